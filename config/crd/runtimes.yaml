@@ -1545,6 +1545,9 @@ spec:
                     summary:
                       description: The failure in one sentence.
                       type: string
+                    team:
+                      description: The team to tell, if the rule that decided it names one.
+                      type: string
                   required:
                   - cause
                   - rule

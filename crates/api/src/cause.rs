@@ -48,6 +48,7 @@ causes! {
     Account: [
         CredentialsInvalid, CredentialsMissing, PermissionDenied, AccountNotReady, QuotaExceeded,
         AddressesExhausted, CloudResourceMissing, DependencyBlocking, NameConflict,
+        NetworkMisconfigured, EgressBlocked,
     ],
     Cloud: [CapacityUnavailable, RateLimited, CloudInternalError, OperationInProgress],
     Gardener: [
@@ -59,11 +60,11 @@ causes! {
     Cluster: [
         InsufficientResources, DiskFull, OutOfMemory, ImagePullFailed, NetworkPluginNotReady,
         VolumeUnavailable, EtcdUnhealthy, KubeletUnhealthy, HostPrerequisiteUnmet, WebhookFailing,
-        DrainBlocked, CleanupBlocked,
+        DrainBlocked, CleanupBlocked, DownloadFailed, CloudControllerMissing,
     ],
     Symptom: [
         NodeJoinTimeout, BootstrapFailed, DnsPlaceholder, EndpointUnreachable, ComponentUnhealthy,
-        NoProgress,
+        NoProgress, TunnelDown,
     ],
 }
 

@@ -35,6 +35,9 @@ pub struct Diagnosis {
     /// The runbook entry for the cause.
     #[serde(default)]
     pub docs: String,
+    /// The team to tell, if the rule that decided it names one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub team: Option<String>,
 }
 
 /// Who can put a failure right.
@@ -80,6 +83,7 @@ impl Diagnosis {
             evidence: String::new(),
             remedy: String::new(),
             docs: cause.docs(),
+            team: None,
         }
     }
 

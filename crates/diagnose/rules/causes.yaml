@@ -97,6 +97,20 @@ NameConflict:
   retry: NeedsAction
   remedy: Delete the leftover resource if nothing uses it, or choose another name.
   look: The tags and the age of the existing resource.
+NetworkMisconfigured:
+  meaning: A network that the cluster was given exists, but lacks a route, a gateway, a tag or an attribute that it needs.
+  owner: Account
+  retry: NeedsAction
+  remedy: Put right in the existing network what the evidence names, or let the cluster have a network of its own.
+  look: The network's gateways, route tables, DNS attributes and DHCP options.
+  explains: [EgressBlocked]
+EgressBlocked:
+  meaning: A firewall, a proxy or a route keeps the nodes from reaching the outside.
+  owner: Account
+  retry: NeedsAction
+  remedy: Open the nodes' way out on port 443, to the registries, the package mirrors and the API server.
+  look: The route table, NAT gateway, security groups and firewall of the nodes' subnet.
+  explains: [DownloadFailed, ImagePullFailed]
 
 CapacityUnavailable:
   meaning: The cloud has run out of this kind of machine in this zone for now.
@@ -284,6 +298,19 @@ CleanupBlocked:
   retry: Automatic
   remedy: Find what holds the objects' finalizers. Remove one only when what it protects is gone.
   look: '`metadata.finalizers` of the objects that the evidence names.'
+DownloadFailed:
+  meaning: A machine or an installer cannot get a package, a binary or a chart.
+  owner: Unknown
+  retry: Unknown
+  remedy: Check that the address is right, that the mirror and the proxy work from that machine, and that no other process holds the package lock.
+  look: '`curl -v URL` on the machine, and the package manager''s log.'
+  explains: [HostPrerequisiteUnmet]
+CloudControllerMissing:
+  meaning: No cloud controller manager initialises the nodes, so they get no provider id and keep their taint.
+  owner: User
+  retry: NeedsAction
+  remedy: Install the cloud's controller manager, or find why its pod does not run.
+  look: '`spec.providerID` and the taint `node.cloudprovider.kubernetes.io/uninitialized` of the nodes.'
 
 NodeJoinTimeout:
   meaning: A machine was created, but never registered as a node.
@@ -291,6 +318,7 @@ NodeJoinTimeout:
   retry: Automatic
   remedy: "The cause lies deeper, on the machine or in its network: read its console log, and check its route to the API server and the registries."
   look: The machine's console log, and the NAT, routes, firewall and DNS of its subnet.
+  explains: [TunnelDown]
 BootstrapFailed:
   meaning: A machine's start-up script failed.
   owner: Unknown
@@ -324,6 +352,12 @@ NoProgress:
   retry: Automatic
   remedy: "The cause lies deeper: look at the tasks that are running, and at the Shoot's events."
   look: '`status.steps` of the Runtime, and `status.lastOperation` of the Shoot.'
+TunnelDown:
+  meaning: The VPN between the control plane and the nodes is down, so logs, exec and webhooks in the cluster do not work.
+  owner: Unknown
+  retry: Automatic
+  remedy: "The cause lies deeper: look at the vpn-shoot pod in kube-system, and at the nodes' path to the seed."
+  look: The logs of vpn-shoot in the cluster and of vpn-seed-server in the seed.
 
 Unclassified:
   meaning: Something failed, and no rule knows the error. Trellis does not guess.
