@@ -13,9 +13,9 @@ use crate::{Binding, Probed, Stage, marks};
 #[derive(Clone, Debug)]
 pub enum Action {
     /// Remember that nothing can be done until an input changes.
-    Conclude(Vec<Diagnosis>),
+    RecordTerminalError(Vec<Diagnosis>),
     /// Remember that a restored Runtime differs from its Shoot.
-    NoteDrift,
+    RecordDrift,
     /// Take a place in the fleet's queue of updates that replace nodes.
     BookRollout,
 
@@ -36,8 +36,8 @@ pub enum Action {
         adopts: bool,
     },
     /// A merge patch of the Shoot's annotations.
-    MarkShoot {
-        mark: Mark,
+    AnnotateShoot {
+        change: AnnotationChange,
         patch: Value,
     },
     DeleteShoot {
@@ -57,18 +57,18 @@ pub enum Action {
 
 /// Work is queued by what it waits for, so that one slow server delays no other work.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
-pub enum Lane {
+pub enum QueueKind {
     Shoot,
     SetUp,
     Probe,
 }
 
 impl Action {
-    pub fn lane(&self) -> Lane {
+    pub fn queue(&self) -> QueueKind {
         match self {
-            Self::SetUp => Lane::SetUp,
-            Self::Probe(_) => Lane::Probe,
-            _ => Lane::Shoot,
+            Self::SetUp => QueueKind::SetUp,
+            Self::Probe(_) => QueueKind::Probe,
+            _ => QueueKind::Shoot,
         }
     }
 
@@ -96,7 +96,7 @@ impl Action {
     }
 
     /// Whether it would leave something without an owner, were it to land after the Runtime is gone.
-    pub(crate) fn leaves_something(&self) -> bool {
+    pub(crate) fn creates_object(&self) -> bool {
         matches!(
             self,
             Self::CreateShoot(_)
@@ -112,7 +112,7 @@ impl Action {
             self,
             Self::CreateShoot(_)
                 | Self::UpdateShoot { .. }
-                | Self::MarkShoot { .. }
+                | Self::AnnotateShoot { .. }
                 | Self::DeleteShoot { .. }
         )
     }
@@ -125,7 +125,7 @@ pub struct Probe {
     /// False for a cluster stuck in creation, which is probed with a short-lived kubeconfig.
     pub stored_kubeconfig: bool,
     /// What ailed the Shoot when the probe was ordered.
-    pub(crate) symptoms: u64,
+    pub(crate) symptoms_hash: u64,
 }
 
 /// A change to a Runtime's metadata. Its spec is never written.
@@ -137,8 +137,7 @@ pub enum Edit {
     Unbind,
     /// Remove an annotation that has been acted on.
     Clear(&'static str),
-    /// Remove the finalizer.
-    Release,
+    RemoveFinalizer,
 }
 
 impl Edit {
@@ -156,9 +155,9 @@ impl Edit {
             }
             Self::Unbind => json!({"annotations": {keys::runtime::BOUND_SHOOT: null}}),
             Self::Clear(annotation) => json!({"annotations": {*annotation: null}}),
-            Self::Release => json!({}),
+            Self::RemoveFinalizer => json!({}),
         };
-        if matches!(self, Self::Unbind | Self::Release) {
+        if matches!(self, Self::Unbind | Self::RemoveFinalizer) {
             finalizers.retain(|name| name != keys::FINALIZER);
         }
         metadata["finalizers"] = json!(finalizers);
@@ -169,7 +168,7 @@ impl Edit {
 
 /// A change to a Shoot's annotations.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Mark {
+pub enum AnnotationChange {
     /// Someone asked for a retry with this value. Only a Shoot that has failed is revived.
     Retry {
         value: String,
@@ -184,7 +183,7 @@ pub enum Mark {
     Release,
 }
 
-impl Mark {
+impl AnnotationChange {
     pub(crate) fn on(self, shoot: &Shoot) -> Action {
         let mut annotations = Map::new();
         let mut set = |key: &str, value: Value| annotations.insert(key.to_owned(), value);
@@ -213,13 +212,13 @@ impl Mark {
         }
         let version = &shoot.metadata.resource_version;
         let patch = json!({"metadata": {"resourceVersion": version, "annotations": annotations}});
-        Action::MarkShoot { mark: self, patch }
+        Action::AnnotateShoot { change: self, patch }
     }
 }
 
 /// What came of an [`Action`].
 #[derive(Debug)]
-pub enum Answer {
+pub enum Outcome {
     Done,
     /// Gardener stored the Shoot, at this generation.
     Written {

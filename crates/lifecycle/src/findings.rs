@@ -56,7 +56,7 @@ pub(crate) fn bound_elsewhere(binding: &Binding, landscape: &str, project: &str)
         .with_remedy("Point --gardener-kubeconfig-path and --gardener-project-name back at it.")
 }
 
-pub(crate) fn nameless_landscape(binding: &Binding, host: &str) -> Diagnosis {
+pub(crate) fn landscape_without_identity(binding: &Binding, host: &str) -> Diagnosis {
     let summary = format!(
         "The Shoot lives in {:?}, and Gardener at {host:?} does not say whether that is its name.",
         binding.landscape
@@ -136,7 +136,7 @@ pub(crate) fn vanished(runtime: &Runtime, shoot: &str, going: bool) -> Diagnosis
         .with_remedy(format!("Delete the Runtime, or ask for an empty replacement: {command}"))
 }
 
-pub(crate) fn failed_in_silence() -> Diagnosis {
+pub(crate) fn failed_without_error() -> Diagnosis {
     Diagnosis::new(
         Cause::Unclassified,
         "shoot-failed",

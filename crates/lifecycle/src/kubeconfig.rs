@@ -5,7 +5,7 @@ mod rotation;
 mod stored;
 
 pub(crate) use cluster::{cluster_for, has_error};
-pub use rotation::{Action, Decision, Failure, Memory, Observation, decide};
+pub use rotation::{Action, Decision, Failure, Observation, RotationState, decide};
 pub use stored::{Granted, StoredKubeconfig};
 use trellis_api::gardener::Shoot;
 

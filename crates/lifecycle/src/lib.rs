@@ -30,13 +30,13 @@ mod report;
 pub mod takeover;
 mod verdict;
 
-pub use action::{Action, Answer, Edit, Lane, Mark, Probe};
+pub use action::{Action, AnnotationChange, Edit, Outcome, Probe, QueueKind};
 pub use binding::{Binding, Landscape, identity};
-pub use decide::{Decision, decide, is_sick};
-pub use look::Look;
-pub use memory::{Memory, Probed};
+pub use decide::{Decision, decide, is_unhealthy};
+pub use look::LiveReads;
+pub use memory::{Probed, ReconcileState};
 pub use observation::{Observation, Outage, Seen};
 pub use ownership::Claim;
 pub use policy::Policy;
-pub use report::{Notice, Report, farewell, notices, report};
+pub use report::{EventRecord, StatusUpdate, deletion_event, status_events, status_update};
 pub use verdict::{Stage, Verdict};

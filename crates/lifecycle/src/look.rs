@@ -12,10 +12,10 @@ use trellis_api::{GardenerCluster, Timestamp};
 use crate::Seen;
 
 #[derive(Debug, Default)]
-pub struct Look {
+pub struct LiveReads {
     shoot: Seen<LiveShoot>,
     /// When the Shoot was asked for.
-    pub(crate) taken_at: Option<Timestamp>,
+    pub(crate) shoot_read_at: Option<Timestamp>,
     /// The ConfigMap with the Shoot's structured authentication.
     pub authentication: Seen<ConfigMap>,
     pub cluster: Seen<GardenerCluster>,
@@ -27,11 +27,11 @@ struct LiveShoot {
     narrow: Result<Shoot, String>,
 }
 
-impl Look {
+impl LiveReads {
     /// Keeps Gardener's answer to a request that was sent at `asked_at`.
-    pub fn saw_shoot(&mut self, asked_at: Timestamp, answer: Option<Value>) {
-        self.taken_at = Some(asked_at);
-        self.shoot = Seen::from(answer).map(|whole| LiveShoot {
+    pub fn set_shoot(&mut self, asked_at: Timestamp, outcome: Option<Value>) {
+        self.shoot_read_at = Some(asked_at);
+        self.shoot = Seen::from(outcome).map(|whole| LiveShoot {
             narrow: Shoot::deserialize(&whole).map_err(|error| error.to_string()),
             whole,
         });
@@ -41,7 +41,7 @@ impl Look {
         self.shoot.as_ref().map(|live| live.narrow.as_ref().map_err(String::as_str))
     }
 
-    pub(crate) fn whole_shoot(&self) -> Option<&Value> {
+    pub(crate) fn shoot_json(&self) -> Option<&Value> {
         self.shoot.as_ref().present().map(|live| &live.whole)
     }
 }

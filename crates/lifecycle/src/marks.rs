@@ -20,7 +20,7 @@ pub(crate) const ALL: [&str; 8] = [
 pub(crate) const CREATED: &str = "created";
 pub(crate) const ADOPTED: &str = "adopted";
 /// Adopted without anyone's consent, so released rather than deleted.
-pub(crate) const BORROWED: &str = "adopted-without-consent";
+pub(crate) const ADOPTED_WITHOUT_CONSENT: &str = "adopted-without-consent";
 
 pub(crate) fn set(shoot: &mut Value, key: &str, value: impl Into<String>) {
     if let Some(annotations) = shoot.pointer_mut("/metadata/annotations")

@@ -12,17 +12,17 @@ use trellis_diagnose::Refusal;
 
 use crate::denials::{Denials, is_denial};
 use crate::pace::{after, back_off, fingerprint, jittered};
-use crate::{Action, Answer, Binding, Claim, Edit, Observation, Policy, Stage, marks};
+use crate::{Action, Binding, Claim, Edit, Observation, Outcome, Policy, Stage, marks};
 
 /// For `creates_sent`, when the sight of a Shoot does not prove that nothing is in flight.
 const COUNTLESS: u32 = u32::MAX;
 
 #[derive(Clone, Debug)]
-pub struct Memory {
+pub struct ReconcileState {
     pub(crate) first_seen: Timestamp,
     pub(crate) first_generation: i64,
-    pub(crate) conclusion: Option<Box<Conclusion>>,
-    pub(crate) setback: Option<Box<Setback>>,
+    pub(crate) terminal_error: Option<Box<TerminalError>>,
+    pub(crate) backoff: Option<Box<Backoff>>,
     /// Until when a create request that got no answer may still take effect.
     pub(crate) create_in_doubt_until: Option<Timestamp>,
     /// How many create requests may have made a Shoot.
@@ -34,9 +34,9 @@ pub struct Memory {
     /// The Runtime generation that was found to differ from a Shoot that claims to have it.
     pub(crate) drifted: Option<i64>,
     /// The force annotation has been acted on, and only has to be removed.
-    pub(crate) force_spent: bool,
+    pub(crate) force_handled: bool,
     /// The Runtime that the Shoot names was looked for, so it is among the rivals if it exists.
-    pub(crate) looked_for: Option<u64>,
+    pub(crate) owner_looked_up: Option<u64>,
     /// The Runtime generation that replaces nodes, and when its turn comes.
     rollout_slot: Option<(i64, Timestamp)>,
     pub(crate) set_up: Option<SetUp>,
@@ -46,15 +46,15 @@ pub struct Memory {
 
 /// A refusal that stands as long as its inputs do.
 #[derive(Clone, Debug)]
-pub(crate) struct Conclusion {
-    pub(crate) basis: u64,
+pub(crate) struct TerminalError {
+    pub(crate) input_hash: u64,
     pub(crate) diagnoses: Vec<Diagnosis>,
     pub(crate) recheck_at: Option<Timestamp>,
 }
 
 /// A passing fault of one of our own requests.
 #[derive(Clone, Debug)]
-pub(crate) struct Setback {
+pub(crate) struct Backoff {
     pub(crate) generation: i64,
     pub(crate) diagnosis: Option<Diagnosis>,
     pub(crate) until: Timestamp,
@@ -64,7 +64,7 @@ pub(crate) struct Setback {
 
 #[derive(Clone, Debug)]
 pub(crate) struct SetUp {
-    pub(crate) basis: u64,
+    pub(crate) input_hash: u64,
     pub(crate) stopped: Option<Box<Stopped>>,
 }
 
@@ -88,27 +88,27 @@ pub struct Probed {
 #[derive(Clone, Debug)]
 pub(crate) struct ProbeRecord {
     pub(crate) at: Timestamp,
-    pub(crate) symptoms: u64,
+    pub(crate) symptoms_hash: u64,
     /// How many probes in a row had these symptoms and this outcome, less one.
     pub(crate) repeats: u32,
     pub(crate) result: Probed,
 }
 
-impl Memory {
+impl ReconcileState {
     pub fn new(runtime: &Runtime, now: Timestamp, policy: &Policy) -> Self {
         let last_create = predecessors_last_create(runtime, now);
         Self {
             first_seen: now,
             first_generation: runtime.metadata.generation.unwrap_or_default(),
-            conclusion: None,
-            setback: None,
+            terminal_error: None,
+            backoff: None,
             create_in_doubt_until: last_create.map(|sent| after(sent, policy.create_settle_time)),
             creates_sent: if last_create.is_some() { COUNTLESS } else { 0 },
             binding_in_doubt: false,
             written: None,
             drifted: None,
-            force_spent: false,
-            looked_for: None,
+            force_handled: false,
+            owner_looked_up: None,
             rollout_slot: None,
             set_up: None,
             probe: None,
@@ -121,74 +121,76 @@ impl Memory {
         &mut self,
         observed: &Observation,
         action: &Action,
-        answer: Answer,
+        outcome: Outcome,
         now: Timestamp,
     ) {
-        if action.leaves_something() {
-            self.count_create(observed, action, &answer, now);
+        if action.creates_object() {
+            self.count_create(observed, action, &outcome, now);
         }
-        match (action, &answer) {
-            (Action::EditRuntime(_), Answer::Done) => self.binding_in_doubt = false,
+        match (action, &outcome) {
+            (Action::EditRuntime(_), Outcome::Done) => self.binding_in_doubt = false,
             (Action::EditRuntime(Edit::Unbind), _) => self.binding_in_doubt = true,
             _ => {}
         }
-        match (action, answer) {
-            (Action::Conclude(diagnoses), _) => self.conclude(observed, diagnoses.clone(), now),
-            (Action::NoteDrift, _) => self.drifted = Some(observed.generation()),
-            (Action::ReadRuntime { .. }, Answer::Done) => {
-                self.looked_for =
-                    observed.latest_shoot().present().and_then(Result::ok).map(named_runtime);
+        match (action, outcome) {
+            (Action::RecordTerminalError(diagnoses), _) => {
+                self.conclude(observed, diagnoses.clone(), now)
             }
-            (_, Answer::Booked(slot)) => self.rollout_slot = Some((observed.generation(), slot)),
+            (Action::RecordDrift, _) => self.drifted = Some(observed.generation()),
+            (Action::ReadRuntime { .. }, Outcome::Done) => {
+                self.owner_looked_up =
+                    observed.latest_shoot().present().and_then(Result::ok).map(owner_hash);
+            }
+            (_, Outcome::Booked(slot)) => self.rollout_slot = Some((observed.generation(), slot)),
             (
                 Action::CreateShoot(_) | Action::UpdateShoot { .. },
-                Answer::Written { generation },
+                Outcome::Written { generation },
             ) => {
                 self.written = Some((observed.generation(), generation));
-                self.force_spent = observed.asks(keys::runtime::FORCE);
-                (self.conclusion, self.setback, self.set_up) = (None, None, None);
+                self.force_handled = observed.is_set(keys::runtime::FORCE);
+                (self.terminal_error, self.backoff, self.set_up) = (None, None, None);
                 (self.drifted, self.rollout_slot) = (None, None);
             }
-            (Action::EditRuntime(Edit::Clear(keys::runtime::FORCE)), Answer::Done) => {
-                self.force_spent = false;
+            (Action::EditRuntime(Edit::Clear(keys::runtime::FORCE)), Outcome::Done) => {
+                self.force_handled = false;
             }
-            (Action::Probe(probe), Answer::Probed(result)) => {
-                self.probed(probe.symptoms, result, now)
+            (Action::Probe(probe), Outcome::Probed(result)) => {
+                self.probed(probe.symptoms_hash, result, now)
             }
-            (_, Answer::SetUp { probed, stopped }) => {
+            (_, Outcome::SetUp { probed, stopped }) => {
                 if let Some(result) = probed {
-                    self.probed(crate::decide::symptoms(observed), result, now);
+                    self.probed(crate::decide::symptoms_hash(observed), result, now);
                 }
-                self.setback = None;
+                self.backoff = None;
                 self.tried_set_up(observed, stopped, now);
             }
-            (_, Answer::Refused(Refusal::Definite(diagnoses))) => {
+            (_, Outcome::Refused(Refusal::Definite(diagnoses))) => {
                 self.refused(observed, action, diagnoses, now);
             }
-            (_, Answer::Refused(Refusal::Passing(diagnosis)) | Answer::NotSent(diagnosis)) => {
-                self.set_back(observed, Some(diagnosis), now);
+            (_, Outcome::Refused(Refusal::Passing(diagnosis)) | Outcome::NotSent(diagnosis)) => {
+                self.back_off(observed, Some(diagnosis), now);
             }
             // The world moved on. Looking again resolves it, and the pause bounds a tug of war.
-            (_, Answer::Refused(_)) => _ = self.set_back(observed, None, now),
+            (_, Outcome::Refused(_)) => _ = self.back_off(observed, None, now),
             // Only a write is progress. A read that works says nothing of the write that failed.
-            (_, Answer::Done) if action.only_reads() => {}
-            (_, Answer::Done | Answer::Written { .. }) => self.setback = None,
-            (_, Answer::Probed(_)) => {}
+            (_, Outcome::Done) if action.only_reads() => {}
+            (_, Outcome::Done | Outcome::Written { .. }) => self.backoff = None,
+            (_, Outcome::Probed(_)) => {}
         }
     }
 
     /// Notes a pass that read, and then found nothing to do. That is how a watch that is behind
     /// gets corrected; should it keep happening, it must not happen in a tight loop.
-    pub fn read_in_vain(&mut self, observed: &Observation, now: Timestamp) {
-        self.set_back(observed, None, now);
+    pub fn backoff_after_noop_read(&mut self, observed: &Observation, now: Timestamp) {
+        self.back_off(observed, None, now);
     }
 
     /// Notes that there is nothing left to try, so that the next fault starts a new backoff.
-    pub fn rested(&mut self, now: Timestamp) {
-        self.setback.take_if(|setback| setback.until <= now);
+    pub fn reset_backoff(&mut self, now: Timestamp) {
+        self.backoff.take_if(|backoff| backoff.until <= now);
     }
 
-    pub fn reported(&mut self, now: Timestamp) {
+    pub fn status_written(&mut self, now: Timestamp) {
         self.reported_at = Some(now);
     }
 
@@ -201,13 +203,13 @@ impl Memory {
         &mut self,
         observed: &Observation,
         action: &Action,
-        answer: &Answer,
+        outcome: &Outcome,
         now: Timestamp,
     ) {
-        let unanswered = matches!(answer, Answer::Refused(Refusal::Passing(_)));
+        let unanswered = matches!(outcome, Outcome::Refused(Refusal::Passing(_)));
         let first_shoot =
             matches!(action, Action::CreateShoot(_)) && !Claim::of(observed.runtime).had_shoot();
-        if first_shoot && (unanswered || matches!(answer, Answer::Written { .. })) {
+        if first_shoot && (unanswered || matches!(outcome, Outcome::Written { .. })) {
             self.creates_sent = self.creates_sent.saturating_add(1);
         } else if unanswered {
             self.creates_sent = COUNTLESS;
@@ -227,16 +229,16 @@ impl Memory {
         let leading = diagnoses.first().cloned();
         // A denial that status already shows is no news, whichever process met it.
         let is_news = !observed.stored().is_some_and(|it| it.diagnoses.iter().any(is_denial));
-        let mut denials = self.setback.as_ref().map(|setback| setback.denials).unwrap_or_default();
+        let mut denials = self.backoff.as_ref().map(|backoff| backoff.denials).unwrap_or_default();
         if let Some(passing) = leading.as_ref().filter(|_| is_news).and_then(|it| denials.doubt(it))
         {
-            self.set_back(observed, Some(passing), now).denials = denials;
+            self.back_off(observed, Some(passing), now).denials = denials;
             return;
         }
         self.conclude(observed, diagnoses, now);
         // Tidying up after a refusal goes on in spite of it, and may be refused in turn.
         if !matches!(action, Action::CreateShoot(_) | Action::UpdateShoot { .. }) {
-            self.set_back(observed, leading, now);
+            self.back_off(observed, leading, now);
         }
     }
 
@@ -244,28 +246,31 @@ impl Memory {
         let cured_elsewhere = diagnoses.iter().any(|found| found.cause.group() != CauseGroup::Spec);
         let pause = jittered(observed.policy.recheck_interval, 1.0..1.2, observed.uid());
         let recheck_at = cured_elsewhere.then(|| after(now, pause));
-        self.conclusion =
-            Some(Box::new(Conclusion { basis: basis(observed), diagnoses, recheck_at }));
-        if let Some(setback) = &mut self.setback {
-            setback.diagnosis = None;
+        self.terminal_error = Some(Box::new(TerminalError {
+            input_hash: input_hash(observed),
+            diagnoses,
+            recheck_at,
+        }));
+        if let Some(backoff) = &mut self.backoff {
+            backoff.diagnosis = None;
         }
     }
 
-    fn set_back(
+    fn back_off(
         &mut self,
         observed: &Observation,
         diagnosis: Option<Diagnosis>,
         now: Timestamp,
-    ) -> &mut Setback {
+    ) -> &mut Backoff {
         let generation = observed.generation();
-        let earlier = self.setback.take().filter(|setback| setback.generation == generation);
+        let earlier = self.backoff.take().filter(|backoff| backoff.generation == generation);
         let (attempts, denials) = earlier
-            .map(|setback| (setback.attempts.saturating_add(1), setback.denials))
+            .map(|backoff| (backoff.attempts.saturating_add(1), backoff.denials))
             .unwrap_or_default();
         // A first conflict is routine, as every status write moves the resource version.
         let routine = diagnosis.is_none() && attempts == 0;
         let until = if routine { now } else { back_off(now, attempts, (observed.uid(), attempts)) };
-        self.setback.insert(Box::new(Setback { generation, diagnosis, until, attempts, denials }))
+        self.backoff.insert(Box::new(Backoff { generation, diagnosis, until, attempts, denials }))
     }
 
     fn tried_set_up(
@@ -274,28 +279,31 @@ impl Memory {
         stopped: Option<(Stage, Diagnosis)>,
         now: Timestamp,
     ) {
-        let basis = set_up_basis(observed);
-        let earlier =
-            self.set_up.take().filter(|tried| tried.basis == basis).and_then(|tried| tried.stopped);
+        let input_hash = set_up_hash(observed);
+        let earlier = self
+            .set_up
+            .take()
+            .filter(|tried| tried.input_hash == input_hash)
+            .and_then(|tried| tried.stopped);
         let attempts = earlier.map_or(0, |stopped| stopped.attempts.saturating_add(1));
         let stopped = stopped.map(|(stage, diagnosis)| {
             let retry_at = match diagnosis.retry {
                 Retry::NeedsAction => after(now, observed.policy.recheck_interval),
                 _ => back_off(now, attempts + 1, (observed.uid(), attempts)),
             };
-            let inputs = access_inputs(observed);
+            let inputs = access_hash(observed);
             Box::new(Stopped { stage, diagnosis, retry_at, inputs, attempts })
         });
-        self.set_up = Some(SetUp { basis, stopped });
+        self.set_up = Some(SetUp { input_hash, stopped });
     }
 
-    fn probed(&mut self, symptoms: u64, result: Probed, at: Timestamp) {
+    fn probed(&mut self, symptoms_hash: u64, result: Probed, at: Timestamp) {
         let same = self.probe.as_ref().filter(|last| {
-            last.symptoms == symptoms
+            last.symptoms_hash == symptoms_hash
                 && last.result.unreachable.is_some() == result.unreachable.is_some()
         });
         let repeats = same.map_or(0, |last| last.repeats.saturating_add(1));
-        self.probe = Some(ProbeRecord { at, symptoms, repeats, result });
+        self.probe = Some(ProbeRecord { at, symptoms_hash, repeats, result });
     }
 }
 
@@ -318,7 +326,7 @@ fn predecessors_last_create(runtime: &Runtime, now: Timestamp) -> Option<Timesta
 }
 
 /// Everything whose change could turn a refusal into a success.
-pub(crate) fn basis(observed: &Observation) -> u64 {
+pub(crate) fn input_hash(observed: &Observation) -> u64 {
     use keys::runtime::{ADOPT_SHOOT, EXPERIMENTAL_AUDIT_POLICY, FORCE, RECREATE_SHOOT, RETRY};
     let switches = [ADOPT_SHOOT, EXPERIMENTAL_AUDIT_POLICY, FORCE, RECREATE_SHOOT, RETRY];
     // The watched Shoot, not the one just read: passes without a look must reach the same value.
@@ -335,18 +343,18 @@ pub(crate) fn basis(observed: &Observation) -> u64 {
 }
 
 /// A set-up holds for one generation of the Runtime in one cluster.
-pub(crate) fn set_up_basis(observed: &Observation) -> u64 {
+pub(crate) fn set_up_hash(observed: &Observation) -> u64 {
     let shoot = observed.latest_shoot().present().and_then(Result::ok);
     fingerprint((observed.generation(), shoot.map(|shoot| &shoot.metadata.uid)))
 }
 
 /// A new kubeconfig, or a request to retry, makes a cluster worth trying again at once.
-pub(crate) fn access_inputs(observed: &Observation) -> u64 {
+pub(crate) fn access_hash(observed: &Observation) -> u64 {
     let kubeconfig = observed.secret.present().map(|secret| &secret.resource_version);
     fingerprint((kubeconfig, observed.annotation(keys::runtime::RETRY)))
 }
 
-pub(crate) fn named_runtime(shoot: &Shoot) -> u64 {
+pub(crate) fn owner_hash(shoot: &Shoot) -> u64 {
     fingerprint(
         [keys::shoot::RUNTIME_NAME, keys::shoot::RUNTIME_UID].map(|key| shoot.annotation(key)),
     )

@@ -10,7 +10,7 @@ use trellis_shoot::Context;
 
 use crate::kubeconfig::StoredKubeconfig;
 use crate::pace::after;
-use crate::{Claim, Landscape, Look, Memory, Policy};
+use crate::{Claim, Landscape, LiveReads, Policy, ReconcileState};
 
 /// A fact about an object. Doubt is a variant, so that it cannot be mistaken for absence.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -86,11 +86,11 @@ pub struct Observation<'a> {
     pub cluster: Seen<&'a GardenerCluster>,
     pub secret: Seen<&'a StoredKubeconfig>,
     /// Why the latest attempt to store the kubeconfig failed.
-    pub kubeconfig_trouble: Option<&'a Diagnosis>,
+    pub kubeconfig_error: Option<&'a Diagnosis>,
 
     /// What this pass has read from the servers themselves. It overrules the watches.
-    pub look: &'a Look,
-    pub memory: &'a Memory,
+    pub live: &'a LiveReads,
+    pub state: &'a ReconcileState,
 }
 
 impl<'a> Observation<'a> {
@@ -110,7 +110,7 @@ impl<'a> Observation<'a> {
         self.runtime.annotations().get(key).map(String::as_str)
     }
 
-    pub(crate) fn asks(&self, switch: &str) -> bool {
+    pub(crate) fn is_set(&self, switch: &str) -> bool {
         self.annotation(switch) == Some("true")
     }
 
@@ -119,11 +119,11 @@ impl<'a> Observation<'a> {
     }
 
     pub(crate) fn latest_shoot(&self) -> Seen<Result<&'a Shoot, &'a str>> {
-        self.look.shoot().or(self.shoot)
+        self.live.shoot().or(self.shoot)
     }
 
     pub(crate) fn latest_cluster(&self) -> Seen<&'a GardenerCluster> {
-        self.look.cluster.as_ref().or(self.cluster)
+        self.live.cluster.as_ref().or(self.cluster)
     }
 
     /// The stored state, provided that it speaks of the current generation.
@@ -132,7 +132,7 @@ impl<'a> Observation<'a> {
         let judged = match status.condition(ConditionType::Ready) {
             Some(ready) => ready.observed_generation,
             // KIM names no generation. It can only have meant the one that we found.
-            None if status.state != State::Pending => Some(self.memory.first_generation),
+            None if status.state != State::Pending => Some(self.state.first_generation),
             None => None,
         };
         (judged == Some(self.generation())).then_some(status.state)

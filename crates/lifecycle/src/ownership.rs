@@ -15,13 +15,13 @@ pub struct Claim {
     pub runtime: String,
     pub shoot: String,
     pub runtime_id: String,
-    standing: Standing,
+    rank: ClaimRank,
     created: Option<Timestamp>,
-    pub(crate) leaving: bool,
+    pub(crate) deleting: bool,
 }
 
 #[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
-enum Standing {
+enum ClaimRank {
     Applied,
     Bound,
     HasShoot,
@@ -31,42 +31,47 @@ enum Standing {
 impl Claim {
     pub fn of(runtime: &Runtime) -> Self {
         let Identity { shoot, runtime_id } = identity(runtime);
-        let standing = match &runtime.status {
-            Some(status) if status.provisioning_completed => Standing::Provisioned,
+        let rank = match &runtime.status {
+            Some(status) if status.provisioning_completed => ClaimRank::Provisioned,
             Some(status) if status.shoot.is_some() || status.shoot_last_operation.is_some() => {
-                Standing::HasShoot
+                ClaimRank::HasShoot
             }
-            _ if matches!(Binding::of(runtime), Ok(Some(_))) => Standing::Bound,
-            _ => Standing::Applied,
+            _ if matches!(Binding::of(runtime), Ok(Some(_))) => ClaimRank::Bound,
+            _ => ClaimRank::Applied,
         };
         Self {
             runtime: runtime.name_any(),
             shoot,
             runtime_id,
-            standing,
+            rank,
             created: runtime.creation_timestamp().map(|time| time.0),
-            leaving: runtime.metadata.deletion_timestamp.is_some(),
+            deleting: runtime.metadata.deletion_timestamp.is_some(),
         }
     }
 
     /// Whether status says that there has been a Shoot.
     pub(crate) fn had_shoot(&self) -> bool {
-        self.standing >= Standing::HasShoot
+        self.rank >= ClaimRank::HasShoot
     }
 
     /// The best of the `rivals`, if it is better than this claim.
-    pub(crate) fn beaten_by<'a>(&self, rivals: impl Iterator<Item = &'a Self>) -> Option<&'a Self> {
-        rivals.max_by_key(|rival| rival.rank()).filter(|rival| rival.rank() > self.rank())
+    pub(crate) fn outranked_by<'a>(
+        &self,
+        rivals: impl Iterator<Item = &'a Self>,
+    ) -> Option<&'a Self> {
+        rivals
+            .max_by_key(|rival| rival.sort_key())
+            .filter(|rival| rival.sort_key() > self.sort_key())
     }
 
-    fn rank(&self) -> impl Ord {
-        (self.standing, Reverse(self.created), Reverse(&self.runtime))
+    fn sort_key(&self) -> impl Ord {
+        (self.rank, Reverse(self.created), Reverse(&self.runtime))
     }
 }
 
 /// How a Shoot stands to one Runtime.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Title<'a> {
+pub(crate) enum Ownership<'a> {
     Ours,
     /// It carries no id, and no rival comes first.
     Unclaimed,
@@ -74,29 +79,29 @@ pub(crate) enum Title<'a> {
     OtherId(&'a str),
     Rival(&'a Claim),
     /// It carries our id, but names a Runtime that the watch does not show.
-    NamesStranger(&'a str),
+    OwnerNotCached(&'a str),
 }
 
-pub(crate) fn title<'a>(claim: &Claim, shoot: &'a Shoot, rivals: &'a [Claim]) -> Title<'a> {
+pub(crate) fn ownership<'a>(claim: &Claim, shoot: &'a Shoot, rivals: &'a [Claim]) -> Ownership<'a> {
     let Some(id) = marks::runtime_id(shoot) else {
-        return claim.beaten_by(rivals.iter()).map_or(Title::Unclaimed, Title::Rival);
+        return claim.outranked_by(rivals.iter()).map_or(Ownership::Unclaimed, Ownership::Rival);
     };
     if id != claim.runtime_id {
-        return Title::OtherId(id);
+        return Ownership::OtherId(id);
     }
     match shoot.annotation(keys::shoot::RUNTIME_NAME) {
-        Some(named) if named == claim.runtime => Title::Ours,
+        Some(named) if named == claim.runtime => Ownership::Ours,
         Some(named) => rivals
             .iter()
             .find(|rival| rival.runtime == named)
-            .map_or(Title::NamesStranger(named), Title::Rival),
-        None => title_by_id(claim, rivals),
+            .map_or(Ownership::OwnerNotCached(named), Ownership::Rival),
+        None => ownership_by_id(claim, rivals),
     }
 }
 
 /// The title to a Shoot that carries our id and names no living Runtime.
 /// A rival with another id has no claim to it, however old it is.
-pub(crate) fn title_by_id<'a>(claim: &Claim, rivals: &'a [Claim]) -> Title<'a> {
+pub(crate) fn ownership_by_id<'a>(claim: &Claim, rivals: &'a [Claim]) -> Ownership<'a> {
     let same_id = rivals.iter().filter(|rival| rival.runtime_id == claim.runtime_id);
-    claim.beaten_by(same_id).map_or(Title::Ours, Title::Rival)
+    claim.outranked_by(same_id).map_or(Ownership::Ours, Ownership::Rival)
 }

@@ -4,8 +4,8 @@ use serde::Serialize;
 use trellis_api::{Cause, Diagnosis};
 use trellis_shoot::{Plan, same_authentication};
 
-use crate::decide::{Case, Obstacle};
-use crate::ownership::Title;
+use crate::decide::{Obstacle, Scope};
+use crate::ownership::Ownership;
 use crate::{Observation, findings, marks};
 
 /// The worst that the next write would do.
@@ -32,16 +32,16 @@ pub struct Assessment {
 
 /// Needs a look at the Shoot and its authentication. `None` while Gardener cannot be seen.
 pub fn assess(observed: &Observation) -> Option<Assessment> {
-    let case = match Case::open(observed) {
-        Ok(case) => case,
-        Err(Obstacle::Blind(diagnosis)) => {
+    let scope = match Scope::open(observed) {
+        Ok(scope) => scope,
+        Err(Obstacle::ShootUnknown(diagnosis)) => {
             return diagnosis.map(|diagnosis| blocked(&[*diagnosis]));
         }
-        Err(Obstacle::Stall(diagnosis)) => return Some(blocked(&[*diagnosis])),
+        Err(Obstacle::Stalled(diagnosis)) => return Some(blocked(&[*diagnosis])),
     };
-    let (runtime, identity, context) = (observed.runtime, &case.identity, observed.context);
-    let live = observed.look.whole_shoot();
-    let marked = case.shoot.and_then(marks::runtime_generation);
+    let (runtime, identity, context) = (observed.runtime, &scope.identity, observed.context);
+    let live = observed.live.shoot_json();
+    let marked = scope.shoot.and_then(marks::runtime_generation);
     let due = marked != Some(observed.generation());
     let at_once = |verdict, detail: &str| Assessment {
         verdict,
@@ -58,25 +58,29 @@ pub fn assess(observed: &Observation) -> Option<Assessment> {
     if let Some(error) = observed.unreadable_spec {
         return Some(blocked(&[findings::unreadable_spec(error)]));
     }
-    let Some((shoot, live)) = case.shoot.zip(live) else {
+    let Some((shoot, live)) = scope.shoot.zip(live) else {
         return Some(match trellis_shoot::create(runtime, identity, context) {
-            _ if case.claim.leaving => at_once(Effect::Harmless, "The deletion would be finished."),
-            _ if case.claim.had_shoot() => {
+            _ if scope.claim.deleting => {
+                at_once(Effect::Harmless, "The deletion would be finished.")
+            }
+            _ if scope.claim.had_shoot() => {
                 blocked(&[findings::vanished(runtime, &identity.shoot, false)])
             }
             Ok(_) => at_once(Effect::Harmless, "The Shoot would be created."),
             Err(faults) => blocked(&faults),
         });
     };
-    match case.title(shoot) {
-        Title::OtherId(id) => {
+    match scope.ownership(shoot) {
+        Ownership::OtherId(id) => {
             return Some(blocked(&[findings::carries_other_id(&identity.shoot, id)]));
         }
-        Title::Rival(rival) => return Some(blocked(&[findings::outranked(&case.claim, rival)])),
-        _ if case.claim.leaving => {
+        Ownership::Rival(rival) => {
+            return Some(blocked(&[findings::outranked(&scope.claim, rival)]));
+        }
+        _ if scope.claim.deleting => {
             return Some(at_once(Effect::Harmless, "The deletion would go on."));
         }
-        Title::Unclaimed if !observed.asks(trellis_api::keys::runtime::ADOPT_SHOOT) => {
+        Ownership::Unclaimed if !observed.is_set(trellis_api::keys::runtime::ADOPT_SHOOT) => {
             let differences = trellis_shoot::adoption_differences(runtime, identity, live, context);
             if !differences.is_empty() {
                 return Some(blocked(&[findings::needs_consent(
@@ -86,7 +90,7 @@ pub fn assess(observed: &Observation) -> Option<Assessment> {
                 )]));
             }
         }
-        Title::Ours | Title::Unclaimed | Title::NamesStranger(_) => {}
+        Ownership::Ours | Ownership::Unclaimed | Ownership::OwnerNotCached(_) => {}
     }
     Some(match trellis_shoot::update(runtime, identity, live, context) {
         Ok(plan) => weigh(observed, &plan, due),
@@ -95,7 +99,7 @@ pub fn assess(observed: &Observation) -> Option<Assessment> {
 }
 
 fn weigh(observed: &Observation, plan: &Plan, due: bool) -> Assessment {
-    let live = observed.look.authentication.as_ref().present();
+    let live = observed.live.authentication.as_ref().present();
     let logins_change = plan
         .authentication
         .as_ref()

@@ -20,19 +20,19 @@ pub enum Stage {
 #[derive(Clone, Debug)]
 pub struct Verdict<'a> {
     pub(crate) stage: Stage,
-    pub(crate) standing: Standing,
+    pub(crate) progress: Progress,
     /// What is under way, for when no diagnosis has more to say.
     pub(crate) milestone: Milestone,
     pub(crate) message: String,
     pub(crate) diagnoses: Vec<Diagnosis>,
     /// What else ails the cluster, without being what holds this stage up.
-    pub(crate) asides: Vec<Diagnosis>,
+    pub(crate) secondary_diagnoses: Vec<Diagnosis>,
     /// The Shoot, if it is ours.
     pub(crate) shoot: Option<&'a Shoot>,
 }
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
-pub(crate) enum Standing {
+pub(crate) enum Progress {
     /// An attempt is about to be made. That is no reason yet to take back a `Failed`.
     Trying,
     Working,
@@ -46,18 +46,18 @@ pub(crate) enum Standing {
 impl<'a> Verdict<'a> {
     pub(crate) fn new(
         stage: Stage,
-        standing: Standing,
+        progress: Progress,
         milestone: Milestone,
         message: impl Into<String>,
     ) -> Self {
         let message = message.into();
         Self {
             stage,
-            standing,
+            progress,
             milestone,
             message,
             diagnoses: Vec::new(),
-            asides: Vec::new(),
+            secondary_diagnoses: Vec::new(),
             shoot: None,
         }
     }
@@ -65,12 +65,12 @@ impl<'a> Verdict<'a> {
     /// Held up by `diagnoses`. That is no failure if all of them can clear by themselves.
     pub(crate) fn stalled(stage: Stage, diagnoses: Vec<Diagnosis>) -> Self {
         let passing = diagnoses.iter().all(|found| found.retry == Retry::Automatic);
-        let standing = if passing { Standing::Working } else { Standing::Stalled };
-        Self::new(stage, standing, Milestone::Waiting, "").because(diagnoses)
+        let progress = if passing { Progress::Working } else { Progress::Stalled };
+        Self::new(stage, progress, Milestone::Waiting, "").because(diagnoses)
     }
 
     pub(crate) fn ready() -> Self {
-        Self::new(Stage::Done, Standing::Ready, Milestone::Ready, "The cluster is ready.")
+        Self::new(Stage::Done, Progress::Ready, Milestone::Ready, "The cluster is ready.")
     }
 
     pub(crate) fn because(mut self, diagnoses: impl IntoIterator<Item = Diagnosis>) -> Self {

@@ -10,7 +10,7 @@ use tokio::sync::watch;
 use trellis_api::gardener::Seed;
 use trellis_api::{Diagnosis, SignedDuration, Timestamp};
 use trellis_lifecycle::takeover::Assessment;
-use trellis_lifecycle::{Landscape, Memory, Policy, kubeconfig};
+use trellis_lifecycle::{Landscape, Policy, ReconcileState, kubeconfig};
 use trellis_probe::{LoopbackOnly, Network, Prober, SystemNetwork};
 
 use crate::cache::{
@@ -88,12 +88,12 @@ pub(crate) struct Notes {
 pub(crate) struct RuntimeNotes {
     /// A later Runtime of the same name starts afresh.
     pub(crate) uid: Option<String>,
-    pub(crate) memory: Memory,
+    pub(crate) memory: ReconcileState,
 }
 
 #[derive(Clone, Default)]
 pub(crate) struct KubeconfigNotes {
-    pub(crate) memory: kubeconfig::Memory,
+    pub(crate) memory: kubeconfig::RotationState,
     pub(crate) trouble: Option<Arc<Diagnosis>>,
 }
 

@@ -7,7 +7,7 @@ use k8s_openapi::api::core::v1::ObjectReference;
 use kube::Resource;
 use trellis_api::gardener::{Seed, Shoot};
 use trellis_api::{Diagnosis, GardenerCluster, Runtime, Timestamp};
-use trellis_lifecycle::{Claim, Landscape, Look, Memory, Observation, Outage, Seen};
+use trellis_lifecycle::{Claim, Landscape, LiveReads, Observation, Outage, ReconcileState, Seen};
 use trellis_shoot::{Context, Features};
 
 use crate::cache::{
@@ -28,10 +28,10 @@ pub(crate) struct Snapshot<'a> {
     pub(crate) cluster_entry: Seen<Arc<ClusterEntry>>,
     pub(crate) cluster: Seen<GardenerCluster>,
     now: Timestamp,
-    memory: Memory,
+    memory: ReconcileState,
     rivals: Vec<Claim>,
     secret: Seen<Arc<SecretEntry>>,
-    kubeconfig_trouble: Option<Arc<Diagnosis>>,
+    kubeconfig_error: Option<Arc<Diagnosis>>,
     landscape: Option<Arc<Landscape>>,
     outage: Option<Arc<Outage>>,
     profile: Option<Arc<ProfileEntry>>,
@@ -55,7 +55,7 @@ impl<'a> Snapshot<'a> {
         let memory = match remembered {
             Some(known) if known.uid == runtime.metadata.uid => known.memory,
             _ => {
-                let memory = Memory::new(&runtime, now, &operator.policy);
+                let memory = ReconcileState::new(&runtime, now, &operator.policy);
                 let first =
                     RuntimeNotes { uid: runtime.metadata.uid.clone(), memory: memory.clone() };
                 notes.runtimes.lock().insert(key.clone(), Box::new(first));
@@ -92,7 +92,7 @@ impl<'a> Snapshot<'a> {
                 .as_ref()
                 .map(|entry| entry.0.as_ref().map(|shoot| shoot.unpack()).map_err(Clone::clone)),
             cluster: cluster_entry.as_ref().map(|entry| entry.cluster.unpack()),
-            kubeconfig_trouble: notes
+            kubeconfig_error: notes
                 .kubeconfigs
                 .lock()
                 .get(runtime_id.as_str())
@@ -117,7 +117,7 @@ impl<'a> Snapshot<'a> {
         })
     }
 
-    pub(crate) fn observe<T>(&self, look: &Look, judge: impl FnOnce(&Observation) -> T) -> T {
+    pub(crate) fn observe<T>(&self, look: &LiveReads, judge: impl FnOnce(&Observation) -> T) -> T {
         let flags = &self.operator.flags;
         let context = Context {
             config: &self.settings.config,
@@ -145,14 +145,14 @@ impl<'a> Snapshot<'a> {
             shoot: self.shoot.as_ref().map(|shoot| shoot.as_ref().map_err(AsRef::as_ref)),
             cluster: self.cluster.as_ref(),
             secret: self.secret.as_ref().map(AsRef::as_ref),
-            kubeconfig_trouble: self.kubeconfig_trouble.as_deref(),
-            look,
-            memory: &self.memory,
+            kubeconfig_error: self.kubeconfig_error.as_deref(),
+            live: look,
+            state: &self.memory,
         })
     }
 
     /// Changes the Runtime's memory, unless the Runtime has been replaced meanwhile.
-    pub(crate) fn remember(&self, change: impl FnOnce(&mut Memory)) {
+    pub(crate) fn remember(&self, change: impl FnOnce(&mut ReconcileState)) {
         if let Some(notes) = self.operator.notes.runtimes.lock().get_mut(&self.key)
             && notes.uid == self.runtime.metadata.uid
         {

@@ -9,7 +9,7 @@ use kube::Resource;
 use tokio::time::{sleep, timeout};
 use tracing::{info, warn};
 use trellis_api::State;
-use trellis_lifecycle::farewell;
+use trellis_lifecycle::deletion_event;
 
 use crate::cache::{Change, ClusterEntry, Index, Key, RuntimeEntry, SecretEntry};
 use crate::operator::{Feeds, Operator};
@@ -85,7 +85,7 @@ fn runtime_changed(
         && operator.serves(&old)
     {
         let (operator, runtime) = (operator.clone(), old.runtime.unpack());
-        if let Some(notice) = farewell(&runtime) {
+        if let Some(notice) = deletion_event(&runtime) {
             tokio::spawn(
                 async move { operator.plane.announce(runtime.object_ref(&()), &notice).await },
             );

@@ -5,22 +5,22 @@ use trellis_api::{
     CauseGroup, ConditionStatus, ConditionType, Diagnosis, Milestone, Retry, StepState,
 };
 
-use super::{Case, Decision, failure};
-use crate::memory::{access_inputs, set_up_basis};
-use crate::verdict::Standing;
+use super::{Decision, Scope, failure};
+use crate::memory::{access_hash, set_up_hash};
+use crate::verdict::Progress;
 use crate::{Action, Observation, Seen, Stage, Verdict, findings, kubeconfig};
 
-pub(super) fn decide<'a>(case: &Case<'a>, shoot: &'a Shoot) -> Decision<'a> {
-    let mut decision = store_kubeconfig(case, shoot).unwrap_or_else(|| set_up(case, shoot));
+pub(super) fn decide<'a>(scope: &Scope<'a>, shoot: &'a Shoot) -> Decision<'a> {
+    let mut decision = store_kubeconfig(scope, shoot).unwrap_or_else(|| set_up(scope, shoot));
     if let Some(verdict) = &mut decision.verdict {
         // What goes wrong after `Ready` is reported, but leaves the state alone.
-        if case.settled(shoot) {
-            verdict.standing = Standing::Ready;
-            if verdict.stage == Stage::Kubeconfig && was_set_up(&case.observed) {
+        if scope.settled(shoot) {
+            verdict.progress = Progress::Ready;
+            if verdict.stage == Stage::Kubeconfig && was_set_up(&scope.observed) {
                 verdict.stage = Stage::Done;
             }
         }
-        verdict.diagnoses.extend(failure::diagnoses(case, shoot));
+        verdict.diagnoses.extend(failure::diagnoses(scope, shoot));
     }
     decision
 }
@@ -33,33 +33,33 @@ pub(crate) fn kubeconfig_fault(observed: &Observation, shoot: &Shoot) -> Option<
         return Some(findings::cluster_serves_other(id, &cluster.spec.shoot.name));
     }
     let stale = || observed.secret.present()?.stale_endpoint(shoot);
-    kubeconfig_trouble(observed).cloned().or_else(stale)
+    kubeconfig_error(observed).cloned().or_else(stale)
 }
 
 /// The Shoot is ours by now, so a complaint that it is missing or another's is out of date.
-fn kubeconfig_trouble<'a>(observed: &Observation<'a>) -> Option<&'a Diagnosis> {
-    observed.kubeconfig_trouble.filter(|trouble| trouble.cause.group() != CauseGroup::Ownership)
+fn kubeconfig_error<'a>(observed: &Observation<'a>) -> Option<&'a Diagnosis> {
+    observed.kubeconfig_error.filter(|error| error.cause.group() != CauseGroup::Ownership)
 }
 
 /// `None` once a usable kubeconfig is stored.
-fn store_kubeconfig<'a>(case: &Case<'a>, shoot: &Shoot) -> Option<Decision<'a>> {
-    let observed = &case.observed;
-    let waiting = |standing| {
+fn store_kubeconfig<'a>(scope: &Scope<'a>, shoot: &Shoot) -> Option<Decision<'a>> {
+    let observed = &scope.observed;
+    let waiting = |progress| {
         Verdict::new(
             Stage::Kubeconfig,
-            standing,
+            progress,
             Milestone::GardenerClusterCRCreated,
             "Storing the kubeconfig.",
         )
     };
     let cluster = match observed.cluster {
-        Seen::Unknown => return Some(waiting(Standing::Trying).rest()),
+        Seen::Unknown => return Some(waiting(Progress::Trying).rest()),
         Seen::Absent => {
-            if let Some(refused) = case.standing_refusal(Stage::Kubeconfig) {
+            if let Some(refused) = scope.terminal_error(Stage::Kubeconfig) {
                 return Some(refused);
             }
-            let cluster = kubeconfig::cluster_for(observed.runtime, &case.identity, shoot);
-            return Some(waiting(Standing::Working).then(Action::CreateCluster(Box::new(cluster))));
+            let cluster = kubeconfig::cluster_for(observed.runtime, &scope.identity, shoot);
+            return Some(waiting(Progress::Working).then(Action::CreateCluster(Box::new(cluster))));
         }
         Seen::Present(cluster) => cluster,
     };
@@ -70,60 +70,59 @@ fn store_kubeconfig<'a>(case: &Case<'a>, shoot: &Shoot) -> Option<Decision<'a>> 
         Some(fault) if fault.retry == Retry::NeedsAction => {
             Verdict::stalled(Stage::Kubeconfig, vec![fault]).rest()
         }
-        Some(fault) => waiting(Standing::Working).because([fault]).rest(),
+        Some(fault) => waiting(Progress::Working).because([fault]).rest(),
         // After a restart, the cause of an earlier error is known only once it recurs.
-        None if kubeconfig::has_error(cluster) => waiting(Standing::Trying).rest(),
-        None => waiting(Standing::Working).rest(),
+        None if kubeconfig::has_error(cluster) => waiting(Progress::Trying).rest(),
+        None => waiting(Progress::Working).rest(),
     })
 }
 
-fn set_up<'a>(case: &Case<'a>, shoot: &Shoot) -> Decision<'a> {
-    let observed = &case.observed;
+fn set_up<'a>(scope: &Scope<'a>, shoot: &Shoot) -> Decision<'a> {
+    let observed = &scope.observed;
     let tried =
-        observed.memory.set_up.as_ref().filter(|tried| tried.basis == set_up_basis(observed));
+        observed.state.set_up.as_ref().filter(|tried| tried.input_hash == set_up_hash(observed));
     let done = tried.map_or_else(
-        || case.settled(shoot) && was_set_up(observed),
+        || scope.settled(shoot) && was_set_up(observed),
         |tried| tried.stopped.is_none(),
     );
     if done {
         // A rotation that keeps failing is worth knowing of before the kubeconfig lapses.
-        let trouble =
-            kubeconfig_trouble(observed).filter(|trouble| trouble.retry == Retry::NeedsAction);
-        return Verdict::ready().because(trouble.cloned()).rest();
+        let error = kubeconfig_error(observed).filter(|error| error.retry == Retry::NeedsAction);
+        return Verdict::ready().because(error.cloned()).rest();
     }
     if shoot.is_hibernated() {
-        return asleep().rest();
+        return hibernated().rest();
     }
 
-    let setting_up = |stage, standing| {
-        Verdict::new(stage, standing, Milestone::SettingUp, "Setting the cluster up.")
+    let setting_up = |stage, progress| {
+        Verdict::new(stage, progress, Milestone::SettingUp, "Setting the cluster up.")
     };
     let Some(stopped) = tried.and_then(|tried| tried.stopped.as_ref()) else {
         // After a restart, a set-up that had stalled is only being tried again.
         let step = observed.stored().and_then(|status| status.steps.last());
         let had_stalled = step.is_some_and(|set_up| set_up.state == StepState::Failed);
-        let standing = if had_stalled { Standing::Trying } else { Standing::Working };
-        return setting_up(Stage::Namespace, standing).then(Action::SetUp);
+        let progress = if had_stalled { Progress::Trying } else { Progress::Working };
+        return setting_up(Stage::Namespace, progress).then(Action::SetUp);
     };
     let needs_action = stopped.diagnosis.retry == Retry::NeedsAction;
-    let standing = if needs_action { Standing::Stalled } else { Standing::Working };
+    let progress = if needs_action { Progress::Stalled } else { Progress::Working };
     let verdict =
-        setting_up(stopped.stage, standing).because([Diagnosis::clone(&stopped.diagnosis)]);
-    if observed.now() < stopped.retry_at && stopped.inputs == access_inputs(observed) {
+        setting_up(stopped.stage, progress).because([Diagnosis::clone(&stopped.diagnosis)]);
+    if observed.now() < stopped.retry_at && stopped.inputs == access_hash(observed) {
         verdict.until(stopped.retry_at)
     } else {
         verdict.then(Action::SetUp)
     }
 }
 
-fn asleep<'a>() -> Verdict<'a> {
+fn hibernated<'a>() -> Verdict<'a> {
     let message = "The cluster is hibernated, and will be set up when it wakes.";
-    Verdict::new(Stage::Namespace, Standing::Ready, Milestone::Hibernated, message)
+    Verdict::new(Stage::Namespace, Progress::Ready, Milestone::Hibernated, message)
 }
 
 /// For a Runtime that is `Ready` and cannot be judged afresh. A set-up that it is owed stays owed.
 pub(super) fn still_ready<'a>(observed: &Observation) -> Verdict<'a> {
-    if was_set_up(observed) { Verdict::ready() } else { asleep() }
+    if was_set_up(observed) { Verdict::ready() } else { hibernated() }
 }
 
 fn was_set_up(observed: &Observation) -> bool {

@@ -5,21 +5,21 @@ use kube::ResourceExt;
 use trellis_api::keys;
 use trellis_shoot::{Plan, same_authentication};
 
-use super::Case;
+use super::Scope;
 use crate::{Action, Seen, findings};
 
 /// What it takes to bring the ConfigMap in line with `plan`, if anything.
-pub(super) fn write(case: &Case, plan: &Plan) -> Option<Action> {
+pub(super) fn write(scope: &Scope, plan: &Plan) -> Option<Action> {
     let wanted = plan.authentication.as_ref()?;
-    let mut config_map = match &case.observed.look.authentication {
+    let mut config_map = match &scope.observed.live.authentication {
         Seen::Unknown => return Some(Action::ReadAuthentication),
         Seen::Absent => wanted.clone(),
         Seen::Present(live) => {
             // It goes with the Shoot, so the id of one who has let that go no longer counts.
-            match other_owner(case, live) {
-                Some(id) if case.shoot.is_none() => {
+            match other_owner(scope, live) {
+                Some(id) if scope.shoot.is_none() => {
                     let conflict = findings::authentication_of_other(&live.name_any(), id);
-                    return Some(Action::Conclude(vec![conflict]));
+                    return Some(Action::RecordTerminalError(vec![conflict]));
                 }
                 None if same_authentication(live, wanted) => return None,
                 _ => {}
@@ -28,21 +28,21 @@ pub(super) fn write(case: &Case, plan: &Plan) -> Option<Action> {
         }
     };
     config_map.annotations_mut().extend([
-        (keys::shoot::RUNTIME_ID.to_owned(), case.identity.runtime_id.clone()),
-        (keys::shoot::RUNTIME_UID.to_owned(), case.observed.uid().to_owned()),
+        (keys::shoot::RUNTIME_ID.to_owned(), scope.identity.runtime_id.clone()),
+        (keys::shoot::RUNTIME_UID.to_owned(), scope.observed.uid().to_owned()),
     ]);
     Some(Action::WriteAuthentication(Box::new(config_map)))
 }
 
 /// What it takes to be rid of the ConfigMap, if anything.
-pub(super) fn delete(case: &Case) -> Option<Action> {
+pub(super) fn delete(scope: &Scope) -> Option<Action> {
     // Another's Shoot may refer to it, and a rival that is about to create one may have written it.
-    if case.shoot.is_some() || case.claim.beaten_by(case.observed.rivals.iter()).is_some() {
+    if scope.shoot.is_some() || scope.claim.outranked_by(scope.observed.rivals.iter()).is_some() {
         return None;
     }
-    match &case.observed.look.authentication {
+    match &scope.observed.live.authentication {
         Seen::Unknown => Some(Action::ReadAuthentication),
-        Seen::Present(live) if other_owner(case, live).is_none() => {
+        Seen::Present(live) if other_owner(scope, live).is_none() => {
             Some(Action::DeleteAuthentication { uid: live.uid().unwrap_or_default() })
         }
         Seen::Present(_) | Seen::Absent => None,
@@ -50,11 +50,11 @@ pub(super) fn delete(case: &Case) -> Option<Action> {
 }
 
 /// KIM leaves these ConfigMaps unmarked, so one without an id goes with the Shoot's name.
-fn other_owner<'a>(case: &Case, live: &'a ConfigMap) -> Option<&'a str> {
+fn other_owner<'a>(scope: &Scope, live: &'a ConfigMap) -> Option<&'a str> {
     let id = live.annotations().get(keys::shoot::RUNTIME_ID)?;
     // A Runtime that has lost its binding and its Shoot may go by another id now.
     let writer = live.annotations().get(keys::shoot::RUNTIME_UID);
     let is_ours =
-        *id == case.identity.runtime_id || writer.is_some_and(|uid| uid == case.observed.uid());
+        *id == scope.identity.runtime_id || writer.is_some_and(|uid| uid == scope.observed.uid());
     (!is_ours).then_some(id)
 }

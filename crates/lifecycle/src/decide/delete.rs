@@ -4,50 +4,50 @@ use kube::ResourceExt;
 use trellis_api::gardener::{OperationState, OperationType, Shoot};
 use trellis_api::{Milestone, keys};
 
-use super::{Case, Decision, authentication, failure};
-use crate::ownership::{Title, title_by_id};
-use crate::verdict::Standing;
-use crate::{Action, Edit, Mark, Seen, Stage, Verdict, marks};
+use super::{Decision, Scope, authentication, failure};
+use crate::ownership::{Ownership, ownership_by_id};
+use crate::verdict::Progress;
+use crate::{Action, AnnotationChange, Edit, Seen, Stage, Verdict, marks};
 
-pub(super) fn decide<'a>(case: &Case<'a>) -> Decision<'a> {
-    if !case.has_finalizer() {
+pub(super) fn decide<'a>(scope: &Scope<'a>) -> Decision<'a> {
+    if !scope.has_finalizer() {
         return step(Milestone::Waiting, "Waiting for other finalizers.").rest();
     }
-    let title = case.shoot.map(|shoot| (case.title(shoot), shoot));
-    let ours = match title {
-        Some((Title::NamesStranger(name), _)) => {
+    let ownership = scope.shoot.map(|shoot| (scope.ownership(shoot), shoot));
+    let ours = match ownership {
+        Some((Ownership::OwnerNotCached(name), _)) => {
             return looking().then(Action::ReadRuntime { name: name.to_owned() });
         }
-        Some((Title::Ours, shoot)) => Some(shoot),
+        Some((Ownership::Ours, shoot)) => Some(shoot),
         _ => None,
     };
     let decision = match ours {
         Some(shoot) if shoot.is_deleting() => {
-            remove_kubeconfig(case).unwrap_or_else(|| follow(case, shoot))
+            remove_kubeconfig(scope).unwrap_or_else(|| follow(scope, shoot))
         }
-        Some(shoot) => refused(case)
-            .or_else(|| remove_kubeconfig(case))
-            .unwrap_or_else(|| remove_shoot(case, shoot)),
-        None => return refused(case).unwrap_or_else(|| let_go(case)),
+        Some(shoot) => refused(scope)
+            .or_else(|| remove_kubeconfig(scope))
+            .unwrap_or_else(|| remove_shoot(scope, shoot)),
+        None => return refused(scope).unwrap_or_else(|| remove_finalizer(scope)),
     };
     ours.into_iter().fold(decision, Decision::about)
 }
 
 fn step<'a>(milestone: Milestone, message: &str) -> Verdict<'a> {
-    Verdict::new(Stage::Deletion, Standing::Working, milestone, message)
+    Verdict::new(Stage::Deletion, Progress::Working, milestone, message)
 }
 
 fn looking<'a>() -> Verdict<'a> {
     step(Milestone::GardenerShootDeleted, "Making sure that no Shoot is left.")
 }
 
-fn refused<'a>(case: &Case<'a>) -> Option<Decision<'a>> {
-    case.standing_refusal(Stage::Deletion)
+fn refused<'a>(scope: &Scope<'a>) -> Option<Decision<'a>> {
+    scope.terminal_error(Stage::Deletion)
 }
 
 /// `None` once the GardenerCluster and its Secret are gone, or are not ours to delete.
-fn remove_kubeconfig<'a>(case: &Case<'a>) -> Option<Decision<'a>> {
-    let observed = &case.observed;
+fn remove_kubeconfig<'a>(scope: &Scope<'a>) -> Option<Decision<'a>> {
+    let observed = &scope.observed;
     let deleting =
         step(Milestone::GardenerClusterCRDeleted, "Deleting the GardenerCluster and its Secret.");
     match observed.latest_cluster() {
@@ -56,10 +56,10 @@ fn remove_kubeconfig<'a>(case: &Case<'a>) -> Option<Decision<'a>> {
             let left = observed
                 .secret
                 .present()
-                .is_some_and(|secret| secret.belongs_to(&case.identity.runtime_id));
+                .is_some_and(|secret| secret.belongs_to(&scope.identity.runtime_id));
             left.then(|| deleting.rest())
         }
-        Seen::Present(cluster) if cluster.spec.shoot.name != case.identity.shoot => None,
+        Seen::Present(cluster) if cluster.spec.shoot.name != scope.identity.shoot => None,
         Seen::Present(cluster) if cluster.metadata.deletion_timestamp.is_some() => {
             let holders = cluster.finalizers().join(", ");
             let message = format!("The GardenerCluster is held by its finalizers: {holders}.");
@@ -67,7 +67,7 @@ fn remove_kubeconfig<'a>(case: &Case<'a>) -> Option<Decision<'a>> {
         }
         // Deleting it sets off the clean-up of the customer's cloud data in other
         // controllers, so the title to it must not rest on a watch that may be behind.
-        Seen::Present(_) if observed.look.taken_at.is_none() => {
+        Seen::Present(_) if observed.live.shoot_read_at.is_none() => {
             Some(deleting.then(Action::ReadShoot))
         }
         Seen::Present(cluster) => {
@@ -76,29 +76,30 @@ fn remove_kubeconfig<'a>(case: &Case<'a>) -> Option<Decision<'a>> {
     }
 }
 
-fn remove_shoot<'a>(case: &Case<'a>, shoot: &Shoot) -> Decision<'a> {
-    let observed = &case.observed;
-    let borrowed = shoot.annotation(keys::shoot::ORIGIN) == Some(marks::BORROWED)
-        && !observed.asks(keys::runtime::ADOPT_SHOOT);
-    if shoot.is_migrating() && !borrowed {
+fn remove_shoot<'a>(scope: &Scope<'a>, shoot: &Shoot) -> Decision<'a> {
+    let observed = &scope.observed;
+    let without_consent = shoot.annotation(keys::shoot::ORIGIN)
+        == Some(marks::ADOPTED_WITHOUT_CONSENT)
+        && !observed.is_set(keys::runtime::ADOPT_SHOOT);
+    if shoot.is_migrating() && !without_consent {
         let message = "The deletion waits until the control plane has moved to its new seed.";
         return step(Milestone::Migrating, message).rest();
     }
-    let verdict = match borrowed {
+    let verdict = match without_consent {
         true => step(
             Milestone::GardenerShootDeleted,
             "Releasing the Shoot, which was adopted without consent.",
         ),
         false => step(Milestone::GardenerShootDeleted, "Asking Gardener to delete the Shoot."),
     };
-    verdict.then(if let Some(bind) = case.bind() {
+    verdict.then(if let Some(bind) = scope.bind() {
         bind
-    } else if observed.look.taken_at.is_none() {
+    } else if observed.live.shoot_read_at.is_none() {
         Action::ReadShoot
-    } else if borrowed {
-        Mark::Release.on(shoot)
+    } else if without_consent {
+        AnnotationChange::Release.on(shoot)
     } else if shoot.annotation(keys::shoot::CONFIRM_DELETION) != Some("true") {
-        Mark::ConfirmDeletion.on(shoot)
+        AnnotationChange::ConfirmDeletion.on(shoot)
     } else {
         let (uid, resource_version) =
             (shoot.metadata.uid.clone(), shoot.metadata.resource_version.clone());
@@ -106,37 +107,41 @@ fn remove_shoot<'a>(case: &Case<'a>, shoot: &Shoot) -> Decision<'a> {
     })
 }
 
-fn follow<'a>(case: &Case<'a>, shoot: &Shoot) -> Decision<'a> {
+fn follow<'a>(scope: &Scope<'a>, shoot: &Shoot) -> Decision<'a> {
     let running = shoot.current_operation().filter(|last| {
         last.kind() == OperationType::Delete && last.outcome() == OperationState::Processing
     });
     let message = running.map_or("Gardener is deleting the Shoot.", |last| &last.description);
-    let mut decision = failure::follow(case, shoot, step(Milestone::GardenerShootDeleted, message));
-    if let Some(retry) = failure::requested_retry(case, shoot) {
+    let mut decision =
+        failure::follow(scope, shoot, step(Milestone::GardenerShootDeleted, message));
+    if let Some(retry) = failure::requested_retry(scope, shoot) {
         decision.action = Some(retry);
     }
     decision
 }
 
 /// No Shoot of ours is in sight.
-fn let_go<'a>(case: &Case<'a>) -> Decision<'a> {
-    let holds_id = holds_id(case);
-    if let Some(removing) = holds_id.then(|| remove_kubeconfig(case)).flatten() {
+fn remove_finalizer<'a>(scope: &Scope<'a>) -> Decision<'a> {
+    let holds_id = holds_id(scope);
+    if let Some(removing) = holds_id.then(|| remove_kubeconfig(scope)).flatten() {
         return removing;
     }
     // The finalizer is the last link to a cluster that may still run and cost money.
     // Only Gardener's own word ends it, never the watch's.
-    if let Some(proving) = case.prove_absence(&looking()) {
+    if let Some(proving) = scope.prove_absence(&looking()) {
         return proving;
     }
-    if holds_id && matches!(case.observed.look.cluster, Seen::Unknown) {
+    if holds_id && matches!(scope.observed.live.cluster, Seen::Unknown) {
         return looking().then(Action::ReadCluster);
     }
-    looking().then(authentication::delete(case).unwrap_or(Action::EditRuntime(Edit::Release)))
+    looking()
+        .then(authentication::delete(scope).unwrap_or(Action::EditRuntime(Edit::RemoveFinalizer)))
 }
 
 /// Whether what is named after the runtime id is ours, although no Shoot is.
-fn holds_id(case: &Case) -> bool {
-    let twin_has_shoot = case.shoot.and_then(marks::runtime_id) == Some(&case.identity.runtime_id);
-    !twin_has_shoot && matches!(title_by_id(&case.claim, case.observed.rivals), Title::Ours)
+fn holds_id(scope: &Scope) -> bool {
+    let twin_has_shoot =
+        scope.shoot.and_then(marks::runtime_id) == Some(&scope.identity.runtime_id);
+    !twin_has_shoot
+        && matches!(ownership_by_id(&scope.claim, scope.observed.rivals), Ownership::Ours)
 }

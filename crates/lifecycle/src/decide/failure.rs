@@ -3,9 +3,9 @@
 use trellis_api::gardener::{OperationState, Shoot};
 use trellis_api::{Diagnosis, Retry, keys};
 
-use super::{Case, Decision};
+use super::{Decision, Scope};
 use crate::pace::{after, doubled};
-use crate::{Action, Mark, Verdict, findings, marks};
+use crate::{Action, AnnotationChange, Verdict, findings, marks};
 
 fn has_failed(shoot: &Shoot) -> bool {
     shoot.current_operation().is_some_and(|last| last.outcome() == OperationState::Failed)
@@ -13,36 +13,37 @@ fn has_failed(shoot: &Shoot) -> bool {
 
 /// Acts on the retry annotation, once per value. On a Shoot that has not failed
 /// the value is only noted, or it would fire at some later failure.
-pub(super) fn requested_retry(case: &Case, shoot: &Shoot) -> Option<Action> {
-    let value = case.observed.annotation(keys::runtime::RETRY)?;
-    (shoot.annotation(keys::shoot::HANDLED_RETRY) != Some(value))
-        .then(|| Mark::Retry { value: value.to_owned(), revives: has_failed(shoot) }.on(shoot))
+pub(super) fn requested_retry(scope: &Scope, shoot: &Shoot) -> Option<Action> {
+    let value = scope.observed.annotation(keys::runtime::RETRY)?;
+    (shoot.annotation(keys::shoot::HANDLED_RETRY) != Some(value)).then(|| {
+        AnnotationChange::Retry { value: value.to_owned(), revives: has_failed(shoot) }.on(shoot)
+    })
 }
 
 /// What Gardener's status says is wrong with the Shoot as it is now.
-pub(super) fn diagnoses(case: &Case, shoot: &Shoot) -> Vec<Diagnosis> {
+pub(super) fn diagnoses(scope: &Scope, shoot: &Shoot) -> Vec<Diagnosis> {
     let last = shoot.status.last_operation.as_ref();
     let failed_earlier =
         last.is_some_and(|last| last.outcome() == OperationState::Failed) && !has_failed(shoot);
     if failed_earlier {
         return Vec::new();
     }
-    let mut diagnoses = case.observed.catalogue.diagnose_shoot(shoot);
+    let mut diagnoses = scope.observed.catalogue.diagnose_shoot(shoot);
     if has_failed(shoot) && !shoot.revives_itself() {
         if diagnoses.is_empty() {
-            diagnoses.push(findings::failed_in_silence());
+            diagnoses.push(findings::failed_without_error());
         }
         let leading = &mut diagnoses[0];
         leading.retry = Retry::NeedsAction;
-        leading.remedy = findings::then_retry(case.observed.runtime, &leading.remedy);
+        leading.remedy = findings::then_retry(scope.observed.runtime, &leading.remedy);
     }
     diagnoses
 }
 
 /// Adds the Shoot's troubles to the verdict on an operation that has not succeeded.
-pub(super) fn follow<'a>(case: &Case<'a>, shoot: &Shoot, working: Verdict<'a>) -> Decision<'a> {
-    let observed = &case.observed;
-    let mut diagnoses = diagnoses(case, shoot);
+pub(super) fn follow<'a>(scope: &Scope<'a>, shoot: &Shoot, working: Verdict<'a>) -> Decision<'a> {
+    let observed = &scope.observed;
+    let mut diagnoses = diagnoses(scope, shoot);
     if !has_failed(shoot) || shoot.revives_itself() {
         return working.because(diagnoses).rest();
     }
@@ -61,11 +62,11 @@ pub(super) fn follow<'a>(case: &Case<'a>, shoot: &Shoot, working: Verdict<'a>) -
     diagnoses[0].retry = Retry::Automatic;
     "Gardener gave up, and Trellis will ask it to retry.".clone_into(&mut diagnoses[0].remedy);
     let failed_at = shoot.current_operation().and_then(|last| last.last_update_time.as_ref());
-    let failed_at = failed_at.map_or(observed.memory.first_seen, |time| time.0);
+    let failed_at = failed_at.map_or(observed.state.first_seen, |time| time.0);
     let due = after(failed_at, doubled(observed.policy.automatic_retry_delay, retries));
     let verdict = working.because(diagnoses);
     if observed.now() < due {
         return verdict.until(due);
     }
-    verdict.then(Mark::AutomaticRetry { generation, attempt: retries + 1 }.on(shoot))
+    verdict.then(AnnotationChange::AutomaticRetry { generation, attempt: retries + 1 }.on(shoot))
 }

@@ -19,13 +19,13 @@ use trellis_api::{Diagnosis, Milestone, Origin, State, Timestamp, keys};
 use trellis_shoot::Identity;
 
 pub(crate) use self::access::kubeconfig_fault;
-use self::create::give_up;
-pub use self::probe::is_sick;
-pub(crate) use self::probe::symptoms;
-use crate::memory::{basis, named_runtime};
-use crate::ownership::{Title, title, title_by_id};
+use self::create::unbind_unused;
+pub use self::probe::is_unhealthy;
+pub(crate) use self::probe::symptoms_hash;
+use crate::memory::{input_hash, owner_hash};
+use crate::ownership::{Ownership, ownership, ownership_by_id};
 use crate::pace::earliest;
-use crate::verdict::Standing;
+use crate::verdict::Progress;
 use crate::{
     Action, Binding, Claim, Edit, Landscape, Observation, Seen, Stage, Verdict, findings, marks,
 };
@@ -36,20 +36,20 @@ pub struct Decision<'a> {
     /// `None` when nothing is known that is better than the stored status.
     pub verdict: Option<Verdict<'a>>,
     /// When to decide again, even if nothing is seen to change.
-    pub wake: Option<Timestamp>,
+    pub requeue_at: Option<Timestamp>,
 }
 
 impl<'a> Verdict<'a> {
     fn rest(self) -> Decision<'a> {
-        Decision { action: None, verdict: Some(self), wake: None }
+        Decision { action: None, verdict: Some(self), requeue_at: None }
     }
 
     fn then(self, action: Action) -> Decision<'a> {
         Decision { action: Some(action), ..self.rest() }
     }
 
-    fn until(self, wake: Timestamp) -> Decision<'a> {
-        Decision { wake: Some(wake), ..self.rest() }
+    fn until(self, requeue_at: Timestamp) -> Decision<'a> {
+        Decision { requeue_at: Some(requeue_at), ..self.rest() }
     }
 }
 
@@ -61,18 +61,18 @@ impl<'a> Decision<'a> {
         self
     }
 
-    fn waking(self, wake: Option<Timestamp>) -> Self {
-        Self { wake: earliest(self.wake, wake), ..self }
+    fn requeue_by(self, requeue_at: Option<Timestamp>) -> Self {
+        Self { requeue_at: earliest(self.requeue_at, requeue_at), ..self }
     }
 }
 
 /// Chooses the next action. Reads no clock and calls no API.
 pub fn decide<'a>(observed: &Observation<'a>) -> Decision<'a> {
-    let decision = match Case::open(observed) {
-        Ok(case) if case.claim.leaving => delete::decide(&case),
-        Ok(case) => keep_running(&case),
-        Err(Obstacle::Blind(diagnosis)) => blind(observed, diagnosis),
-        Err(Obstacle::Stall(diagnosis)) => {
+    let decision = match Scope::open(observed) {
+        Ok(scope) if scope.claim.deleting => delete::decide(&scope),
+        Ok(scope) => keep_running(&scope),
+        Err(Obstacle::ShootUnknown(diagnosis)) => shoot_unknown(observed, diagnosis),
+        Err(Obstacle::Stalled(diagnosis)) => {
             Verdict::stalled(first_stage(observed), vec![*diagnosis]).rest()
         }
     };
@@ -80,7 +80,7 @@ pub fn decide<'a>(observed: &Observation<'a>) -> Decision<'a> {
 }
 
 /// An observation in which it is clear which Shoot is meant and whether it exists.
-pub(crate) struct Case<'a> {
+pub(crate) struct Scope<'a> {
     pub(crate) observed: Observation<'a>,
     pub(crate) identity: Identity,
     pub(crate) claim: Claim,
@@ -91,24 +91,24 @@ pub(crate) struct Case<'a> {
 
 pub(crate) enum Obstacle {
     /// The Shoot cannot be seen; with a diagnosis unless the operator is starting or cut off.
-    Blind(Option<Box<Diagnosis>>),
-    Stall(Box<Diagnosis>),
+    ShootUnknown(Option<Box<Diagnosis>>),
+    Stalled(Box<Diagnosis>),
 }
 
-impl<'a> Case<'a> {
+impl<'a> Scope<'a> {
     pub(crate) fn open(observed: &Observation<'a>) -> Result<Self, Obstacle> {
-        let stall = |diagnosis| Obstacle::Stall(Box::new(diagnosis));
+        let stall = |diagnosis| Obstacle::Stalled(Box::new(diagnosis));
         let binding = Binding::of(observed.runtime)
             .map_err(|error| stall(findings::damaged_binding(&error)))?;
-        let landscape = observed.landscape.ok_or(Obstacle::Blind(None))?;
+        let landscape = observed.landscape.ok_or(Obstacle::ShootUnknown(None))?;
         let project = observed.context.project;
         if let Some(binding) =
             binding.as_ref().filter(|binding| !binding.lies_in(landscape, project))
         {
             // A landscape that withholds its name may well be the right one.
             if landscape.identity.is_none() && binding.project == project {
-                let diagnosis = findings::nameless_landscape(binding, landscape.name());
-                return Err(Obstacle::Blind(Some(Box::new(diagnosis))));
+                let diagnosis = findings::landscape_without_identity(binding, landscape.name());
+                return Err(Obstacle::ShootUnknown(Some(Box::new(diagnosis))));
             }
             return Err(stall(findings::bound_elsewhere(binding, landscape.name(), project)));
         }
@@ -118,13 +118,13 @@ impl<'a> Case<'a> {
             Seen::Present(Ok(shoot)) => Some(shoot),
             // The watch has shown a Shoot since the look found none: a late create may have landed.
             Seen::Absent if observed.shoot.present().is_some() => {
-                return Err(Obstacle::Blind(None));
+                return Err(Obstacle::ShootUnknown(None));
             }
             Seen::Absent => None,
-            Seen::Unknown => return Err(Obstacle::Blind(None)),
+            Seen::Unknown => return Err(Obstacle::ShootUnknown(None)),
             Seen::Present(Err(error)) => {
                 let diagnosis = findings::unreadable_shoot(&claim.shoot, error);
-                return Err(Obstacle::Blind(Some(Box::new(diagnosis))));
+                return Err(Obstacle::ShootUnknown(Some(Box::new(diagnosis))));
             }
         };
         // Should the binding have been lost, the Shoot still knows the id that it was made under.
@@ -147,14 +147,14 @@ impl<'a> Case<'a> {
         })
     }
 
-    pub(crate) fn title(&self, shoot: &'a Shoot) -> Title<'a> {
-        match title(&self.claim, shoot, self.observed.rivals) {
-            Title::NamesStranger(_)
-                if self.observed.memory.looked_for == Some(named_runtime(shoot)) =>
+    pub(crate) fn ownership(&self, shoot: &'a Shoot) -> Ownership<'a> {
+        match ownership(&self.claim, shoot, self.observed.rivals) {
+            Ownership::OwnerNotCached(_)
+                if self.observed.state.owner_looked_up == Some(owner_hash(shoot)) =>
             {
-                title_by_id(&self.claim, self.observed.rivals)
+                ownership_by_id(&self.claim, self.observed.rivals)
             }
-            title => title,
+            ownership => ownership,
         }
     }
 
@@ -171,7 +171,7 @@ impl<'a> Case<'a> {
             runtime_id: self.identity.runtime_id.clone(),
             runtime: self.claim.runtime.clone(),
         };
-        let made = self.bound && self.has_finalizer() && !self.observed.memory.binding_in_doubt;
+        let made = self.bound && self.has_finalizer() && !self.observed.state.binding_in_doubt;
         (!made).then(|| Action::EditRuntime(Edit::Bind(binding())))
     }
 
@@ -192,77 +192,77 @@ impl<'a> Case<'a> {
     }
 
     /// The earlier refusal, unless an input has changed or its recheck is due.
-    fn standing_refusal(&self, stage: Stage) -> Option<Decision<'a>> {
-        let conclusion = self.observed.memory.conclusion.as_ref()?;
-        let stands = conclusion.basis == basis(&self.observed)
-            && conclusion.recheck_at.is_none_or(|due| self.observed.now() < due);
-        let verdict = || Verdict::stalled(stage, conclusion.diagnoses.clone());
-        stands.then(|| verdict().rest().waking(conclusion.recheck_at))
+    fn terminal_error(&self, stage: Stage) -> Option<Decision<'a>> {
+        let terminal_error = self.observed.state.terminal_error.as_ref()?;
+        let stands = terminal_error.input_hash == input_hash(&self.observed)
+            && terminal_error.recheck_at.is_none_or(|due| self.observed.now() < due);
+        let verdict = || Verdict::stalled(stage, terminal_error.diagnoses.clone());
+        stands.then(|| verdict().rest().requeue_by(terminal_error.recheck_at))
     }
 
     /// Whether Gardener itself has said that there is no Shoot, at a time when none could still
     /// come. If not, what it takes to get there.
-    fn prove_absence(&self, meanwhile: &Verdict<'a>) -> Option<Decision<'a>> {
-        let memory = self.observed.memory;
+    fn prove_absence(&self, interim: &Verdict<'a>) -> Option<Decision<'a>> {
+        let state = self.observed.state;
         // A lone create request that has shown its Shoot cannot land a second time.
         let had = self.observed.stored().and_then(|status| status.shoot.as_ref());
         let shown = had.is_some_and(|shoot| shoot.origin == Origin::Created);
-        let landed = memory.creates_sent == 1 && shown && !self.recreating();
-        let doubt = memory.create_in_doubt_until.filter(|_| !landed);
-        match (doubt, self.observed.look.taken_at) {
-            (Some(until), _) if self.observed.now() < until => Some(meanwhile.clone().until(until)),
+        let landed = state.creates_sent == 1 && shown && !self.recreating();
+        let doubt = state.create_in_doubt_until.filter(|_| !landed);
+        match (doubt, self.observed.live.shoot_read_at) {
+            (Some(until), _) if self.observed.now() < until => Some(interim.clone().until(until)),
             (_, Some(taken)) if doubt.is_none_or(|until| until <= taken) => None,
-            _ => Some(meanwhile.clone().then(Action::ReadShoot)),
+            _ => Some(interim.clone().then(Action::ReadShoot)),
         }
     }
 
     fn recreating(&self) -> bool {
-        self.observed.asks(keys::runtime::RECREATE_SHOOT)
+        self.observed.is_set(keys::runtime::RECREATE_SHOOT)
     }
 }
 
 /// The ownership table, for a Runtime that lives.
-fn keep_running<'a>(case: &Case<'a>) -> Decision<'a> {
-    let Some(shoot) = case.shoot else {
-        return create::decide(case);
+fn keep_running<'a>(scope: &Scope<'a>) -> Decision<'a> {
+    let Some(shoot) = scope.shoot else {
+        return create::decide(scope);
     };
     let stall = |diagnosis| Verdict::stalled(Stage::Submission, vec![diagnosis]).rest();
-    match (case.title(shoot), shoot.is_deleting()) {
-        (Title::NamesStranger(name), _) => {
+    match (scope.ownership(shoot), shoot.is_deleting()) {
+        (Ownership::OwnerNotCached(name), _) => {
             trying(Milestone::Waiting, "Checking whose Shoot this is.")
                 .then(Action::ReadRuntime { name: name.to_owned() })
         }
-        (Title::Ours, false) => update::decide(case, shoot).about(shoot),
-        (Title::Ours, true) if !case.recreating() => {
-            stall(findings::vanished(case.observed.runtime, &case.identity.shoot, true))
+        (Ownership::Ours, false) => update::decide(scope, shoot).about(shoot),
+        (Ownership::Ours, true) if !scope.recreating() => {
+            stall(findings::vanished(scope.observed.runtime, &scope.identity.shoot, true))
                 .about(shoot)
         }
-        (_, true) => await_name(&case.identity.shoot),
-        (Title::Unclaimed, false) => match case.spec_fault() {
-            Some(fault) => give_up(case, stall(fault)),
-            None => update::adopt(case, shoot),
+        (_, true) => await_name(&scope.identity.shoot),
+        (Ownership::Unclaimed, false) => match scope.spec_fault() {
+            Some(fault) => unbind_unused(scope, stall(fault)),
+            None => update::adopt(scope, shoot),
         },
-        (Title::Rival(rival), false) => give_up(case, outranked(case, rival)),
-        (Title::OtherId(id), false) => {
-            give_up(case, stall(findings::carries_other_id(&case.identity.shoot, id)))
+        (Ownership::Rival(rival), false) => unbind_unused(scope, outranked(scope, rival)),
+        (Ownership::OtherId(id), false) => {
+            unbind_unused(scope, stall(findings::carries_other_id(&scope.identity.shoot, id)))
         }
     }
 }
 
-fn outranked<'a>(case: &Case<'a>, rival: &Claim) -> Decision<'a> {
-    if rival.leaving {
+fn outranked<'a>(scope: &Scope<'a>, rival: &Claim) -> Decision<'a> {
+    if rival.deleting {
         return await_name(&rival.shoot);
     }
-    Verdict::stalled(Stage::Submission, vec![findings::outranked(&case.claim, rival)]).rest()
+    Verdict::stalled(Stage::Submission, vec![findings::outranked(&scope.claim, rival)]).rest()
 }
 
 fn await_name<'a>(shoot: &str) -> Decision<'a> {
     let message = format!("Waiting until the earlier Shoot {shoot:?} is deleted.");
-    Verdict::new(Stage::Submission, Standing::Paused, Milestone::AwaitingShootName, message).rest()
+    Verdict::new(Stage::Submission, Progress::Paused, Milestone::AwaitingShootName, message).rest()
 }
 
 fn trying<'a>(milestone: Milestone, message: &str) -> Verdict<'a> {
-    Verdict::new(Stage::Submission, Standing::Trying, milestone, message)
+    Verdict::new(Stage::Submission, Progress::Trying, milestone, message)
 }
 
 fn first_stage(observed: &Observation) -> Stage {
@@ -271,7 +271,10 @@ fn first_stage(observed: &Observation) -> Stage {
 }
 
 /// Nothing is done about a Shoot that cannot be seen, and no state is taken back for it.
-fn blind<'a>(observed: &Observation<'a>, diagnosis: Option<Box<Diagnosis>>) -> Decision<'a> {
+fn shoot_unknown<'a>(
+    observed: &Observation<'a>,
+    diagnosis: Option<Box<Diagnosis>>,
+) -> Decision<'a> {
     let diagnosis = diagnosis.map(|diagnosis| *diagnosis);
     let verdict = match observed.current_state() {
         // Whether KIM's `Ready` holds for this generation, only the Shoot can tell.
@@ -288,6 +291,6 @@ fn blind<'a>(observed: &Observation<'a>, diagnosis: Option<Box<Diagnosis>>) -> D
     Decision {
         action: None,
         verdict: verdict.map(|verdict| verdict.because(diagnosis)),
-        wake: None,
+        requeue_at: None,
     }
 }

@@ -4,9 +4,9 @@ use trellis_api::gardener::{OperationState, OperationType, Shoot};
 use trellis_api::{Milestone, SignedDuration, keys};
 use trellis_shoot::Plan;
 
-use super::{Case, Decision, access, authentication, failure, probe, trying};
+use super::{Decision, Scope, access, authentication, failure, probe, trying};
 use crate::pace::after;
-use crate::verdict::Standing;
+use crate::verdict::Progress;
 use crate::{Action, Edit, Stage, Verdict, findings, marks};
 
 /// A slot that an outage let pass is booked anew, or the whole queue would start at once.
@@ -23,66 +23,67 @@ enum Need {
 }
 
 /// For a Shoot that is ours.
-pub(super) fn decide<'a>(case: &Case<'a>, shoot: &'a Shoot) -> Decision<'a> {
-    let mut decision = match (case.spec_fault(), need(case, shoot)) {
+pub(super) fn decide<'a>(scope: &Scope<'a>, shoot: &'a Shoot) -> Decision<'a> {
+    let mut decision = match (scope.spec_fault(), need(scope, shoot)) {
         (Some(fault), _) => Verdict::stalled(Stage::Submission, vec![fault]).rest(),
-        (None, Some(need)) => submit(case, shoot, need),
-        (None, None) => follow(case, shoot),
+        (None, Some(need)) => submit(scope, shoot, need),
+        (None, None) => follow(scope, shoot),
     };
     if let Some(verdict) = &mut decision.verdict
-        && let (Stage::Submission, Standing::Stalled) | (_, Standing::Paused) =
-            (verdict.stage, verdict.standing)
+        && let (Stage::Submission, Progress::Stalled) | (_, Progress::Paused) =
+            (verdict.stage, verdict.progress)
     {
-        verdict.asides = failure::diagnoses(case, shoot);
+        verdict.secondary_diagnoses = failure::diagnoses(scope, shoot);
     }
-    if let Some(errand) = errand(case, shoot) {
-        decision.action = Some(errand);
+    if let Some(metadata_update) = metadata_update(scope, shoot) {
+        decision.action = Some(metadata_update);
     }
-    probe::when_due(case, shoot, decision)
+    probe::when_due(scope, shoot, decision)
 }
 
 /// For a Shoot that carries no id.
-pub(super) fn adopt<'a>(case: &Case<'a>, shoot: &'a Shoot) -> Decision<'a> {
-    submit(case, shoot, Need::Adopt)
+pub(super) fn adopt<'a>(scope: &Scope<'a>, shoot: &'a Shoot) -> Decision<'a> {
+    submit(scope, shoot, Need::Adopt)
 }
 
 /// Bookkeeping that goes before anything else.
-fn errand(case: &Case, shoot: &Shoot) -> Option<Action> {
-    let observed = &case.observed;
+fn metadata_update(scope: &Scope, shoot: &Shoot) -> Option<Action> {
+    let observed = &scope.observed;
     let clear = |annotation| Action::EditRuntime(Edit::Clear(annotation));
-    case.bind()
-        .or_else(|| observed.memory.force_spent.then(|| clear(keys::runtime::FORCE)))
+    scope
+        .bind()
+        .or_else(|| observed.state.force_handled.then(|| clear(keys::runtime::FORCE)))
         .or_else(|| {
             // Left in place, it would be a standing order to replace the cluster with an empty one.
-            let looked = observed.look.taken_at.is_some();
+            let looked = observed.live.shoot_read_at.is_some();
             let action =
                 if looked { clear(keys::runtime::RECREATE_SHOOT) } else { Action::ReadShoot };
-            case.recreating().then_some(action)
+            scope.recreating().then_some(action)
         })
-        .or_else(|| failure::requested_retry(case, shoot))
+        .or_else(|| failure::requested_retry(scope, shoot))
 }
 
-fn need(case: &Case, shoot: &Shoot) -> Option<Need> {
-    let observed = &case.observed;
+fn need(scope: &Scope, shoot: &Shoot) -> Option<Need> {
+    let observed = &scope.observed;
     let generation = observed.generation();
     let marked = marks::runtime_generation(shoot);
     let other_incarnation =
         shoot.annotation(keys::shoot::RUNTIME_UID).is_some_and(|uid| uid != observed.uid());
-    let suspended = observed.asks(keys::runtime::SUSPEND);
+    let suspended = observed.is_set(keys::runtime::SUSPEND);
 
-    if observed.asks(keys::runtime::FORCE) && !suspended && !observed.memory.force_spent {
+    if observed.is_set(keys::runtime::FORCE) && !suspended && !observed.state.force_handled {
         Some(Need::Force)
     } else if other_incarnation || marked > Some(generation) {
-        let drifted = observed.memory.drifted == Some(generation);
-        Some(if drifted || !case.settled(shoot) { Need::Update } else { Need::Compare })
+        let drifted = observed.state.drifted == Some(generation);
+        Some(if drifted || !scope.settled(shoot) { Need::Update } else { Need::Compare })
     } else {
         (marked != Some(generation)).then_some(Need::Update)
     }
 }
 
-fn submit<'a>(case: &Case<'a>, shoot: &'a Shoot, need: Need) -> Decision<'a> {
-    let observed = &case.observed;
-    let meanwhile = match need {
+fn submit<'a>(scope: &Scope<'a>, shoot: &'a Shoot, need: Need) -> Decision<'a> {
+    let observed = &scope.observed;
+    let interim = match need {
         Need::Adopt => trying(Milestone::Updating, "Adopting the Shoot."),
         Need::Update => trying(Milestone::Updating, "Asking Gardener to update the Shoot."),
         Need::Force => {
@@ -91,10 +92,10 @@ fn submit<'a>(case: &Case<'a>, shoot: &'a Shoot, need: Need) -> Decision<'a> {
         Need::Compare => access::still_ready(observed),
     };
     let pause = |milestone, message: &str| match need {
-        Need::Compare => follow(case, shoot),
-        _ => Verdict::new(Stage::Submission, Standing::Paused, milestone, message).rest(),
+        Need::Compare => follow(scope, shoot),
+        _ => Verdict::new(Stage::Submission, Progress::Paused, milestone, message).rest(),
     };
-    if observed.asks(keys::runtime::SUSPEND) {
+    if observed.is_set(keys::runtime::SUSPEND) {
         let message = format!("The Shoot is not updated while {} is set.", keys::runtime::SUSPEND);
         return pause(Milestone::UpdatesSuspended, &message);
     }
@@ -104,84 +105,85 @@ fn submit<'a>(case: &Case<'a>, shoot: &'a Shoot, need: Need) -> Decision<'a> {
             "The update waits until the control plane has moved to its new seed.",
         );
     }
-    if let Some(refused) = case.standing_refusal(Stage::Submission) {
+    if let Some(refused) = scope.terminal_error(Stage::Submission) {
         return refused;
     }
-    let slot = observed.memory.rollout_slot(observed.generation());
+    let slot = observed.state.rollout_slot(observed.generation());
     if let Some(slot) = slot.filter(|slot| observed.now() < *slot) {
         let message = "The update replaces nodes, and waits for its turn in the fleet.";
-        return pause(Milestone::RolloutQueued, message).waking(Some(slot));
+        return pause(Milestone::RolloutQueued, message).requeue_by(Some(slot));
     }
-    let Some(live) = observed.look.whole_shoot() else {
-        return meanwhile.then(Action::ReadShoot);
+    let Some(live) = observed.live.shoot_json() else {
+        return interim.then(Action::ReadShoot);
     };
 
-    let consent = observed.asks(keys::runtime::ADOPT_SHOOT);
+    let consent = observed.is_set(keys::runtime::ADOPT_SHOOT);
     if need == Need::Adopt && !consent {
         let differences = trellis_shoot::adoption_differences(
             observed.runtime,
-            &case.identity,
+            &scope.identity,
             live,
             observed.context,
         );
         if !differences.is_empty() {
             let refusal =
-                findings::needs_consent(observed.runtime, &case.identity.shoot, &differences);
-            return meanwhile.then(Action::Conclude(vec![refusal]));
+                findings::needs_consent(observed.runtime, &scope.identity.shoot, &differences);
+            return interim.then(Action::RecordTerminalError(vec![refusal]));
         }
     }
-    meanwhile.then(
-        match trellis_shoot::update(observed.runtime, &case.identity, live, observed.context) {
-            Err(faults) => Action::Conclude(faults),
-            Ok(plan) if need == Need::Compare && !plan.changes.is_empty() => Action::NoteDrift,
-            Ok(plan) => send(case, shoot, plan, need),
+    interim.then(
+        match trellis_shoot::update(observed.runtime, &scope.identity, live, observed.context) {
+            Err(faults) => Action::RecordTerminalError(faults),
+            Ok(plan) if need == Need::Compare && !plan.changes.is_empty() => Action::RecordDrift,
+            Ok(plan) => send(scope, shoot, plan, need),
         },
     )
 }
 
-fn send(case: &Case, shoot: &Shoot, mut plan: Plan, need: Need) -> Action {
-    let observed = &case.observed;
+fn send(scope: &Scope, shoot: &Shoot, mut plan: Plan, need: Need) -> Action {
+    let observed = &scope.observed;
     let has_slot = observed
-        .memory
+        .state
         .rollout_slot(observed.generation())
         .is_some_and(|slot| observed.now() < after(slot, SLOT_LIFETIME));
     if plan.replaces_nodes() && !has_slot {
         return Action::BookRollout;
     }
     if need == Need::Adopt {
-        let consent = observed.asks(keys::runtime::ADOPT_SHOOT);
+        let consent = observed.is_set(keys::runtime::ADOPT_SHOOT);
         marks::set(
             &mut plan.shoot,
             keys::shoot::ORIGIN,
-            if consent { marks::ADOPTED } else { marks::BORROWED },
+            if consent { marks::ADOPTED } else { marks::ADOPTED_WITHOUT_CONSENT },
         );
     }
     if shoot.confines_updates() && !plan.changes.is_empty() {
         marks::set(&mut plan.shoot, keys::shoot::CONFINED_AT, marks::confined_at(shoot));
     }
     let adopts = need == Need::Adopt;
-    case.bind()
-        .or_else(|| authentication::write(case, &plan))
+    scope
+        .bind()
+        .or_else(|| authentication::write(scope, &plan))
         .unwrap_or_else(|| Action::UpdateShoot { plan: Box::new(plan), adopts })
 }
 
 /// The Shoot has this generation's spec. Has Gardener rolled it out?
-fn follow<'a>(case: &Case<'a>, shoot: &'a Shoot) -> Decision<'a> {
-    if case.settled(shoot) {
-        return access::decide(case, shoot);
+fn follow<'a>(scope: &Scope<'a>, shoot: &'a Shoot) -> Decision<'a> {
+    if scope.settled(shoot) {
+        return access::decide(scope, shoot);
     }
     if marks::awaits_maintenance(shoot) {
         let message = "The Shoot takes changes only in its maintenance window.";
         return Verdict::new(
             Stage::Rollout,
-            Standing::Paused,
+            Progress::Paused,
             Milestone::AwaitingMaintenanceWindow,
             message,
         )
         .rest();
     }
-    if has_succeeded(case, shoot) {
-        return access::decide(case, shoot);
+    if has_succeeded(scope, shoot) {
+        return access::decide(scope, shoot);
     }
     let last = shoot.status.last_operation.as_ref();
     let (milestone, fallback) = match last.map(|last| last.kind()) {
@@ -197,16 +199,16 @@ fn follow<'a>(case: &Case<'a>, shoot: &'a Shoot) -> Decision<'a> {
         shoot.current_operation().filter(|last| last.outcome() == OperationState::Processing);
     let message = running.map_or(fallback, |last| &last.description);
     failure::follow(
-        case,
+        scope,
         shoot,
-        Verdict::new(Stage::Rollout, Standing::Working, milestone, message),
+        Verdict::new(Stage::Rollout, Progress::Working, milestone, message),
     )
 }
 
-fn has_succeeded(case: &Case, shoot: &Shoot) -> bool {
+fn has_succeeded(scope: &Scope, shoot: &Shoot) -> bool {
     // Without the answer to our write, the Shoot's own generation is a safe bound from above.
     let written =
-        case.observed.memory.written.filter(|(ours, _)| *ours == case.observed.generation());
+        scope.observed.state.written.filter(|(ours, _)| *ours == scope.observed.generation());
     // That answer may also be about a Shoot that has since been replaced.
     let needed = written.map_or(i64::MAX, |(_, theirs)| theirs).min(shoot.metadata.generation);
     shoot.status.observed_generation >= needed && was_provisioned(shoot) && !shoot.is_migrating()

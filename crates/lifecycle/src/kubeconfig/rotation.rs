@@ -19,7 +19,7 @@ const CONDITION: &str = "KubeconfigManagement";
 const CREATED: &str = "KubeconfigSecretCreated";
 const ROTATED: &str = "KubeconfigSecretRotated";
 /// However wrong the clocks or addresses are, Gardener is not asked in a loop.
-const LEAST_PAUSE: SignedDuration = SignedDuration::from_secs(5);
+const MIN_INTERVAL: SignedDuration = SignedDuration::from_secs(5);
 
 pub struct Observation<'a> {
     pub now: Timestamp,
@@ -30,7 +30,7 @@ pub struct Observation<'a> {
     pub outage: Option<&'a Outage>,
     /// `None` if no Runtime has this id; else whether one that has is bound to the project served.
     pub runtime_bound_here: Option<bool>,
-    pub memory: &'a Memory,
+    pub state: &'a RotationState,
 }
 
 #[derive(Debug, PartialEq)]
@@ -47,8 +47,8 @@ pub enum Action {
 pub struct Decision {
     pub action: Option<Action>,
     /// What the Runtime should say about its kubeconfig.
-    pub trouble: Option<Diagnosis>,
-    pub wake: Option<Timestamp>,
+    pub error: Option<Diagnosis>,
+    pub requeue_at: Option<Timestamp>,
 }
 
 /// Which request failed. KIM's reasons tell these apart.
@@ -72,23 +72,23 @@ impl Failure {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Memory {
+pub struct RotationState {
     /// Without a diagnosis, it was only too early.
     failure: Option<Box<(Failure, Diagnosis)>>,
     attempts: u32,
     denials: Denials,
     not_before: Option<Timestamp>,
     rotated: Option<bool>,
-    force_spent: bool,
-    distrusted: bool,
+    force_handled: bool,
+    invalidated: bool,
 }
 
-impl Memory {
+impl RotationState {
     pub fn renewed(&mut self, observed: &Observation, now: Timestamp) {
         *self = Self {
-            not_before: Some(after(now, LEAST_PAUSE)),
+            not_before: Some(after(now, MIN_INTERVAL)),
             rotated: Some(observed.secret.is_some()),
-            force_spent: is_forced(observed.cluster),
+            force_handled: is_forced(observed.cluster),
             ..Self::default()
         };
     }
@@ -112,18 +112,18 @@ impl Memory {
     }
 
     pub fn force_cleared(&mut self) {
-        self.force_spent = false;
+        self.force_handled = false;
     }
 
     /// The stored kubeconfig was tried, and is no good whatever its annotations say.
-    pub fn distrust(&mut self) {
-        self.distrusted = true;
+    pub fn invalidate(&mut self) {
+        self.invalidated = true;
     }
 }
 
 pub fn decide(observed: &Observation) -> Decision {
-    let memory = observed.memory;
-    if memory.force_spent {
+    let state = observed.state;
+    if state.force_handled {
         return Decision { action: Some(Action::ClearForce), ..Decision::default() };
     }
     if let Some(fault) = misdirected_secret(observed) {
@@ -144,15 +144,15 @@ pub fn decide(observed: &Observation) -> Decision {
     if let Some(fault) = wrong_shoot(observed, shoot) {
         return report(observed, Some((Failure::Fetch, fault)), None);
     }
-    let failure = memory.failure.as_deref().cloned();
-    match memory.not_before.filter(|time| observed.now < *time) {
+    let failure = state.failure.as_deref().cloned();
+    match state.not_before.filter(|time| observed.now < *time) {
         Some(time) if failure.is_some() => report(observed, failure, Some(time)),
-        Some(time) => Decision { wake: Some(time), ..Decision::default() },
+        Some(time) => Decision { requeue_at: Some(time), ..Decision::default() },
         None => {
             let stale =
                 observed.secret.zip(shoot).and_then(|(secret, shoot)| secret.stale_endpoint(shoot));
             let action = Some(Action::Renew { stale: stale.map(Box::new) });
-            Decision { action, trouble: failure.map(|(_, diagnosis)| diagnosis), wake: None }
+            Decision { action, error: failure.map(|(_, diagnosis)| diagnosis), requeue_at: None }
         }
     }
 }
@@ -168,7 +168,7 @@ fn due(observed: &Observation) -> Timestamp {
         observed.shoot.present().is_none_or(|shoot| secret.fits(shoot))
             && secret.key.as_ref().is_none_or(|key| key == wanted_key)
             && !is_forced(observed.cluster)
-            && !observed.memory.distrusted
+            && !observed.state.invalidateed
     });
     let Some(lifetime) = sound.and_then(|secret| secret.lifetime(observed.policy)) else {
         return Timestamp::MIN;
@@ -251,12 +251,12 @@ fn wrong_shoot(observed: &Observation, shoot: Option<&Shoot>) -> Option<Diagnosi
 fn report(
     observed: &Observation,
     failure: Option<(Failure, Diagnosis)>,
-    wake: Option<Timestamp>,
+    requeue_at: Option<Timestamp>,
 ) -> Decision {
     let stored = observed.cluster.status.as_ref();
     let earlier =
         stored.and_then(|status| status.conditions.iter().find(|found| found.type_ == CONDITION));
-    let (state, status, reason, message) = match (&failure, observed.memory.rotated) {
+    let (state, status, reason, message) = match (&failure, observed.state.rotated) {
         (Some((failure, diagnosis)), _) => {
             let message = format!("{} {}", diagnosis.message(), diagnosis.evidence);
             (ERROR, ConditionStatus::False, failure.reason(), sanitize(message.trim_end(), 1024))
@@ -268,7 +268,7 @@ fn report(
             (READY, ConditionStatus::True, CREATED, "The kubeconfig is stored.".to_owned())
         }
     };
-    let nothing_new = failure.is_none() && observed.memory.rotated.is_none();
+    let nothing_new = failure.is_none() && observed.state.rotated.is_none();
     let same = stored.is_some_and(|stored| stored.state.as_deref() == Some(state))
         && earlier.is_some_and(|earlier| {
             earlier.status == status
@@ -277,14 +277,14 @@ fn report(
         });
 
     let action = (!same).then(|| {
-        let unmoved = earlier.filter(|earlier| earlier.status == status);
+        let unchanged = earlier.filter(|earlier| earlier.status == status);
         let condition = Condition {
             type_: CONDITION.to_owned(),
             status,
             reason: reason.to_owned(),
             message,
             observed_generation: observed.cluster.metadata.generation,
-            last_transition_time: unmoved.map_or(Time(whole_seconds(observed.now)), |earlier| {
+            last_transition_time: unchanged.map_or(Time(whole_seconds(observed.now)), |earlier| {
                 earlier.last_transition_time.clone()
             }),
         };
@@ -293,5 +293,5 @@ fn report(
             conditions: vec![condition],
         })
     });
-    Decision { action, trouble: failure.map(|(_, diagnosis)| diagnosis), wake }
+    Decision { action, error: failure.map(|(_, diagnosis)| diagnosis), requeue_at }
 }

@@ -9,7 +9,7 @@ use trellis_diagnose::sanitize;
 use super::TEXT_BYTES;
 use crate::decide::kubeconfig_fault;
 use crate::pace::whole_seconds;
-use crate::verdict::Standing;
+use crate::verdict::Progress;
 use crate::{Observation, Stage, Verdict, kubeconfig};
 
 /// A condition without its type and stamps.
@@ -59,22 +59,22 @@ pub(super) fn judge(
     health: Vec<(ConditionType, Fact)>,
 ) -> Vec<Condition> {
     // Why the Runtime is not further along: its leading diagnosis, else the step under way.
-    let holdup = diagnoses
+    let blocker = diagnoses
         .first()
         .map_or_else(|| Fact::open(verdict.milestone, &verdict.message), Fact::fails);
-    let sickness = health.iter().find(|(type_, fact)| {
+    let unhealthy = health.iter().find(|(type_, fact)| {
         *type_ == ConditionType::Healthy && fact.status == ConditionStatus::False
     });
 
-    let mut facts = match (state, sickness) {
+    let mut facts = match (state, unhealthy) {
         (State::Ready, None) if verdict.milestone == Milestone::Hibernated => {
             vec![(ConditionType::Ready, Fact::holds(Milestone::Ready, &verdict.message))]
         }
         (State::Ready, None) => {
             vec![(ConditionType::Ready, Fact::holds(Milestone::Ready, "The cluster is ready."))]
         }
-        (State::Ready, Some((_, sickness))) => {
-            let why = if diagnoses.is_empty() { sickness } else { &holdup };
+        (State::Ready, Some((_, unhealthy))) => {
+            let why = if diagnoses.is_empty() { unhealthy } else { &blocker };
             let needs_action =
                 diagnoses.first().is_some_and(|leading| leading.retry == Retry::NeedsAction);
             let stalled =
@@ -82,24 +82,24 @@ pub(super) fn judge(
             [(ConditionType::Ready, why.clone())].into_iter().chain(stalled).collect()
         }
         _ => {
-            let stalled = verdict.standing == Standing::Stalled;
+            let stalled = verdict.progress == Progress::Stalled;
             let type_ = if stalled { ConditionType::Stalled } else { ConditionType::Reconciling };
             vec![
-                (ConditionType::Ready, holdup.with(ConditionStatus::False)),
-                (type_, holdup.with(ConditionStatus::True)),
+                (ConditionType::Ready, blocker.with(ConditionStatus::False)),
+                (type_, blocker.with(ConditionStatus::True)),
             ]
         }
     };
-    if observed.asks(keys::runtime::SUSPEND) {
+    if observed.is_set(keys::runtime::SUSPEND) {
         let message = "The suspend annotation keeps Trellis from updating the Shoot.";
         facts.push((ConditionType::Suspended, Fact::holds(Milestone::UpdatesSuspended, message)));
     }
-    facts.extend(steps(observed, verdict, &holdup));
+    facts.extend(steps(observed, verdict, &blocker));
     facts.extend(health);
     facts.into_iter().map(|(type_, fact)| stamp(observed, type_, fact)).collect()
 }
 
-fn steps(observed: &Observation, verdict: &Verdict, holdup: &Fact) -> Vec<(ConditionType, Fact)> {
+fn steps(observed: &Observation, verdict: &Verdict, blocker: &Fact) -> Vec<(ConditionType, Fact)> {
     use ConditionType::*;
     const STEPS: [ConditionType; 6] = [
         SpecValid,
@@ -113,9 +113,9 @@ fn steps(observed: &Observation, verdict: &Verdict, holdup: &Fact) -> Vec<(Condi
     let stored = |type_| Fact::stored(observed, type_);
     if verdict.stage == Stage::Deletion {
         let kept = STEPS.into_iter().map(|type_| (type_, stored(type_).unwrap_or_else(waiting)));
-        let mut deprovisioned = holdup.clone();
+        let mut deprovisioned = blocker.clone();
         if let Some(since) = &observed.runtime.metadata.deletion_timestamp {
-            deprovisioned.message = format!("Deleting since {}. {}", since.0, holdup.message);
+            deprovisioned.message = format!("Deleting since {}. {}", since.0, blocker.message);
         }
         return kept.chain([(Deprovisioned, deprovisioned)]).collect();
     }
@@ -125,7 +125,7 @@ fn steps(observed: &Observation, verdict: &Verdict, holdup: &Fact) -> Vec<(Condi
         std::cmp::Ordering::Equal if verdict.milestone == Milestone::Hibernated => {
             Fact::open(Milestone::Hibernated, &verdict.message)
         }
-        std::cmp::Ordering::Equal => holdup.clone(),
+        std::cmp::Ordering::Equal => blocker.clone(),
         std::cmp::Ordering::Less => waiting(),
     };
     let holding = |type_| stored(type_).filter(|fact| fact.status == ConditionStatus::True);
@@ -139,7 +139,7 @@ fn steps(observed: &Observation, verdict: &Verdict, holdup: &Fact) -> Vec<(Condi
         _ => Fact::holds(Milestone::SpecAccepted, "Gardener accepted the spec."),
     };
     let provisioned = match verdict.stage {
-        Stage::Submission | Stage::Rollout => holdup.clone(),
+        Stage::Submission | Stage::Rollout => blocker.clone(),
         _ => provisioned(observed, holding(Provisioned)),
     };
     // The kubeconfig and the namespace outlast a generation, so an update does not reopen them.
@@ -152,7 +152,7 @@ fn steps(observed: &Observation, verdict: &Verdict, holdup: &Fact) -> Vec<(Condi
             None if verdict.stage < Stage::Kubeconfig => waiting(),
             None => Fact::open(Milestone::GardenerClusterCRCreated, "Storing the kubeconfig."),
         },
-        None if verdict.standing == Standing::Stalled => waiting(),
+        None if verdict.progress == Progress::Stalled => waiting(),
         None => holding(KubeconfigReady).unwrap_or_else(waiting),
     };
     let namespace = holding(KymaSystemNSCreated)
@@ -190,14 +190,14 @@ fn provisioned(observed: &Observation, stored: Option<Fact>) -> Fact {
 
 fn stamp(observed: &Observation, type_: ConditionType, fact: Fact) -> Condition {
     let earlier = observed.stored().and_then(|status| status.condition(type_));
-    let unmoved = earlier.filter(|earlier| earlier.status == fact.status);
+    let unchanged = earlier.filter(|earlier| earlier.status == fact.status);
     Condition {
         type_: type_.as_str().to_owned(),
         status: fact.status,
         reason: fact.reason,
         message: sanitize(&fact.message, TEXT_BYTES),
         observed_generation: Some(observed.generation()),
-        last_transition_time: unmoved.map_or(Time(whole_seconds(observed.now())), |earlier| {
+        last_transition_time: unchanged.map_or(Time(whole_seconds(observed.now())), |earlier| {
             earlier.last_transition_time.clone()
         }),
     }

@@ -4,8 +4,8 @@ use trellis_api::gardener::{HealthCheck, OperationState, OperationType, Shoot};
 use trellis_api::{Cause, ConditionStatus, ConditionType, Diagnosis, Milestone, RuntimeStatus};
 
 use super::conditions::Fact;
-use crate::decide::is_sick;
-use crate::verdict::Standing;
+use crate::decide::is_unhealthy;
+use crate::verdict::Progress;
 use crate::{Observation, Stage, Verdict, kubeconfig};
 
 /// Marks the diagnoses of a probe in a stored status, where they stand until the next one.
@@ -19,11 +19,11 @@ pub(super) struct Health {
 
 pub(super) fn judge(observed: &Observation, verdict: &Verdict, stored: &RuntimeStatus) -> Health {
     let unchecked = || Fact::open(Milestone::NotChecked, "");
-    let settled = matches!(verdict.standing, Standing::Ready | Standing::Stalled);
+    let settled = matches!(verdict.progress, Progress::Ready | Progress::Stalled);
     // A Runtime that is under way reports the outage at once, and its health in the same write.
     let outage = observed.outage.filter(|_| observed.past_grace() || !settled);
     let hibernated = verdict.shoot.is_some_and(Shoot::is_hibernated);
-    let blanket = match outage {
+    let overriding = match outage {
         Some(outage) => Some(Fact::fails(&outage.diagnosis).with(ConditionStatus::Unknown)),
         None => hibernated.then(|| Fact::open(Milestone::Hibernated, "The cluster is hibernated.")),
     };
@@ -35,7 +35,7 @@ pub(super) fn judge(observed: &Observation, verdict: &Verdict, stored: &RuntimeS
                 shoot.status.conditions.iter().find(|check| check.type_ == type_.as_str())?;
             Some(mirror(observed, shoot, check))
         };
-        (type_, blanket.clone().or_else(mirrored).unwrap_or_else(unchecked))
+        (type_, overriding.clone().or_else(mirrored).unwrap_or_else(unchecked))
     }));
 
     let (reachable, diagnoses) = match verdict.shoot {
@@ -44,7 +44,7 @@ pub(super) fn judge(observed: &Observation, verdict: &Verdict, stored: &RuntimeS
         }
         _ if verdict.stage == Stage::Deletion => (None, Vec::new()),
         Some(shoot) => probed(observed, shoot, stored),
-        None if verdict.standing == Standing::Ready => {
+        None if verdict.progress == Progress::Ready => {
             (Fact::stored(observed, ConditionType::Reachable), Vec::new())
         }
         None => (None, Vec::new()),
@@ -52,9 +52,10 @@ pub(super) fn judge(observed: &Observation, verdict: &Verdict, stored: &RuntimeS
     facts.push((ConditionType::Reachable, reachable.unwrap_or_else(unchecked)));
 
     let worst = |status| facts.iter().find(|(_, fact)| fact.status == status);
-    let healthy = match (worst(ConditionStatus::False), blanket, worst(ConditionStatus::Unknown)) {
+    let healthy = match (worst(ConditionStatus::False), overriding, worst(ConditionStatus::Unknown))
+    {
         (Some((_, failing)), _, _) => failing.clone(),
-        (None, Some(blanket), _) => blanket,
+        (None, Some(overriding), _) => overriding,
         (None, None, Some((type_, open))) => Fact::new(
             ConditionStatus::Unknown,
             &open.reason,
@@ -95,17 +96,17 @@ fn probed(
     if let Some(stale) = observed.secret.present().and_then(|secret| secret.stale_endpoint(shoot)) {
         return (Some(Fact::fails(&stale)), vec![stale]);
     }
-    let Some(last) = &observed.memory.probe else {
+    let Some(last) = &observed.state.probe else {
         let fact = Fact::stored(observed, ConditionType::Reachable).filter(|fact| {
             fact.status != ConditionStatus::Unknown && fact.reason != Cause::EndpointStale.as_str()
         });
-        let troubled = is_sick(shoot)
+        let troubled = is_unhealthy(shoot)
             || fact.as_ref().is_some_and(|fact| fact.status == ConditionStatus::False);
         let earlier =
             stored.diagnoses.iter().filter(|found| troubled && found.rule.starts_with(PROBE_RULES));
         return (fact, earlier.cloned().collect());
     };
-    let findings = last.result.findings.iter().filter(|_| is_sick(shoot)).cloned();
+    let findings = last.result.findings.iter().filter(|_| is_unhealthy(shoot)).cloned();
     // A probe with a borrowed kubeconfig says nothing about the stored one.
     if !kubeconfig::is_usable(observed, shoot) {
         return (None, findings.collect());

@@ -16,7 +16,7 @@ pub(super) fn compare(stored: &RuntimeStatus, new: &RuntimeStatus) -> Difference
     }
     // Our CRD defaults this field, so its absence means that KIM's CRD prunes what we add.
     let pruned = stored.observed_generation.is_none();
-    let (mut stored, mut new) = (essence(stored, pruned), essence(new, pruned));
+    let (mut stored, mut new) = (normalized(stored, pruned), normalized(new, pruned));
     if stored == new {
         return Difference::None;
     }
@@ -26,7 +26,7 @@ pub(super) fn compare(stored: &RuntimeStatus, new: &RuntimeStatus) -> Difference
 }
 
 /// The status without what differs between two tellings of the same failure.
-fn essence(status: &RuntimeStatus, pruned: bool) -> RuntimeStatus {
+fn normalized(status: &RuntimeStatus, pruned: bool) -> RuntimeStatus {
     let mut status = status.clone();
     if pruned {
         (status.observed_generation, status.progress) = (None, None);
@@ -39,8 +39,8 @@ fn essence(status: &RuntimeStatus, pruned: bool) -> RuntimeStatus {
     for diagnosis in &mut status.diagnoses {
         diagnosis.summary = gist(&diagnosis.summary);
         // A flaky connection fails in a new way each time, and a stuck step may shuffle its tasks.
-        let restless = matches!(diagnosis.cause, Cause::GardenerUnreachable | Cause::NoProgress);
-        diagnosis.evidence = if restless { String::new() } else { gist(&diagnosis.evidence) };
+        let volatile = matches!(diagnosis.cause, Cause::GardenerUnreachable | Cause::NoProgress);
+        diagnosis.evidence = if volatile { String::new() } else { gist(&diagnosis.evidence) };
     }
     for error in &mut status.shoot_last_errors {
         (error.description, error.last_update_time) = (gist(&error.description), None);

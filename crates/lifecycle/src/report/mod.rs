@@ -17,13 +17,13 @@ use trellis_api::{
 use trellis_diagnose::{rank, sanitize};
 
 use self::meaning::Difference;
-pub use self::notices::{Notice, farewell, notices};
+pub use self::notices::{EventRecord, deletion_event, status_events};
 use crate::pace::{after, earliest};
-use crate::verdict::Standing;
+use crate::verdict::Progress;
 use crate::{Observation, Stage, Verdict, marks};
 
-const MOST_DIAGNOSES: usize = 5;
-const MOST_ERRORS: usize = 5;
+const MAX_DIAGNOSES: usize = 5;
+const MAX_ERRORS: usize = 5;
 /// Far below the API's limits: one value that is too long would fail the whole write.
 const TEXT_BYTES: usize = 1024;
 const NAME_BYTES: usize = 256;
@@ -31,28 +31,28 @@ const NAME_BYTES: usize = 256;
 const PROGRESS_INTERVAL: SignedDuration = SignedDuration::from_secs(30);
 
 #[derive(Debug)]
-pub struct Report {
+pub struct StatusUpdate {
     /// `None` when the stored status means the same.
     pub status: Option<RuntimeStatus>,
     /// When time alone changes the status.
-    pub wake: Option<Timestamp>,
+    pub requeue_at: Option<Timestamp>,
 }
 
-pub fn report(observed: &Observation, verdict: &Verdict) -> Report {
+pub fn status_update(observed: &Observation, verdict: &Verdict) -> StatusUpdate {
     let blank = RuntimeStatus::default();
     let stored = observed.stored().unwrap_or(&blank);
-    let state = match (verdict.stage, verdict.standing) {
+    let state = match (verdict.stage, verdict.progress) {
         (Stage::Deletion, _) => State::Terminating,
-        (_, Standing::Ready) => State::Ready,
-        (_, Standing::Stalled) => State::Failed,
-        (_, Standing::Trying | Standing::Working | Standing::Paused) => State::Pending,
+        (_, Progress::Ready) => State::Ready,
+        (_, Progress::Stalled) => State::Failed,
+        (_, Progress::Trying | Progress::Working | Progress::Paused) => State::Pending,
     };
     let steps = steps::judge(observed, verdict, stored);
     let health = health::judge(observed, verdict, stored);
     let diagnoses = verdict
         .diagnoses
         .iter()
-        .chain(&verdict.asides)
+        .chain(&verdict.secondary_diagnoses)
         .chain(&health.diagnoses)
         .cloned()
         .chain(steps.overdue);
@@ -71,14 +71,14 @@ pub fn report(observed: &Observation, verdict: &Verdict) -> Report {
         mirror(shoot, &mut status);
     }
 
-    let next_progress = observed.memory.reported_at.map(|time| after(time, PROGRESS_INTERVAL));
+    let next_progress = observed.state.reported_at.map(|time| after(time, PROGRESS_INTERVAL));
     match meaning::compare(stored, &status) {
-        Difference::None => Report { status: None, wake: steps.wake },
+        Difference::None => StatusUpdate { status: None, requeue_at: steps.requeue_at },
         Difference::Progress if next_progress.is_some_and(|time| observed.now() < time) => {
-            Report { status: None, wake: earliest(steps.wake, next_progress) }
+            StatusUpdate { status: None, requeue_at: earliest(steps.requeue_at, next_progress) }
         }
         Difference::Progress | Difference::Meaning => {
-            Report { status: Some(status), wake: steps.wake }
+            StatusUpdate { status: Some(status), requeue_at: steps.requeue_at }
         }
     }
 }
@@ -90,14 +90,14 @@ pub(crate) fn is_ours(observed: &Observation) -> bool {
 
 /// The diagnoses to show. What stops a Runtime goes first, whatever else ails its cluster.
 fn lead(verdict: &Verdict, mut diagnoses: Vec<Diagnosis>, docs_base_url: &str) -> Vec<Diagnosis> {
-    let blocking = match (verdict.standing, verdict.stage) {
-        (Standing::Stalled, Stage::Rollout) => 1,
-        (Standing::Stalled, _) => verdict.diagnoses.len(),
+    let blocking = match (verdict.progress, verdict.stage) {
+        (Progress::Stalled, Stage::Rollout) => 1,
+        (Progress::Stalled, _) => verdict.diagnoses.len(),
         _ => 0,
     };
     let rest = rank(diagnoses.split_off(blocking.min(diagnoses.len())));
     diagnoses.extend(rest);
-    diagnoses.truncate(MOST_DIAGNOSES);
+    diagnoses.truncate(MAX_DIAGNOSES);
     for diagnosis in &mut diagnoses {
         for text in [&mut diagnosis.summary, &mut diagnosis.evidence, &mut diagnosis.remedy] {
             *text = sanitize(text, TEXT_BYTES);
@@ -115,9 +115,9 @@ fn progress(verdict: &Verdict) -> Option<i32> {
     let last = verdict.shoot.and_then(Shoot::current_operation);
     let percent = |last: Option<&LastOperation>| last.map_or(0, |last| last.progress.clamp(0, 99));
     match verdict.stage {
-        _ if verdict.standing == Standing::Ready => Some(100),
+        _ if verdict.progress == Progress::Ready => Some(100),
         Stage::Submission => None,
-        Stage::Rollout if verdict.standing == Standing::Paused => Some(0),
+        Stage::Rollout if verdict.progress == Progress::Paused => Some(0),
         Stage::Rollout => Some(percent(last)),
         Stage::Deletion => Some(percent(last.filter(|last| last.kind() == OperationType::Delete))),
         _ => Some(99),
@@ -142,7 +142,7 @@ fn mirror(shoot: &Shoot, status: &mut RuntimeStatus) {
         progress: last.progress,
         last_update_time: last.last_update_time.clone(),
     });
-    let errors = shoot.status.last_errors.iter().take(MOST_ERRORS).map(|error| LastError {
+    let errors = shoot.status.last_errors.iter().take(MAX_ERRORS).map(|error| LastError {
         description: sanitize(&error.description, 2 * TEXT_BYTES),
         task_id: error.task_id.as_deref().map(name),
         codes: error.codes.iter().take(16).map(|code| name(code)).collect(),

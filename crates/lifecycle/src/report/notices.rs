@@ -5,19 +5,19 @@ use trellis_api::{
 };
 use trellis_diagnose::sanitize;
 
-use crate::{Action, Mark};
+use crate::{Action, AnnotationChange};
 
 /// The API server refuses a longer note.
 const NOTE_BYTES: usize = 1000;
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Notice {
+pub struct EventRecord {
     pub warning: bool,
     pub reason: String,
     pub note: String,
 }
 
-impl Notice {
+impl EventRecord {
     pub fn new(warning: bool, reason: impl ToString, note: &str) -> Self {
         Self { warning, reason: reason.to_string(), note: sanitize(note, NOTE_BYTES) }
     }
@@ -39,12 +39,14 @@ impl Notice {
             Action::DeleteShoot { .. } => {
                 ("GardenerShootDeleted", "Asked Gardener to delete the Shoot.".to_owned())
             }
-            Action::MarkShoot { mark: Mark::Release, .. } => (
+            Action::AnnotateShoot { change: AnnotationChange::Release, .. } => (
                 "ShootReleased",
                 "The Shoot was adopted without consent, so it is left running.".to_owned(),
             ),
-            Action::MarkShoot {
-                mark: Mark::Retry { revives: true, .. } | Mark::AutomaticRetry { .. },
+            Action::AnnotateShoot {
+                change:
+                    AnnotationChange::Retry { revives: true, .. }
+                    | AnnotationChange::AutomaticRetry { .. },
                 ..
             } => ("RetryRequested", "Asked Gardener to retry the failed operation.".to_owned()),
             _ => return None,
@@ -59,11 +61,11 @@ impl Notice {
 }
 
 /// The events for a status that was written over `before`'s.
-pub fn notices(before: &Runtime, after: &RuntimeStatus) -> Vec<Notice> {
+pub fn status_events(before: &Runtime, after: &RuntimeStatus) -> Vec<EventRecord> {
     let Some(ready) = after.condition(ConditionType::Ready) else { return Vec::new() };
     let stored = before.status.as_ref();
     let was = stored.and_then(|status| status.condition(ConditionType::Ready));
-    let last_words = (after.state == State::Terminating).then(|| farewell(before)).flatten();
+    let deletion = (after.state == State::Terminating).then(|| deletion_event(before)).flatten();
 
     let turn = match (after.diagnoses.first(), ready.status) {
         (Some(leading), ConditionStatus::False) => {
@@ -78,23 +80,23 @@ pub fn notices(before: &Runtime, after: &RuntimeStatus) -> Vec<Notice> {
                 leading.owner,
                 leading.retry
             );
-            (!known).then(|| Notice::new(true, leading.cause, &note))
+            (!known).then(|| EventRecord::new(true, leading.cause, &note))
         }
         // Taking over a cluster that KIM left ready is no news.
         (_, ConditionStatus::True) => was
             .is_some_and(|was| was.status != ConditionStatus::True)
-            .then(|| Notice::new(false, Milestone::Ready, &ready.message)),
+            .then(|| EventRecord::new(false, Milestone::Ready, &ready.message)),
         (None, _) if ready.reason == Milestone::UpdateForced.as_str() => was
             .is_none_or(|was: &Condition| was.reason != ready.reason)
-            .then(|| Notice::new(false, &ready.reason, &ready.message)),
+            .then(|| EventRecord::new(false, &ready.reason, &ready.message)),
         _ => None,
     };
-    last_words.into_iter().chain(turn).collect()
+    deletion.into_iter().chain(turn).collect()
 }
 
 /// The last diagnosis of a Runtime that is deleted before it worked. The broker
 /// deletes such Runtimes by itself, and the reason must not go with them.
-pub fn farewell(runtime: &Runtime) -> Option<Notice> {
+pub fn deletion_event(runtime: &Runtime) -> Option<EventRecord> {
     let status = runtime
         .status
         .as_ref()
@@ -109,5 +111,5 @@ pub fn farewell(runtime: &Runtime) -> Option<Notice> {
             .map(|stalled| (stalled.reason.clone(), stalled.message.clone()))?,
     };
     let note = format!("Deleted while {} with {cause}: {account}", status.state);
-    Some(Notice::new(true, "DeletedWhileFailing", note.trim_end()))
+    Some(EventRecord::new(true, "DeletedWhileFailing", note.trim_end()))
 }

@@ -9,7 +9,7 @@ use trellis_api::{
 
 use super::tasks::current_step;
 use crate::pace::{after, whole_seconds};
-use crate::verdict::Standing;
+use crate::verdict::Progress;
 use crate::{Observation, Stage, Verdict};
 
 const DELETION_BUDGET: SignedDuration = SignedDuration::from_hours(1);
@@ -18,7 +18,7 @@ pub(super) struct Steps {
     pub(super) list: Vec<Step>,
     pub(super) overdue: Option<Diagnosis>,
     /// When the step under way runs out of its budget.
-    pub(super) wake: Option<Timestamp>,
+    pub(super) requeue_at: Option<Timestamp>,
 }
 
 pub(super) fn judge(observed: &Observation, verdict: &Verdict, stored: &RuntimeStatus) -> Steps {
@@ -41,7 +41,7 @@ pub(super) fn judge(observed: &Observation, verdict: &Verdict, stored: &RuntimeS
         (Stage::Rollout, Some(shoot)) => Some(current_step(shoot, under_way.map(|step| step.name))),
         // Losing sight of the Shoot does not undo what it had reached.
         (Stage::Submission, None)
-            if verdict.standing == Standing::Trying && verdict.milestone == Milestone::Waiting =>
+            if verdict.progress == Progress::Trying && verdict.milestone == Milestone::Waiting =>
         {
             Some(under_way.map_or(StepName::Validation, |step| step.name))
         }
@@ -50,9 +50,9 @@ pub(super) fn judge(observed: &Observation, verdict: &Verdict, stored: &RuntimeS
         (Stage::Namespace | Stage::Oidc | Stage::Administrators, _) => Some(StepName::SetUp),
         (Stage::Done | Stage::Deletion, _) => None,
     };
-    let current_state = match verdict.standing {
-        Standing::Stalled => StepState::Failed,
-        Standing::Paused => StepState::Waiting,
+    let current_state = match verdict.progress {
+        Progress::Stalled => StepState::Failed,
+        Progress::Paused => StepState::Waiting,
         _ if verdict.milestone == Milestone::Hibernated => StepState::Waiting,
         _ => StepState::Running,
     };
@@ -67,15 +67,15 @@ pub(super) fn judge(observed: &Observation, verdict: &Verdict, stored: &RuntimeS
                 Some(current) if name > current => StepState::Waiting,
                 _ => StepState::Done,
             };
-            let unmoved = earlier.iter().find(|step| step.name == name && step.state == state);
+            let unchanged = earlier.iter().find(|step| step.name == name && step.state == state);
             let now = || (state != StepState::Waiting).then(|| Time(whole_seconds(observed.now())));
-            let running = unmoved.filter(|_| state == StepState::Running);
+            let running = unchanged.filter(|_| state == StepState::Running);
             let moved_at =
                 running.and_then(|step| if moved { now() } else { step.moved_at.clone() });
             Step {
                 name,
                 state,
-                since: unmoved.map_or_else(now, |step| step.since.clone()),
+                since: unchanged.map_or_else(now, |step| step.since.clone()),
                 moved_at,
             }
         })
@@ -109,16 +109,16 @@ fn watch(
     // An outage explains why nothing is seen to move.
     let Some(Clock { what, began, budget, owner }) = clock.filter(|_| observed.outage.is_none())
     else {
-        return Steps { list, overdue: None, wake: None };
+        return Steps { list, overdue: None, requeue_at: None };
     };
     let due = after(began, budget);
     if observed.now() < due {
-        return Steps { list, overdue: None, wake: Some(due) };
+        return Steps { list, overdue: None, requeue_at: Some(due) };
     }
     let summary = format!("{what} since {began}, past its budget of {budget:#}.");
     let overdue = Diagnosis::new(Cause::NoProgress, "step-budget", summary)
         .retried_for(owner)
         .with_evidence(&verdict.message)
         .with_remedy("The cause lies deeper. Look at the task in the evidence, and at the Shoot's conditions and events.");
-    Steps { list, overdue: Some(overdue), wake: None }
+    Steps { list, overdue: Some(overdue), requeue_at: None }
 }

@@ -1,7 +1,7 @@
 //! Decides and acts, for as long as the next action belongs to one lane.
 
 use trellis_api::Timestamp;
-use trellis_lifecycle::{Action, Answer, Lane, Look, Notice, decide};
+use trellis_lifecycle::{Action, EventRecord, LiveReads, Outcome, QueueKind, decide};
 
 use super::perform::perform;
 use crate::cache::Key;
@@ -12,8 +12,8 @@ use crate::snapshot::Snapshot;
 /// More than any way to a write takes. What is left then goes to the back of the queue.
 const MOST_ACTIONS: usize = 12;
 
-pub(super) async fn pass(operator: &Operator, key: &Key, lane: Lane) {
-    let mut look = Look::default();
+pub(super) async fn pass(operator: &Operator, key: &Key, lane: QueueKind) {
+    let mut look = LiveReads::default();
     let (mut meant, mut has_only_read) = (None, false);
     for _ in 0..MOST_ACTIONS {
         let Some(snapshot) = Snapshot::take(operator, key) else { return };
@@ -26,16 +26,19 @@ pub(super) async fn pass(operator: &Operator, key: &Key, lane: Lane) {
         }
 
         let action = snapshot.observe(&look, |observed| decide(observed).action);
-        let Some(action) = action.filter(|action| action.lane() == lane) else {
+        let Some(action) = action.filter(|action| action.queue() == lane) else {
             if has_only_read {
                 snapshot.observe(&look, |observed| {
-                    snapshot.remember(|memory| memory.read_in_vain(observed, Timestamp::now()))
+                    snapshot.remember(|memory| {
+                        memory.backoff_after_noop_read(observed, Timestamp::now())
+                    })
                 });
             }
             break;
         };
         let answer = perform(&snapshot, &action, &mut look).await;
-        let succeeded = matches!(answer, Answer::Done | Answer::Written { .. } | Answer::Booked(_));
+        let succeeded =
+            matches!(answer, Outcome::Done | Outcome::Written { .. } | Outcome::Booked(_));
         snapshot.observe(&look, |observed| {
             snapshot.remember(|memory| memory.record(observed, &action, answer, Timestamp::now()));
         });
@@ -54,7 +57,7 @@ async fn announce(snapshot: &Snapshot<'_>, action: &Action) {
     if matches!(action, Action::UpdateShoot { adopts: true, .. }) {
         snapshot.operator.metrics.adoption();
     }
-    if let Some(notice) = Notice::of(action) {
+    if let Some(notice) = EventRecord::of(action) {
         snapshot.operator.plane.announce(snapshot.reference(), &notice).await;
     }
 }

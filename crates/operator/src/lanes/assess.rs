@@ -6,7 +6,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use serde_json::{Value, json};
 use tracing::info;
 use trellis_api::Timestamp;
-use trellis_lifecycle::Look;
+use trellis_lifecycle::LiveReads;
 use trellis_lifecycle::takeover::assess;
 use trellis_shoot::authentication_config_map_name;
 
@@ -27,9 +27,9 @@ pub(super) async fn pass(operator: &Operator, key: &Key) -> Result<(), Failure> 
         return Ok(());
     }
 
-    let (garden, mut look) = (&operator.garden, Look::default());
+    let (garden, mut look) = (&operator.garden, LiveReads::default());
     if snapshot.shoot.as_ref().present().is_some() {
-        look.saw_shoot(Timestamp::now(), read_shoot(&snapshot).await?);
+        look.set_shoot(Timestamp::now(), read_shoot(&snapshot).await?);
         let name = authentication_config_map_name(&snapshot.entry.claim.shoot);
         look.authentication = garden
             .find(garden.config_maps.get(&name))

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use trellis_api::keys::label;
 use trellis_api::{Cause, Diagnosis, Owner};
 use trellis_diagnose::Refusal;
-use trellis_lifecycle::{Action, Answer, Look, Stage, identity};
+use trellis_lifecycle::{Action, LiveReads, Outcome, Stage, identity};
 use trellis_shoot::Setup;
 
 use super::perform::{explain, read_shoot};
@@ -23,31 +23,31 @@ use crate::snapshot::Snapshot;
 const NAMESPACE: &str = "kyma-system";
 const ADMIN_ROLE: &str = "cluster-admin";
 
-pub(super) async fn set_up(snapshot: &Snapshot<'_>) -> Answer {
-    let Some(shoot) = snapshot.readable_shoot() else { return Answer::Refused(Refusal::Stale) };
+pub(super) async fn set_up(snapshot: &Snapshot<'_>) -> Outcome {
+    let Some(shoot) = snapshot.readable_shoot() else { return Outcome::Refused(Refusal::Stale) };
     // The probe names a cause where a failed request would only name a symptom.
     let (probed, client) =
-        match probe::with_stored(snapshot, shoot, trellis_lifecycle::is_sick(shoot)).await {
+        match probe::with_stored(snapshot, shoot, trellis_lifecycle::is_unhealthy(shoot)).await {
             Ok(outcome) => outcome,
-            Err(failure) => return Answer::Refused(Refusal::Passing(Plane::diagnose(&failure))),
+            Err(failure) => return Outcome::Refused(Refusal::Passing(Plane::diagnose(&failure))),
         };
     let outcome = match (client, &probed.unreachable) {
         (Some(client), _) => match read_shoot(snapshot).await {
             Ok(Some(live)) if live["metadata"]["uid"] == shoot.metadata.uid => {
                 let (runtime, identity) = (&snapshot.runtime, identity(&snapshot.runtime));
-                let setup = snapshot.observe(&Look::default(), |observed| {
+                let setup = snapshot.observe(&LiveReads::default(), |observed| {
                     trellis_shoot::setup(runtime, &identity, &live, observed.context)
                 });
                 Cluster { snapshot, client }.apply(setup).await
             }
-            Ok(_) => return Answer::Refused(Refusal::Stale),
+            Ok(_) => return Outcome::Refused(Refusal::Stale),
             Err(failure) => return explain(snapshot, &Action::SetUp, &failure),
         },
         (None, Some(why)) => Err((Stage::Namespace, retried(Diagnosis::clone(why)))),
-        (None, None) => return Answer::Refused(Refusal::Stale),
+        (None, None) => return Outcome::Refused(Refusal::Stale),
     };
     let stopped = outcome.err();
-    Answer::SetUp { probed: Some(probed), stopped }
+    Outcome::SetUp { probed: Some(probed), stopped }
 }
 
 /// Whatever the rule says, a set-up that the cluster lets down is tried again.

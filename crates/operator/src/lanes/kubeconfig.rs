@@ -9,7 +9,7 @@ use trellis_api::gardener::Shoot;
 use trellis_api::{Diagnosis, GardenerCluster, GardenerClusterStatus, Timestamp, keys};
 use trellis_diagnose::Refusal;
 use trellis_lifecycle::kubeconfig::{self, Action, Granted, Observation, StoredKubeconfig};
-use trellis_lifecycle::{Binding, Notice, Seen};
+use trellis_lifecycle::{Binding, EventRecord, Seen};
 use trellis_probe::Access;
 
 use crate::cache::{Index, Key};
@@ -52,22 +52,26 @@ pub(super) async fn pass(operator: &Operator, key: &Key) -> Result<(), Failure> 
         shoot: shoot.as_ref(),
         outage: outage.as_deref(),
         runtime_bound_here,
-        memory: &memory,
+        state: &memory,
     };
     let decision = kubeconfig::decide(&observed);
-    note_trouble(operator, key, decision.trouble);
-    if let Some(wake) = decision.wake {
+    note_trouble(operator, key, decision.error);
+    if let Some(wake) = decision.requeue_at {
         operator.queues.kubeconfig.push_in(key, until(wake));
     }
-    let remember = |change: &dyn Fn(&mut kubeconfig::Memory)| {
+    let remember = |change: &dyn Fn(&mut kubeconfig::RotationState)| {
         change(&mut operator.notes.kubeconfigs.lock().entry(key.clone()).or_default().memory);
     };
 
     match (decision.action, observed.shoot) {
         (Some(Action::Renew { stale }), Seen::Present(shoot)) => {
             if let Some(stale) = stale {
-                announce(operator, &cluster, &Notice::new(true, stale.cause, &stale.message()))
-                    .await;
+                announce(
+                    operator,
+                    &cluster,
+                    &EventRecord::new(true, stale.cause, &stale.message()),
+                )
+                .await;
             }
             let deadline = operator.flags.gardener_ctrl_reconcilation_timeout;
             match tokio::time::timeout(deadline, renew(operator, &cluster, shoot, secret.is_some()))
@@ -82,7 +86,7 @@ pub(super) async fn pass(operator: &Operator, key: &Key) -> Result<(), Failure> 
         }
         (Some(Action::ClearForce), _) => {
             clear_force(operator, key).await?;
-            remember(&kubeconfig::Memory::force_cleared);
+            remember(&kubeconfig::RotationState::force_cleared);
         }
         (Some(Action::WriteStatus(status)), _) => {
             return write_status(operator, &cluster, &status).await;
@@ -237,7 +241,7 @@ async fn remove_secrets(operator: &Operator, cluster: &str) -> Result<(), Failur
 }
 
 /// On the cluster's Runtime, where people look, or else on the GardenerCluster.
-async fn announce(operator: &Operator, cluster: &GardenerCluster, notice: &Notice) {
+async fn announce(operator: &Operator, cluster: &GardenerCluster, notice: &EventRecord) {
     let runtime = operator.caches.runtimes.find(Index::RuntimeId, &cluster.name_any()).pop();
     let regarding = runtime.map_or_else(
         || cluster.object_ref(&()),

@@ -27,7 +27,7 @@ use futures::future::BoxFuture;
 use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 use tracing::{Instrument, error, info_span, warn};
-use trellis_lifecycle::Lane as Kind;
+use trellis_lifecycle::QueueKind as Kind;
 
 pub(crate) use self::assess::takeover_report;
 use crate::cache::Key;

@@ -4,7 +4,7 @@ use kube::ResourceExt;
 use serde_json::Value;
 use trellis_api::Timestamp;
 use trellis_diagnose::Refusal;
-use trellis_lifecycle::{Action, Answer, Look, Seen};
+use trellis_lifecycle::{Action, LiveReads, Outcome, Seen};
 use trellis_shoot::authentication_config_map_name;
 
 use super::{inside, probe};
@@ -12,11 +12,15 @@ use crate::cache::{Entry, Store};
 use crate::servers::{Failure, Garden, Plane, Request, decode};
 use crate::snapshot::Snapshot;
 
-pub(super) async fn perform(snapshot: &Snapshot<'_>, action: &Action, look: &mut Look) -> Answer {
+pub(super) async fn perform(
+    snapshot: &Snapshot<'_>,
+    action: &Action,
+    look: &mut LiveReads,
+) -> Outcome {
     let outcome = match action {
-        Action::Conclude(_) | Action::NoteDrift => Ok(Answer::Done),
+        Action::RecordTerminalError(_) | Action::RecordDrift => Ok(Outcome::Done),
         Action::BookRollout => {
-            Ok(Answer::Booked(Timestamp::now() + snapshot.operator.rollouts.book()))
+            Ok(Outcome::Booked(Timestamp::now() + snapshot.operator.rollouts.book()))
         }
         Action::SetUp => return inside::set_up(snapshot).await,
         Action::Probe(order) => return probe::run(snapshot, *order).await,
@@ -28,8 +32,8 @@ pub(super) async fn perform(snapshot: &Snapshot<'_>, action: &Action, look: &mut
 async fn request(
     snapshot: &Snapshot<'_>,
     action: &Action,
-    look: &mut Look,
-) -> Result<Answer, Failure> {
+    look: &mut LiveReads,
+) -> Result<Outcome, Failure> {
     let operator = snapshot.operator;
     let (plane, garden, caches) = (&operator.plane, &operator.garden, &operator.caches);
     let (shoot, id) = (&snapshot.entry.claim.shoot, &snapshot.entry.claim.runtime_id);
@@ -69,7 +73,7 @@ async fn request(
 
         Action::ReadShoot => {
             let asked_at = Timestamp::now();
-            look.saw_shoot(asked_at, read_shoot(snapshot).await?);
+            look.set_shoot(asked_at, read_shoot(snapshot).await?);
         }
         Action::CreateShoot(plan) => {
             return write_shoot(snapshot, garden.shoots.create(&plan.shoot)).await;
@@ -77,7 +81,7 @@ async fn request(
         Action::UpdateShoot { plan, .. } => {
             return write_shoot(snapshot, garden.shoots.replace(shoot, &plan.shoot)).await;
         }
-        Action::MarkShoot { patch, .. } => {
+        Action::AnnotateShoot { patch, .. } => {
             return write_shoot(snapshot, garden.shoots.merge(shoot, patch)).await;
         }
         Action::DeleteShoot { uid, resource_version } => {
@@ -99,13 +103,13 @@ async fn request(
             garden.find(garden.config_maps.delete(&authentication, uid, None)).await?;
             look.authentication = Seen::Absent;
         }
-        Action::Conclude(_)
-        | Action::NoteDrift
+        Action::RecordTerminalError(_)
+        | Action::RecordDrift
         | Action::BookRollout
         | Action::SetUp
         | Action::Probe(_) => {}
     }
-    Ok(Answer::Done)
+    Ok(Outcome::Done)
 }
 
 /// Asks Gardener itself, and corrects the cache by its answer.
@@ -120,13 +124,13 @@ pub(super) async fn read_shoot(snapshot: &Snapshot<'_>) -> Result<Option<Value>,
     Ok(shoot)
 }
 
-async fn write_shoot(snapshot: &Snapshot<'_>, request: Request) -> Result<Answer, Failure> {
+async fn write_shoot(snapshot: &Snapshot<'_>, request: Request) -> Result<Outcome, Failure> {
     let written = snapshot.operator.garden.send(request).await?;
     let generation = decode::<Value>(&written)?["metadata"]["generation"].as_i64();
     let generation =
         generation.ok_or_else(|| Failure::NoAnswer("the answer is not a Shoot".to_owned()))?;
     snapshot.operator.caches.shoots.offer(&written);
-    Ok(Answer::Written { generation })
+    Ok(Outcome::Written { generation })
 }
 
 fn file<E: Entry>(
@@ -147,14 +151,14 @@ fn lingers(answer: &str) -> bool {
     decode::<Value>(answer).is_ok_and(|answer| answer["metadata"]["finalizers"].is_array())
 }
 
-pub(super) fn explain(snapshot: &Snapshot, action: &Action, failure: &Failure) -> Answer {
+pub(super) fn explain(snapshot: &Snapshot, action: &Action, failure: &Failure) -> Outcome {
     if !action.calls_gardener() {
         let refusal = if failure.is_conflict() {
             Refusal::Stale
         } else {
             Refusal::Passing(Plane::diagnose(failure))
         };
-        return Answer::Refused(refusal);
+        return Outcome::Refused(refusal);
     }
     let pool_paths = match action {
         Action::CreateShoot(plan) | Action::UpdateShoot { plan, .. } => &plan.pool_paths[..],
@@ -167,8 +171,8 @@ pub(super) fn explain(snapshot: &Snapshot, action: &Action, failure: &Failure) -
         pool_paths,
     ) {
         Refusal::Passing(diagnosis) if matches!(failure, Failure::NotSent(_)) => {
-            Answer::NotSent(diagnosis)
+            Outcome::NotSent(diagnosis)
         }
-        refusal => Answer::Refused(refusal),
+        refusal => Outcome::Refused(refusal),
     }
 }

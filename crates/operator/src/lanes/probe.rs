@@ -7,7 +7,7 @@ use kube::Client;
 use trellis_api::gardener::Shoot;
 use trellis_api::{Cause, Diagnosis, Owner, SignedDuration};
 use trellis_diagnose::Refusal;
-use trellis_lifecycle::{Answer, Notice, Probe, Probed};
+use trellis_lifecycle::{EventRecord, Outcome, Probe, Probed};
 use trellis_probe::Access;
 
 use crate::cache::Key;
@@ -20,19 +20,19 @@ const BORROWED_LIFETIME: SignedDuration = SignedDuration::from_mins(10);
 /// One lost packet should not turn `Ready` off.
 const SECOND_CHANCE: Duration = Duration::from_secs(1);
 
-pub(super) async fn run(snapshot: &Snapshot<'_>, order: Probe) -> Answer {
-    let Some(shoot) = snapshot.readable_shoot() else { return Answer::Refused(Refusal::Stale) };
+pub(super) async fn run(snapshot: &Snapshot<'_>, order: Probe) -> Outcome {
+    let Some(shoot) = snapshot.readable_shoot() else { return Outcome::Refused(Refusal::Stale) };
     if !order.stored_kubeconfig {
         let probed = match borrow_access(snapshot, shoot).await {
             Some(access) => once(snapshot, shoot, &access, order.inside).await.0,
             None => Probed::default(),
         };
-        return Answer::Probed(probed);
+        return Outcome::Probed(probed);
     }
     match with_stored(snapshot, shoot, order.inside).await {
-        Ok((probed, _)) => Answer::Probed(probed),
+        Ok((probed, _)) => Outcome::Probed(probed),
         // Our trouble with the control plane says nothing about the cluster.
-        Err(failure) => Answer::Refused(Refusal::Passing(Plane::diagnose(&failure))),
+        Err(failure) => Outcome::Refused(Refusal::Passing(Plane::diagnose(&failure))),
     }
 }
 
@@ -135,11 +135,11 @@ async fn replace_if_outdated(
 
     let (operator, cluster) =
         (snapshot.operator, Key::from(snapshot.entry.claim.runtime_id.as_str()));
-    operator.notes.kubeconfigs.lock().entry(cluster.clone()).or_default().memory.distrust();
+    operator.notes.kubeconfigs.lock().entry(cluster.clone()).or_default().memory.invalidate();
     operator.queues.kubeconfig.push(&cluster, Priority::Update);
     operator
         .plane
-        .announce(snapshot.reference(), &Notice::new(true, stale.cause, &stale.message()))
+        .announce(snapshot.reference(), &EventRecord::new(true, stale.cause, &stale.message()))
         .await;
     Some(stale)
 }

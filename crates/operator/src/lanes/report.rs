@@ -3,7 +3,7 @@
 use kube::ResourceExt;
 use serde_json::json;
 use trellis_api::{Cause, ConditionType, RuntimeStatus, State, StepState, Timestamp};
-use trellis_lifecycle::{Lane, Look, decide, notices, report};
+use trellis_lifecycle::{LiveReads, QueueKind, decide, status_events, status_update};
 
 use crate::cache::Key;
 use crate::operator::{Operator, until};
@@ -13,18 +13,19 @@ use crate::snapshot::Snapshot;
 
 pub(super) async fn pass(operator: &Operator, key: &Key) -> Result<(), Failure> {
     let Some(snapshot) = Snapshot::take(operator, key) else { return Ok(()) };
-    let (lane, status, wakes) = snapshot.observe(&Look::default(), |observed| {
+    let (lane, status, wakes) = snapshot.observe(&LiveReads::default(), |observed| {
         let decision = decide(observed);
-        let report = decision.verdict.map(|verdict| report(observed, &verdict));
-        let (status, wake) = report.map(|report| (report.status, report.wake)).unwrap_or_default();
-        (decision.action.map(|action| action.lane()), status, [decision.wake, wake])
+        let report = decision.verdict.map(|verdict| status_update(observed, &verdict));
+        let (status, wake) =
+            report.map(|report| (report.status, report.requeue_at)).unwrap_or_default();
+        (decision.action.map(|action| action.queue()), status, [decision.requeue_at, wake])
     });
     for wake in wakes.into_iter().flatten() {
         operator.queues.report.push_in(key, until(wake));
     }
     match lane {
         Some(lane) => hand_over(&snapshot, lane),
-        None => snapshot.remember(|memory| memory.rested(Timestamp::now())),
+        None => snapshot.remember(|memory| memory.reset_backoff(Timestamp::now())),
     }
     match status {
         Some(status) => write(&snapshot, &status).await,
@@ -32,12 +33,12 @@ pub(super) async fn pass(operator: &Operator, key: &Key) -> Result<(), Failure> 
     }
 }
 
-fn hand_over(snapshot: &Snapshot, lane: Lane) {
+fn hand_over(snapshot: &Snapshot, lane: QueueKind) {
     let queues = &snapshot.operator.queues;
     let queue = match lane {
-        Lane::Shoot => &queues.shoot,
-        Lane::SetUp => &queues.set_up,
-        Lane::Probe => &queues.probe,
+        QueueKind::Shoot => &queues.shoot,
+        QueueKind::SetUp => &queues.set_up,
+        QueueKind::Probe => &queues.probe,
     };
     let status = snapshot.runtime.status.as_ref();
     let priority =
@@ -64,9 +65,9 @@ async fn write(snapshot: &Snapshot<'_>, status: &RuntimeStatus) -> Result<(), Fa
         return Ok(());
     };
     operator.caches.runtimes.offer(&written);
-    snapshot.remember(|memory| memory.reported(Timestamp::now()));
+    snapshot.remember(|memory| memory.status_written(Timestamp::now()));
     measure(snapshot, status);
-    for notice in notices(runtime, status) {
+    for notice in status_events(runtime, status) {
         operator.plane.announce(snapshot.reference(), &notice).await;
     }
     Ok(())

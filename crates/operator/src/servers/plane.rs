@@ -7,7 +7,7 @@ use kube::Client;
 use serde_json::json;
 use tracing::{info, warn};
 use trellis_api::{Cause, Diagnosis, Owner, Timestamp};
-use trellis_lifecycle::Notice;
+use trellis_lifecycle::EventRecord;
 
 use super::{Collection, Failure, Permit, Request};
 
@@ -52,8 +52,8 @@ impl Plane {
 
     /// Logs the notice and records it as an event. An event that is lost holds nothing up.
     // Not through kube's recorder, which keeps the first text of a repeated reason.
-    pub(crate) async fn announce(&self, regarding: ObjectReference, notice: &Notice) {
-        let Notice { warning, reason, note } = notice;
+    pub(crate) async fn announce(&self, regarding: ObjectReference, notice: &EventRecord) {
+        let EventRecord { warning, reason, note } = notice;
         let (kind, name) =
             (regarding.kind.as_deref(), regarding.name.as_deref().unwrap_or_default());
         match warning {

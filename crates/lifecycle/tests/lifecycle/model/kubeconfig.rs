@@ -6,7 +6,7 @@ use trellis_api::{Diagnosis, GardenerCluster, keys};
 use trellis_diagnose::Refusal;
 use trellis_lifecycle::Seen;
 use trellis_lifecycle::kubeconfig::{
-    Action, Failure, Memory, Observation, StoredKubeconfig, decide,
+    Action, Failure, Observation, RotationState, StoredKubeconfig, decide,
 };
 
 use super::network::Aim;
@@ -34,18 +34,18 @@ pub(super) async fn pass(operator: &Operator, id: &str) -> Reply<()> {
         shoot: shoot.as_ref().map(|live| &live.shoot),
         outage: outage.as_ref(),
         runtime_bound_here: has_runtime.then_some(true),
-        memory: &memory,
+        state: &memory,
     };
     let (decision, job) = (decide(&observed), (Queue::Kubeconfig, id.to_owned()));
-    if decision.trouble != trouble {
+    if decision.error != trouble {
         let mut state = state.borrow_mut();
-        state.kubeconfigs.entry(id.to_owned()).or_default().1 = decision.trouble;
+        state.kubeconfigs.entry(id.to_owned()).or_default().1 = decision.error;
         state.report_on(|claim| claim.runtime_id == id);
     }
-    if let Some(wake) = decision.wake {
+    if let Some(wake) = decision.requeue_at {
         state.borrow_mut().wake_at(job.clone(), wake);
     }
-    let remember = |change: &dyn Fn(&mut Memory)| {
+    let remember = |change: &dyn Fn(&mut RotationState)| {
         change(&mut state.borrow_mut().kubeconfigs.entry(id.to_owned()).or_default().0);
     };
 
@@ -61,7 +61,7 @@ pub(super) async fn pass(operator: &Operator, id: &str) -> Reply<()> {
         }
         (Some(Action::ClearForce), _) => {
             clear_force(operator, id).await?;
-            remember(&Memory::force_cleared);
+            remember(&RotationState::force_cleared);
         }
         (Some(Action::WriteStatus(status)), _) => {
             let status = Some(status);

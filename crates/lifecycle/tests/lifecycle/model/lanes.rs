@@ -5,7 +5,9 @@ use std::rc::Rc;
 use kube::ResourceExt;
 use trellis_api::{Cause, Diagnosis, SignedDuration};
 use trellis_diagnose::Refusal;
-use trellis_lifecycle::{Action, Answer, Lane, Look, Probed, Seen, Stage, decide, report};
+use trellis_lifecycle::{
+    Action, LiveReads, Outcome, Probed, QueueKind, Seen, Stage, decide, status_update,
+};
 use trellis_shoot::authentication_config_map_name;
 
 use super::garden::LiveShoot;
@@ -39,27 +41,28 @@ pub(super) async fn pass(operator: Rc<Operator>, job: Job) {
 }
 
 fn queue_for(action: &Action) -> Queue {
-    match action.lane() {
-        Lane::Shoot => Queue::Shoot,
-        Lane::SetUp => Queue::SetUp,
-        Lane::Probe => Queue::Probe,
+    match action.queue() {
+        QueueKind::Shoot => Queue::Shoot,
+        QueueKind::SetUp => Queue::SetUp,
+        QueueKind::Probe => Queue::Probe,
     }
 }
 
 async fn reporter(operator: &Operator, name: &str) -> Reply<()> {
     let Some(snapshot) = operator.snapshot(name) else { return Ok(()) };
-    let (queue, status, wakes) = snapshot.observe(&Look::default(), |observed| {
+    let (queue, status, wakes) = snapshot.observe(&LiveReads::default(), |observed| {
         let decision = decide(observed);
-        let report = decision.verdict.map(|verdict| report(observed, &verdict));
-        let (status, wake) = report.map(|report| (report.status, report.wake)).unwrap_or_default();
-        (decision.action.as_ref().map(queue_for), status, [decision.wake, wake])
+        let report = decision.verdict.map(|verdict| status_update(observed, &verdict));
+        let (status, wake) =
+            report.map(|report| (report.status, report.requeue_at)).unwrap_or_default();
+        (decision.action.as_ref().map(queue_for), status, [decision.requeue_at, wake])
     });
     for wake in wakes.into_iter().flatten() {
         operator.state.borrow_mut().wake_at((Queue::Report, name.to_owned()), wake);
     }
     match queue {
         Some(queue) => _ = operator.state.borrow_mut().queued.insert((queue, name.to_owned())),
-        None => snapshot.remember(|memory, now| memory.rested(now)),
+        None => snapshot.remember(|memory, now| memory.reset_backoff(now)),
     }
     let Some(status) = status else { return Ok(()) };
 
@@ -70,13 +73,13 @@ async fn reporter(operator: &Operator, name: &str) -> Reply<()> {
         let (reason, message) = (ready.reason, ready.message);
         operator.network.note(format_args!("    {name} is {state}: {reason}: {message:.80}"));
         operator.state.borrow_mut().runtimes.offer(&written);
-        snapshot.remember(|memory, now| memory.reported(now));
+        snapshot.remember(|memory, now| memory.status_written(now));
     }
     Ok(())
 }
 
 async fn actor(operator: &Operator, name: &str, queue: Queue) {
-    let mut look = Look::default();
+    let mut look = LiveReads::default();
     let (mut meant, mut has_only_read) = (None, false);
     for _ in 0..MOST_ACTIONS {
         let Some(snapshot) = operator.snapshot(name) else { return };
@@ -89,15 +92,16 @@ async fn actor(operator: &Operator, name: &str, queue: Queue) {
         let Some(action) = action.filter(|action| queue_for(action) == queue) else {
             if has_only_read {
                 snapshot.observe(&look, |observed| {
-                    snapshot.remember(|memory, now| memory.read_in_vain(observed, now));
+                    snapshot.remember(|memory, now| memory.backoff_after_noop_read(observed, now));
                 });
             }
             break;
         };
         operator.network.note(format_args!("    {name} decides on {}", describe(&action)));
-        let answer = perform(&snapshot, &action, &mut look).await.unwrap_or_else(Answer::Refused);
-        let succeeded = matches!(answer, Answer::Done | Answer::Written { .. } | Answer::Booked(_));
-        if let Answer::Refused(refusal) = &answer {
+        let answer = perform(&snapshot, &action, &mut look).await.unwrap_or_else(Outcome::Refused);
+        let succeeded =
+            matches!(answer, Outcome::Done | Outcome::Written { .. } | Outcome::Booked(_));
+        if let Outcome::Refused(refusal) = &answer {
             operator
                 .network
                 .note(format_args!("    {name} is told {:.40}", format!("{refusal:?}")));
@@ -118,25 +122,25 @@ fn describe(action: &Action) -> impl std::fmt::Display {
     std::fmt::from_fn(move |out| {
         let text = match action {
             Action::EditRuntime(edit) => format!("{edit:?}"),
-            Action::MarkShoot { mark, .. } => format!("{mark:?}"),
+            Action::AnnotateShoot { mark, .. } => format!("{mark:?}"),
             _ => format!("{action:?}"),
         };
         out.write_str(text.split([' ', '(']).next().unwrap())
     })
 }
 
-async fn perform(snapshot: &Snapshot<'_>, action: &Action, look: &mut Look) -> Reply<Answer> {
+async fn perform(snapshot: &Snapshot<'_>, action: &Action, look: &mut LiveReads) -> Reply<Outcome> {
     let Operator { network, state, .. } = snapshot.operator;
     let by = snapshot.live.clone();
     let id = by.claim.runtime_id.clone();
     let authentication = authentication_config_map_name(&by.claim.shoot);
     match action.clone() {
-        Action::Conclude(_) | Action::NoteDrift => {}
-        Action::BookRollout => return Ok(Answer::Booked(network.now() + ROLLOUT_QUEUE)),
+        Action::RecordTerminalError(_) | Action::RecordDrift => {}
+        Action::BookRollout => return Ok(Outcome::Booked(network.now() + ROLLOUT_QUEUE)),
         Action::Probe(order) if !order.stored_kubeconfig => {
-            return Ok(Answer::Probed(Probed::default()));
+            return Ok(Outcome::Probed(Probed::default()));
         }
-        Action::Probe(_) => return probe(snapshot).await.map(Answer::Probed),
+        Action::Probe(_) => return probe(snapshot).await.map(Outcome::Probed),
         Action::SetUp => return set_up(snapshot).await,
 
         Action::ReadRuntime { name } => {
@@ -170,7 +174,7 @@ async fn perform(snapshot: &Snapshot<'_>, action: &Action, look: &mut Look) -> R
 
         Action::ReadShoot => {
             let asked_at = network.now();
-            look.saw_shoot(asked_at, read_shoot(snapshot).await?.map(|live| live.whole.clone()));
+            look.set_shoot(asked_at, read_shoot(snapshot).await?.map(|live| live.whole.clone()));
         }
         Action::CreateShoot(plan) => {
             return write_shoot(snapshot, move |it| it.create_shoot(&by, plan.shoot)).await;
@@ -178,7 +182,7 @@ async fn perform(snapshot: &Snapshot<'_>, action: &Action, look: &mut Look) -> R
         Action::UpdateShoot { plan, .. } => {
             return write_shoot(snapshot, move |it| it.replace_shoot(&by, plan.shoot)).await;
         }
-        Action::MarkShoot { patch, .. } => {
+        Action::AnnotateShoot { patch, .. } => {
             return write_shoot(snapshot, move |it| it.patch_shoot(&by, &patch)).await;
         }
         Action::DeleteShoot { resource_version, .. } => {
@@ -201,7 +205,7 @@ async fn perform(snapshot: &Snapshot<'_>, action: &Action, look: &mut Look) -> R
             look.authentication = Seen::Absent;
         }
     }
-    Ok(Answer::Done)
+    Ok(Outcome::Done)
 }
 
 async fn read_shoot(snapshot: &Snapshot<'_>) -> Reply<Option<Stored<LiveShoot>>> {
@@ -217,12 +221,12 @@ async fn read_shoot(snapshot: &Snapshot<'_>) -> Reply<Option<Stored<LiveShoot>>>
 async fn write_shoot(
     snapshot: &Snapshot<'_>,
     request: impl FnOnce(&mut Servers) -> Reply<Stored<LiveShoot>> + 'static,
-) -> Reply<Answer> {
+) -> Reply<Outcome> {
     let written = snapshot.operator.network.send(Gardener, Aim::ShootWrite, request).await?;
     if let Some(shoots) = &mut snapshot.operator.state.borrow_mut().shoots {
         shoots.offer(&written);
     }
-    Ok(Answer::Written { generation: written.shoot.metadata.generation })
+    Ok(Outcome::Written { generation: written.shoot.metadata.generation })
 }
 
 /// Finds fault only with a kubeconfig that opens another cluster, and has that replaced.
@@ -237,13 +241,13 @@ async fn probe(snapshot: &Snapshot<'_>) -> Reply<Probed> {
         return Ok(Probed::default());
     }
     let state = &mut *state.borrow_mut();
-    state.kubeconfigs.entry(cluster.name_any()).or_default().0.distrust();
+    state.kubeconfigs.entry(cluster.name_any()).or_default().0.invalidate();
     state.queued.insert((Queue::Kubeconfig, cluster.name_any()));
     let stale = Diagnosis::new(Cause::EndpointStale, "probe-outdated", "It opens another cluster.");
     Ok(Probed { unreachable: Some(Box::new(stale)), findings: Vec::new() })
 }
 
-async fn set_up(snapshot: &Snapshot<'_>) -> Reply<Answer> {
+async fn set_up(snapshot: &Snapshot<'_>) -> Reply<Outcome> {
     let probed = probe(snapshot).await?;
     let stopped = probed.unreachable.clone().map(|diagnosis| (Stage::Namespace, *diagnosis));
     if stopped.is_none() {
@@ -255,5 +259,5 @@ async fn set_up(snapshot: &Snapshot<'_>) -> Reply<Answer> {
         servers.audit_deed(&snapshot.live, &live, Deed::Use);
         servers.ledger.note_set_up(&snapshot.live, &live);
     }
-    Ok(Answer::SetUp { probed: Some(probed), stopped })
+    Ok(Outcome::SetUp { probed: Some(probed), stopped })
 }

@@ -10,7 +10,9 @@ use kube::ResourceExt;
 use trellis_api::{Diagnosis, GardenerCluster, Timestamp, keys};
 use trellis_diagnose::Catalogue;
 use trellis_lifecycle::kubeconfig::{self, StoredKubeconfig};
-use trellis_lifecycle::{Claim, Landscape, Look, Memory, Observation, Outage, Policy, Seen};
+use trellis_lifecycle::{
+    Claim, Landscape, LiveReads, Observation, Outage, Policy, ReconcileState, Seen,
+};
 use trellis_shoot::{Config, Context, Features};
 
 use super::garden::LiveShoot;
@@ -68,9 +70,9 @@ pub(super) struct State {
     pub(super) outage: Option<Outage>,
     pub(super) queued: BTreeSet<Job>,
     pub(super) timers: BTreeMap<Job, Timestamp>,
-    pub(super) kubeconfigs: BTreeMap<String, (kubeconfig::Memory, Option<Diagnosis>)>,
+    pub(super) kubeconfigs: BTreeMap<String, (kubeconfig::RotationState, Option<Diagnosis>)>,
     /// With the UID of the Runtime that each is about.
-    memories: BTreeMap<String, (Option<String>, Memory)>,
+    memories: BTreeMap<String, (Option<String>, ReconcileState)>,
 }
 
 impl Operator {
@@ -100,7 +102,7 @@ impl Operator {
         };
         let uid = live.runtime.uid();
         if state.memories.get(name).is_none_or(|(known, _)| *known != uid) {
-            let memory = Memory::new(&live.runtime, now, &self.policy);
+            let memory = ReconcileState::new(&live.runtime, now, &self.policy);
             state.memories.insert(name.to_owned(), (uid, memory));
         }
         let Claim { shoot, runtime_id, .. } = &live.claim;
@@ -233,11 +235,11 @@ pub(super) struct Snapshot<'a> {
     secret: Option<StoredKubeconfig>,
     trouble: Option<Diagnosis>,
     outage: Option<Outage>,
-    memory: Memory,
+    memory: ReconcileState,
 }
 
 impl Snapshot<'_> {
-    pub(super) fn observe<T>(&self, look: &Look, judge: impl FnOnce(&Observation) -> T) -> T {
+    pub(super) fn observe<T>(&self, look: &LiveReads, judge: impl FnOnce(&Observation) -> T) -> T {
         judge(&Observation {
             policy: &self.operator.policy,
             catalogue: &CATALOGUE,
@@ -251,14 +253,14 @@ impl Snapshot<'_> {
             shoot: self.shoot.as_ref().map(|live| Ok(&live.shoot)),
             cluster: self.cluster.as_deref().into(),
             secret: self.secret.as_ref().into(),
-            kubeconfig_trouble: self.trouble.as_ref(),
-            look,
-            memory: &self.memory,
+            kubeconfig_error: self.trouble.as_ref(),
+            live: look,
+            state: &self.memory,
         })
     }
 
     /// Changes the Runtime's memory, unless the Runtime has been replaced meanwhile.
-    pub(super) fn remember(&self, change: impl FnOnce(&mut Memory, Timestamp)) {
+    pub(super) fn remember(&self, change: impl FnOnce(&mut ReconcileState, Timestamp)) {
         let mut state = self.operator.state.borrow_mut();
         if let Some((uid, memory)) = state.memories.get_mut(self.live.name())
             && *uid == self.live.runtime.metadata.uid

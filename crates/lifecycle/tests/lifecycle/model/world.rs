@@ -8,7 +8,7 @@ use std::task::{Context, Waker};
 
 use serde_json::Value;
 use trellis_api::{Cause, RuntimeStatus, SignedDuration, Timestamp};
-use trellis_lifecycle::{Look, Observation, Policy};
+use trellis_lifecycle::{LiveReads, Observation, Policy};
 
 use super::event::{Event, Opening};
 use super::lanes;
@@ -88,11 +88,11 @@ impl World {
 
     /// Judges a Runtime after a look at its Shoot and authentication, without acting.
     pub(crate) fn inspect<T>(&self, runtime: &str, judge: impl FnOnce(&Observation) -> T) -> T {
-        let (servers, mut look) = (self.servers(), Look::default());
+        let (servers, mut look) = (self.servers(), LiveReads::default());
         let observer = Operator::start(self.network.clone(), self.operator.policy.clone());
         observer.state.borrow_mut().advance(Watch::Shoots, &servers);
         let snapshot = observer.snapshot(runtime).unwrap();
-        look.saw_shoot(servers.now, snapshot.shoot.as_ref().present().map(|it| it.whole.clone()));
+        look.set_shoot(servers.now, snapshot.shoot.as_ref().present().map(|it| it.whole.clone()));
         let name = trellis_shoot::authentication_config_map_name(&snapshot.live.claim.shoot);
         look.authentication = servers.config_maps.get(&name).as_deref().cloned().into();
         snapshot.observe(&look, judge)
