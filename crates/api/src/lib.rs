@@ -1,6 +1,7 @@
 //! The resources that Trellis serves, the Gardener resources that it reads,
 //! and the vocabulary of its status: conditions, causes and diagnoses.
 
+mod binding;
 mod cause;
 mod condition;
 mod crd;
@@ -12,6 +13,7 @@ mod runtime;
 pub mod spec;
 mod status;
 
+pub use binding::{Backend, Binding};
 pub use cause::{Cause, CauseGroup};
 pub use condition::{Condition, ConditionStatus, ConditionType, Milestone};
 pub use diagnosis::{Diagnosis, Owner, Retry};

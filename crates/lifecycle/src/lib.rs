@@ -1,42 +1,29 @@
-//! What to do next about a Runtime, and what to say about it.
+//! What to do next about a Runtime, and what its status says.
 //!
 //! ```text
-//!                    ┌────────► Action ──► (the operator) ──► Answer ──► Memory ─┐
-//! Observation ─► decide                                                          │
-//!      ▲             └────────► Verdict ─► report ─► status, events              │
-//!      └─────────────────────────────────────────────────────────────────────────┘
+//!                    ┌─► Action ─► (the controller) ─► Outcome ─► ReconcileState ─┐
+//! Observation ─► decide                                                           │
+//!      ▲             └─► Verdict ─► status_update ─► status, events               │
+//!      └──────────────────────────────────────────────────────────────────────────┘
 //! ```
 //!
-//! Nothing here has a client or reads a clock, so the operator and the
-//! simulation in this crate's tests run the very same decisions.
+//! `model` holds the data. `decide`, `status` and `kubeconfig` are functions over it, and do not
+//! import each other. Nothing here has a client or reads a clock.
 //!
-//! This crate is the inside of the operator, not an interface to build on: its
-//! enums are exhaustive so that the compiler finds every place a new case touches.
+//! This crate is internal to the operator. Its enums are exhaustive, so that the compiler finds
+//! every place that a new variant affects.
 
-mod action;
-mod binding;
 mod decide;
-mod denials;
-mod findings;
 pub mod kubeconfig;
-mod look;
-mod marks;
-mod memory;
-mod observation;
-mod ownership;
-mod pace;
-mod policy;
-mod report;
+mod model;
+mod status;
 pub mod takeover;
-mod verdict;
 
-pub use action::{Action, AnnotationChange, Edit, Outcome, Probe, QueueKind};
-pub use binding::{Binding, Landscape, identity};
-pub use decide::{Decision, decide, is_unhealthy};
-pub use look::LiveReads;
-pub use memory::{Probed, ReconcileState};
-pub use observation::{Observation, Outage, Seen};
-pub use ownership::Claim;
-pub use policy::Policy;
-pub use report::{EventRecord, StatusUpdate, deletion_event, status_events, status_update};
-pub use verdict::{Stage, Verdict};
+pub use decide::decide;
+pub use model::{
+    Action, AnnotationChange, Claim, Decision, Edit, Landscape, LiveReads, Observation, Outage,
+    Outcome, Policy, Probe, Probed, QueueKind, ReconcileState, Seen, Stage, Verdict, is_unhealthy,
+};
+pub use status::{EventRecord, StatusUpdate, deletion_event, status_events, status_update};
+pub use trellis_api::Binding;
+pub use trellis_shoot::identity;

@@ -4,9 +4,9 @@ use serde::Serialize;
 use trellis_api::{Cause, Diagnosis};
 use trellis_shoot::{Plan, same_authentication};
 
-use crate::decide::{Obstacle, Scope};
-use crate::ownership::Ownership;
-use crate::{Observation, findings, marks};
+use crate::decide::scope::{Obstacle, Scope};
+use crate::model::ownership::Ownership;
+use crate::model::{Observation, annotations, diagnoses};
 
 /// The worst that the next write would do.
 #[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd, Serialize)]
@@ -41,7 +41,7 @@ pub fn assess(observed: &Observation) -> Option<Assessment> {
     };
     let (runtime, identity, context) = (observed.runtime, &scope.identity, observed.context);
     let live = observed.live.shoot_json();
-    let marked = scope.shoot.and_then(marks::runtime_generation);
+    let marked = scope.shoot.and_then(annotations::runtime_generation);
     let due = marked != Some(observed.generation());
     let at_once = |verdict, detail: &str| Assessment {
         verdict,
@@ -56,7 +56,7 @@ pub fn assess(observed: &Observation) -> Option<Assessment> {
         return Some(Assessment { verdict: Effect::NeedsFeature, due, blocked: None, details });
     }
     if let Some(error) = observed.unreadable_spec {
-        return Some(blocked(&[findings::unreadable_spec(error)]));
+        return Some(blocked(&[diagnoses::unreadable_spec(error)]));
     }
     let Some((shoot, live)) = scope.shoot.zip(live) else {
         return Some(match trellis_shoot::create(runtime, identity, context) {
@@ -64,7 +64,7 @@ pub fn assess(observed: &Observation) -> Option<Assessment> {
                 at_once(Effect::Harmless, "The deletion would be finished.")
             }
             _ if scope.claim.had_shoot() => {
-                blocked(&[findings::vanished(runtime, &identity.shoot, false)])
+                blocked(&[diagnoses::vanished(runtime, &identity.shoot, false)])
             }
             Ok(_) => at_once(Effect::Harmless, "The Shoot would be created."),
             Err(faults) => blocked(&faults),
@@ -72,10 +72,10 @@ pub fn assess(observed: &Observation) -> Option<Assessment> {
     };
     match scope.ownership(shoot) {
         Ownership::OtherId(id) => {
-            return Some(blocked(&[findings::carries_other_id(&identity.shoot, id)]));
+            return Some(blocked(&[diagnoses::carries_other_id(&identity.shoot, id)]));
         }
         Ownership::Rival(rival) => {
-            return Some(blocked(&[findings::outranked(&scope.claim, rival)]));
+            return Some(blocked(&[diagnoses::outranked(&scope.claim, rival)]));
         }
         _ if scope.claim.deleting => {
             return Some(at_once(Effect::Harmless, "The deletion would go on."));
@@ -83,7 +83,7 @@ pub fn assess(observed: &Observation) -> Option<Assessment> {
         Ownership::Unclaimed if !observed.is_set(trellis_api::keys::runtime::ADOPT_SHOOT) => {
             let differences = trellis_shoot::adoption_differences(runtime, identity, live, context);
             if !differences.is_empty() {
-                return Some(blocked(&[findings::needs_consent(
+                return Some(blocked(&[diagnoses::needs_consent(
                     runtime,
                     &identity.shoot,
                     &differences,

@@ -30,7 +30,7 @@ use k8s_openapi::api::core::v1::ConfigMap;
 use serde_json::Value;
 use trellis_api::gardener::{CloudProfile, Seed};
 use trellis_api::keys::label;
-use trellis_api::{Diagnosis, Runtime, Timestamp};
+use trellis_api::{Binding, Diagnosis, Runtime, Timestamp};
 
 pub use crate::acl::{AclError, AclRanges};
 pub use crate::adoption::{adoption_differences, missing_features};
@@ -78,6 +78,19 @@ impl Identity {
             runtime_id: runtime.label(label::RUNTIME_ID).unwrap_or(name).to_owned(),
         }
     }
+}
+
+/// The Shoot and the id that a Runtime means: those of its binding, if it has one.
+pub fn identity(runtime: &Runtime) -> Identity {
+    if let Ok(Some(binding)) = Binding::of(runtime) {
+        return Identity { shoot: binding.shoot, runtime_id: binding.runtime_id };
+    }
+    let mut identity = Identity::of(runtime);
+    // `kubectl replace` drops the annotation, but not the status.
+    if let Some(shoot) = runtime.status.as_ref().and_then(|status| status.shoot.as_ref()) {
+        identity.shoot.clone_from(&shoot.name);
+    }
+    identity
 }
 
 /// What to write to Gardener.

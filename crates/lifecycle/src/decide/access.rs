@@ -1,14 +1,13 @@
 //! From a Shoot that has succeeded to a cluster that can be used.
 
 use trellis_api::gardener::Shoot;
-use trellis_api::{
-    CauseGroup, ConditionStatus, ConditionType, Diagnosis, Milestone, Retry, StepState,
-};
+use trellis_api::{ConditionStatus, ConditionType, Diagnosis, Milestone, Retry, StepState};
 
-use super::{Decision, Scope, failure};
-use crate::memory::{access_hash, set_up_hash};
-use crate::verdict::Progress;
-use crate::{Action, Observation, Seen, Stage, Verdict, findings, kubeconfig};
+use super::scope::Scope;
+use super::{failure, gardener_cluster};
+use crate::model::facts::Kubeconfig;
+use crate::model::hashes::{access_hash, set_up_hash};
+use crate::model::{Action, Decision, Observation, Progress, Seen, Stage, Verdict};
 
 pub(super) fn decide<'a>(scope: &Scope<'a>, shoot: &'a Shoot) -> Decision<'a> {
     let mut decision = store_kubeconfig(scope, shoot).unwrap_or_else(|| set_up(scope, shoot));
@@ -23,22 +22,6 @@ pub(super) fn decide<'a>(scope: &Scope<'a>, shoot: &'a Shoot) -> Decision<'a> {
         verdict.diagnoses.extend(failure::diagnoses(scope, shoot));
     }
     decision
-}
-
-/// Why there is no usable kubeconfig, if more is wrong than that it has yet to come.
-pub(crate) fn kubeconfig_fault(observed: &Observation, shoot: &Shoot) -> Option<Diagnosis> {
-    let cluster = observed.cluster.present()?;
-    if cluster.spec.shoot.name != shoot.metadata.name {
-        let id = cluster.metadata.name.as_deref().unwrap_or_default();
-        return Some(findings::cluster_serves_other(id, &cluster.spec.shoot.name));
-    }
-    let stale = || observed.secret.present()?.stale_endpoint(shoot);
-    kubeconfig_error(observed).cloned().or_else(stale)
-}
-
-/// The Shoot is ours by now, so a complaint that it is missing or another's is out of date.
-fn kubeconfig_error<'a>(observed: &Observation<'a>) -> Option<&'a Diagnosis> {
-    observed.kubeconfig_error.filter(|error| error.cause.group() != CauseGroup::Ownership)
 }
 
 /// `None` once a usable kubeconfig is stored.
@@ -58,22 +41,23 @@ fn store_kubeconfig<'a>(scope: &Scope<'a>, shoot: &Shoot) -> Option<Decision<'a>
             if let Some(refused) = scope.terminal_error(Stage::Kubeconfig) {
                 return Some(refused);
             }
-            let cluster = kubeconfig::cluster_for(observed.runtime, &scope.identity, shoot);
+            let cluster = gardener_cluster::new(observed.runtime, &scope.identity, shoot);
             return Some(waiting(Progress::Working).then(Action::CreateCluster(Box::new(cluster))));
         }
         Seen::Present(cluster) => cluster,
     };
-    if kubeconfig::is_usable(observed, shoot) {
-        return None;
-    }
-    Some(match kubeconfig_fault(observed, shoot) {
-        Some(fault) if fault.retry == Retry::NeedsAction => {
-            Verdict::stalled(Stage::Kubeconfig, vec![fault]).rest()
+
+    Some(match observed.kubeconfig(shoot) {
+        Kubeconfig::Usable => return None,
+        Kubeconfig::Failing(fault) if fault.retry == Retry::NeedsAction => {
+            Verdict::stalled(Stage::Kubeconfig, vec![*fault]).rest()
         }
-        Some(fault) => waiting(Progress::Working).because([fault]).rest(),
+        Kubeconfig::Failing(fault) => waiting(Progress::Working).because([*fault]).rest(),
         // After a restart, the cause of an earlier error is known only once it recurs.
-        None if kubeconfig::has_error(cluster) => waiting(Progress::Trying).rest(),
-        None => waiting(Progress::Working).rest(),
+        Kubeconfig::Pending if gardener_cluster::has_error(cluster) => {
+            waiting(Progress::Trying).rest()
+        }
+        Kubeconfig::Pending => waiting(Progress::Working).rest(),
     })
 }
 
@@ -86,8 +70,8 @@ fn set_up<'a>(scope: &Scope<'a>, shoot: &Shoot) -> Decision<'a> {
         |tried| tried.stopped.is_none(),
     );
     if done {
-        // A rotation that keeps failing is worth knowing of before the kubeconfig lapses.
-        let error = kubeconfig_error(observed).filter(|error| error.retry == Retry::NeedsAction);
+        // A rotation that keeps failing is reported before the kubeconfig expires.
+        let error = observed.rotation_error().filter(|error| error.retry == Retry::NeedsAction);
         return Verdict::ready().because(error.cloned()).rest();
     }
     if shoot.is_hibernated() {
@@ -108,7 +92,7 @@ fn set_up<'a>(scope: &Scope<'a>, shoot: &Shoot) -> Decision<'a> {
     let progress = if needs_action { Progress::Stalled } else { Progress::Working };
     let verdict =
         setting_up(stopped.stage, progress).because([Diagnosis::clone(&stopped.diagnosis)]);
-    if observed.now() < stopped.retry_at && stopped.inputs == access_hash(observed) {
+    if observed.now() < stopped.retry_at && stopped.access_hash == access_hash(observed) {
         verdict.until(stopped.retry_at)
     } else {
         verdict.then(Action::SetUp)
@@ -120,13 +104,13 @@ fn hibernated<'a>() -> Verdict<'a> {
     Verdict::new(Stage::Namespace, Progress::Ready, Milestone::Hibernated, message)
 }
 
-/// For a Runtime that is `Ready` and cannot be judged afresh. A set-up that it is owed stays owed.
+/// For a Runtime that is `Ready` and cannot be observed. An outstanding set-up stays so.
 pub(super) fn still_ready<'a>(observed: &Observation) -> Verdict<'a> {
     if was_set_up(observed) { Verdict::ready() } else { hibernated() }
 }
 
 fn was_set_up(observed: &Observation) -> bool {
-    // Only a set-up that waited for the cluster to wake is still owed in a `Ready` status.
+    // Only a set-up that waited for the cluster to wake is outstanding in a `Ready` status.
     let configured =
         observed.stored().and_then(|status| status.condition(ConditionType::Configured));
     configured.is_none_or(|configured| configured.status == ConditionStatus::True)

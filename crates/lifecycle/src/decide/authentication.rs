@@ -5,8 +5,8 @@ use kube::ResourceExt;
 use trellis_api::keys;
 use trellis_shoot::{Plan, same_authentication};
 
-use super::Scope;
-use crate::{Action, Seen, findings};
+use super::scope::Scope;
+use crate::model::{Action, Seen, diagnoses};
 
 /// What it takes to bring the ConfigMap in line with `plan`, if anything.
 pub(super) fn write(scope: &Scope, plan: &Plan) -> Option<Action> {
@@ -15,10 +15,10 @@ pub(super) fn write(scope: &Scope, plan: &Plan) -> Option<Action> {
         Seen::Unknown => return Some(Action::ReadAuthentication),
         Seen::Absent => wanted.clone(),
         Seen::Present(live) => {
-            // It goes with the Shoot, so the id of one who has let that go no longer counts.
+            // It belongs to whoever owns the Shoot, so its id counts only while there is none.
             match other_owner(scope, live) {
                 Some(id) if scope.shoot.is_none() => {
-                    let conflict = findings::authentication_of_other(&live.name_any(), id);
+                    let conflict = diagnoses::authentication_of_other(&live.name_any(), id);
                     return Some(Action::RecordTerminalError(vec![conflict]));
                 }
                 None if same_authentication(live, wanted) => return None,
@@ -49,10 +49,10 @@ pub(super) fn delete(scope: &Scope) -> Option<Action> {
     }
 }
 
-/// KIM leaves these ConfigMaps unmarked, so one without an id goes with the Shoot's name.
+/// KIM leaves these ConfigMaps without annotations, so one without an id goes with the Shoot's name.
 fn other_owner<'a>(scope: &Scope, live: &'a ConfigMap) -> Option<&'a str> {
     let id = live.annotations().get(keys::shoot::RUNTIME_ID)?;
-    // A Runtime that has lost its binding and its Shoot may go by another id now.
+    // A Runtime that has lost its binding and its Shoot may have another id now.
     let writer = live.annotations().get(keys::shoot::RUNTIME_UID);
     let is_ours =
         *id == scope.identity.runtime_id || writer.is_some_and(|uid| uid == scope.observed.uid());

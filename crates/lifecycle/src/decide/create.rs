@@ -1,10 +1,11 @@
-//! A living Runtime with no Shoot in sight.
+//! A Runtime that has no Shoot and is not being deleted.
 
 use trellis_api::{Milestone, State, keys};
 
-use super::{Decision, Scope, access, authentication, outranked, trying};
-use crate::verdict::Progress;
-use crate::{Action, Edit, Stage, Verdict, findings, marks};
+use super::scope::Scope;
+use super::verdicts::{outranked, trying};
+use super::{access, authentication};
+use crate::model::{Action, Decision, Edit, Progress, Stage, Verdict, annotations, diagnoses};
 
 pub(super) fn decide<'a>(scope: &Scope<'a>) -> Decision<'a> {
     let observed = &scope.observed;
@@ -28,11 +29,11 @@ pub(super) fn decide<'a>(scope: &Scope<'a>) -> Decision<'a> {
         return unbind_unused(scope, refused);
     }
 
-    marks::set(&mut plan.shoot, keys::shoot::ORIGIN, marks::CREATED);
+    annotations::set(&mut plan.shoot, keys::shoot::ORIGIN, annotations::CREATED);
     if let Some(value) = observed.annotation(keys::runtime::RETRY) {
-        marks::set(&mut plan.shoot, keys::shoot::HANDLED_RETRY, value);
+        annotations::set(&mut plan.shoot, keys::shoot::HANDLED_RETRY, value);
     }
-    // Looking first also finds the Shoot of an earlier request whose answer was lost.
+    // Reading first also finds the Shoot of an earlier request whose response was lost.
     let action = (observed.live.shoot_read_at.is_none().then_some(Action::ReadShoot))
         .or_else(|| scope.bind())
         .or_else(|| authentication::write(scope, &plan))
@@ -40,7 +41,7 @@ pub(super) fn decide<'a>(scope: &Scope<'a>) -> Decision<'a> {
     trying(Milestone::Creating, "Asking Gardener to create the Shoot.").then(action)
 }
 
-/// A backup restores no status, so the GardenerCluster is a witness too.
+/// A backup restores no status, so the GardenerCluster counts as evidence too.
 fn had_shoot(scope: &Scope) -> bool {
     let cluster = scope.observed.cluster.present();
     scope.claim.had_shoot()
@@ -49,10 +50,10 @@ fn had_shoot(scope: &Scope) -> bool {
 }
 
 fn vanished<'a>(scope: &Scope<'a>) -> Decision<'a> {
-    if let Some(concluded) = scope.terminal_error(Stage::Submission) {
-        return concluded;
+    if let Some(error) = scope.terminal_error(Stage::Submission) {
+        return error;
     }
-    // The watch may only be behind. Say nothing, and take nothing back, until Gardener confirms it.
+    // The cache may be stale, so the state stays until a live read confirms it.
     let verdict = match scope.observed.current_state() {
         Some(State::Ready) => {
             scope.observed.past_grace().then(|| access::still_ready(&scope.observed))
@@ -61,7 +62,7 @@ fn vanished<'a>(scope: &Scope<'a>) -> Decision<'a> {
     };
     let action = match scope.observed.live.shoot_read_at {
         None => Action::ReadShoot,
-        Some(_) => Action::RecordTerminalError(vec![findings::vanished(
+        Some(_) => Action::RecordTerminalError(vec![diagnoses::vanished(
             scope.observed.runtime,
             &scope.identity.shoot,
             false,

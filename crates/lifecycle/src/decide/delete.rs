@@ -4,10 +4,12 @@ use kube::ResourceExt;
 use trellis_api::gardener::{OperationState, OperationType, Shoot};
 use trellis_api::{Milestone, keys};
 
-use super::{Decision, Scope, authentication, failure};
-use crate::ownership::{Ownership, ownership_by_id};
-use crate::verdict::Progress;
-use crate::{Action, AnnotationChange, Edit, Seen, Stage, Verdict, marks};
+use super::scope::Scope;
+use super::{authentication, failure};
+use crate::model::ownership::{Ownership, ownership_by_id};
+use crate::model::{
+    Action, AnnotationChange, Decision, Edit, Progress, Seen, Stage, Verdict, annotations,
+};
 
 pub(super) fn decide<'a>(scope: &Scope<'a>) -> Decision<'a> {
     if !scope.has_finalizer() {
@@ -66,7 +68,7 @@ fn remove_kubeconfig<'a>(scope: &Scope<'a>) -> Option<Decision<'a>> {
             Some(step(Milestone::GardenerClusterCRDeleted, &message).rest())
         }
         // Deleting it sets off the clean-up of the customer's cloud data in other
-        // controllers, so the title to it must not rest on a watch that may be behind.
+        // controllers, so ownership is checked with a live read.
         Seen::Present(_) if observed.live.shoot_read_at.is_none() => {
             Some(deleting.then(Action::ReadShoot))
         }
@@ -79,7 +81,7 @@ fn remove_kubeconfig<'a>(scope: &Scope<'a>) -> Option<Decision<'a>> {
 fn remove_shoot<'a>(scope: &Scope<'a>, shoot: &Shoot) -> Decision<'a> {
     let observed = &scope.observed;
     let without_consent = shoot.annotation(keys::shoot::ORIGIN)
-        == Some(marks::ADOPTED_WITHOUT_CONSENT)
+        == Some(annotations::ADOPTED_WITHOUT_CONSENT)
         && !observed.is_set(keys::runtime::ADOPT_SHOOT);
     if shoot.is_migrating() && !without_consent {
         let message = "The deletion waits until the control plane has moved to its new seed.";
@@ -120,14 +122,14 @@ fn follow<'a>(scope: &Scope<'a>, shoot: &Shoot) -> Decision<'a> {
     decision
 }
 
-/// No Shoot of ours is in sight.
+/// There is no Shoot of ours in the cache.
 fn remove_finalizer<'a>(scope: &Scope<'a>) -> Decision<'a> {
     let holds_id = holds_id(scope);
     if let Some(removing) = holds_id.then(|| remove_kubeconfig(scope)).flatten() {
         return removing;
     }
     // The finalizer is the last link to a cluster that may still run and cost money.
-    // Only Gardener's own word ends it, never the watch's.
+    // A cache miss is not enough to remove it.
     if let Some(proving) = scope.prove_absence(&looking()) {
         return proving;
     }
@@ -141,7 +143,7 @@ fn remove_finalizer<'a>(scope: &Scope<'a>) -> Decision<'a> {
 /// Whether what is named after the runtime id is ours, although no Shoot is.
 fn holds_id(scope: &Scope) -> bool {
     let twin_has_shoot =
-        scope.shoot.and_then(marks::runtime_id) == Some(&scope.identity.runtime_id);
+        scope.shoot.and_then(annotations::runtime_id) == Some(&scope.identity.runtime_id);
     !twin_has_shoot
         && matches!(ownership_by_id(&scope.claim, scope.observed.rivals), Ownership::Ours)
 }

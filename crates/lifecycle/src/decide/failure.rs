@@ -3,16 +3,16 @@
 use trellis_api::gardener::{OperationState, Shoot};
 use trellis_api::{Diagnosis, Retry, keys};
 
-use super::{Decision, Scope};
-use crate::pace::{after, doubled};
-use crate::{Action, AnnotationChange, Verdict, findings, marks};
+use super::scope::Scope;
+use crate::model::timing::{after, exponential};
+use crate::model::{Action, AnnotationChange, Decision, Verdict, annotations, diagnoses};
 
 fn has_failed(shoot: &Shoot) -> bool {
     shoot.current_operation().is_some_and(|last| last.outcome() == OperationState::Failed)
 }
 
 /// Acts on the retry annotation, once per value. On a Shoot that has not failed
-/// the value is only noted, or it would fire at some later failure.
+/// the value is only recorded, or it would fire at some later failure.
 pub(super) fn requested_retry(scope: &Scope, shoot: &Shoot) -> Option<Action> {
     let value = scope.observed.annotation(keys::runtime::RETRY)?;
     (shoot.annotation(keys::shoot::HANDLED_RETRY) != Some(value)).then(|| {
@@ -31,16 +31,16 @@ pub(super) fn diagnoses(scope: &Scope, shoot: &Shoot) -> Vec<Diagnosis> {
     let mut diagnoses = scope.observed.catalogue.diagnose_shoot(shoot);
     if has_failed(shoot) && !shoot.revives_itself() {
         if diagnoses.is_empty() {
-            diagnoses.push(findings::failed_without_error());
+            diagnoses.push(diagnoses::failed_without_error());
         }
         let leading = &mut diagnoses[0];
         leading.retry = Retry::NeedsAction;
-        leading.remedy = findings::then_retry(scope.observed.runtime, &leading.remedy);
+        leading.remedy = diagnoses::then_retry(scope.observed.runtime, &leading.remedy);
     }
     diagnoses
 }
 
-/// Adds the Shoot's troubles to the verdict on an operation that has not succeeded.
+/// Adds the Shoot's errors to the verdict on an operation that has not succeeded.
 pub(super) fn follow<'a>(scope: &Scope<'a>, shoot: &Shoot, working: Verdict<'a>) -> Decision<'a> {
     let observed = &scope.observed;
     let mut diagnoses = diagnoses(scope, shoot);
@@ -49,9 +49,9 @@ pub(super) fn follow<'a>(scope: &Scope<'a>, shoot: &Shoot, working: Verdict<'a>)
     }
 
     let generation = observed.generation();
-    let retries = marks::automatic_retries(shoot, generation);
-    let passing = diagnoses.first().is_some_and(|leading| leading.cause.is_passing());
-    if !passing || retries >= observed.policy.automatic_retries {
+    let retries = annotations::automatic_retries(shoot, generation);
+    let transient = diagnoses.first().is_some_and(|leading| leading.cause.is_passing());
+    if !transient || retries >= observed.policy.automatic_retries {
         return Verdict {
             milestone: working.milestone,
             ..Verdict::stalled(working.stage, diagnoses)
@@ -63,7 +63,7 @@ pub(super) fn follow<'a>(scope: &Scope<'a>, shoot: &Shoot, working: Verdict<'a>)
     "Gardener gave up, and Trellis will ask it to retry.".clone_into(&mut diagnoses[0].remedy);
     let failed_at = shoot.current_operation().and_then(|last| last.last_update_time.as_ref());
     let failed_at = failed_at.map_or(observed.state.first_seen, |time| time.0);
-    let due = after(failed_at, doubled(observed.policy.automatic_retry_delay, retries));
+    let due = after(failed_at, exponential(observed.policy.automatic_retry_delay, retries));
     let verdict = working.because(diagnoses);
     if observed.now() < due {
         return verdict.until(due);

@@ -1,20 +1,21 @@
-//! When to ask a cluster itself how it is: on trouble, and on a slow interval.
+//! When to probe a cluster: when it turns unhealthy, and at a slow interval.
 
 use trellis_api::gardener::Shoot;
 use trellis_api::{ConditionStatus, ConditionType, SignedDuration, Timestamp};
 
-use super::{Decision, Scope};
-use crate::memory::access_hash;
-use crate::pace::{after, doubled, fingerprint, jittered};
-use crate::{Action, Observation, Probe, Stage, kubeconfig};
+use super::scope::Scope;
+use crate::model::facts::Kubeconfig;
+use crate::model::hashes::symptoms_hash;
+use crate::model::timing::{after, exponential, jittered};
+use crate::model::{Action, Decision, Observation, Probe, Stage, is_unhealthy};
 
-/// A troubled cluster is probed again after this, then ever more slowly.
+/// An unhealthy cluster is probed again after this, then ever more slowly.
 const FIRST_FOLLOW_UP: SignedDuration = SignedDuration::from_secs(10);
 const SLOWEST_FOLLOW_UP: SignedDuration = SignedDuration::from_mins(5);
 /// A restart causes no probe for a tenth of an interval, or for this long if that is less.
 const MAX_STARTUP_DELAY: SignedDuration = SignedDuration::from_mins(3);
 
-/// Adds a probe to a decision that has nothing better to do.
+/// Adds a probe to a decision that has no other action.
 pub(super) fn when_due<'a>(
     scope: &Scope<'a>,
     shoot: &Shoot,
@@ -29,7 +30,7 @@ pub(super) fn when_due<'a>(
     if decision.action.is_some() || setting_up || shoot.is_hibernated() {
         return decision;
     }
-    let stored_kubeconfig = kubeconfig::is_usable(observed, shoot);
+    let stored_kubeconfig = matches!(observed.kubeconfig(shoot), Kubeconfig::Usable);
     if !stored_kubeconfig && !is_stuck_with_api_server(shoot) {
         return decision;
     }
@@ -44,12 +45,6 @@ pub(super) fn when_due<'a>(
     }
 }
 
-/// Whether Gardener finds fault with the cluster, which makes a look inside worth its cost.
-pub fn is_unhealthy(shoot: &Shoot) -> bool {
-    !shoot.status.last_errors.is_empty()
-        || shoot.status.conditions.iter().any(|check| check.status == "False")
-}
-
 fn is_stuck_with_api_server(shoot: &Shoot) -> bool {
     let api_server = ConditionType::APIServerAvailable.as_str();
     !shoot.status.last_errors.is_empty()
@@ -60,28 +55,19 @@ fn is_stuck_with_api_server(shoot: &Shoot) -> bool {
             .any(|check| check.type_ == api_server && check.status == "True")
 }
 
-/// Changes when there is a new reason to probe.
-pub(crate) fn symptoms_hash(observed: &Observation) -> u64 {
-    let Some(Ok(shoot)) = observed.latest_shoot().present() else { return 0 };
-    let failing = shoot.status.conditions.iter().filter(|check| check.status == "False");
-    fingerprint((
-        failing.map(|check| (&check.type_, &check.reason)).collect::<Vec<_>>(),
-        shoot.status.last_errors.is_empty(),
-        shoot.api_endpoints().collect::<Vec<_>>(),
-        access_hash(observed),
-    ))
-}
-
 fn due(observed: &Observation, shoot: &Shoot, probe: Probe) -> Timestamp {
     let interval = observed.policy.probe_interval;
-    let follow_up =
-        |repeats| doubled(FIRST_FOLLOW_UP, repeats).min(SLOWEST_FOLLOW_UP).min(interval);
+    let slowest = SLOWEST_FOLLOW_UP.min(interval);
     if let Some(last) = &observed.state.probe {
         if last.symptoms_hash != probe.symptoms_hash {
             return observed.now();
         }
-        let troubled = probe.inside || last.result.unreachable.is_some();
-        let pause = if troubled { follow_up(last.repeats) } else { interval };
+        let failing = probe.inside || last.result.unreachable.is_some();
+        let pause = if failing {
+            exponential(FIRST_FOLLOW_UP, last.repeats).min(slowest)
+        } else {
+            interval
+        };
         return after(last.at, jittered(pause, 0.8..1.2, (observed.uid(), last.at)));
     }
 
@@ -91,11 +77,11 @@ fn due(observed: &Observation, shoot: &Shoot, probe: Probe) -> Timestamp {
     };
     let known_unhealthy = stored(ConditionType::Healthy) == Some(ConditionStatus::False);
     let became_unhealthy =
-        is_unhealthy(shoot) && (!known_unhealthy || observed.state.reported_at.is_some());
+        is_unhealthy(shoot) && (!known_unhealthy || observed.state.status_written_at.is_some());
     let window = match stored(ConditionType::Reachable) {
         None | Some(ConditionStatus::Unknown) => return observed.now(),
         _ if became_unhealthy => return observed.now(),
-        _ if known_unhealthy => follow_up(u32::MAX),
+        _ if known_unhealthy => slowest,
         _ => interval,
     };
     let startup_delay = (window / 10).min(MAX_STARTUP_DELAY);

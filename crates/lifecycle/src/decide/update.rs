@@ -4,12 +4,13 @@ use trellis_api::gardener::{OperationState, OperationType, Shoot};
 use trellis_api::{Milestone, SignedDuration, keys};
 use trellis_shoot::Plan;
 
-use super::{Decision, Scope, access, authentication, failure, probe, trying};
-use crate::pace::after;
-use crate::verdict::Progress;
-use crate::{Action, Edit, Stage, Verdict, findings, marks};
+use super::scope::Scope;
+use super::verdicts::trying;
+use super::{access, authentication, failure, probe};
+use crate::model::timing::after;
+use crate::model::{Action, Decision, Edit, Progress, Stage, Verdict, annotations, diagnoses};
 
-/// A slot that an outage let pass is booked anew, or the whole queue would start at once.
+/// A slot that passed during an outage is booked again, or the whole queue would start at once.
 const SLOT_LIFETIME: SignedDuration = SignedDuration::from_mins(2);
 
 /// Why a Shoot is to be written.
@@ -18,7 +19,7 @@ enum Need {
     Adopt,
     Update,
     Force,
-    /// The marks are those of another incarnation of the Runtime, so only the content can tell.
+    /// The Runtime was restored or recreated, so generations cannot be compared.
     Compare,
 }
 
@@ -46,15 +47,15 @@ pub(super) fn adopt<'a>(scope: &Scope<'a>, shoot: &'a Shoot) -> Decision<'a> {
     submit(scope, shoot, Need::Adopt)
 }
 
-/// Bookkeeping that goes before anything else.
+/// Writes to metadata, which precede any other action.
 fn metadata_update(scope: &Scope, shoot: &Shoot) -> Option<Action> {
     let observed = &scope.observed;
     let clear = |annotation| Action::EditRuntime(Edit::Clear(annotation));
     scope
         .bind()
-        .or_else(|| observed.state.force_handled.then(|| clear(keys::runtime::FORCE)))
+        .or_else(|| observed.state.update.force_handled.then(|| clear(keys::runtime::FORCE)))
         .or_else(|| {
-            // Left in place, it would be a standing order to replace the cluster with an empty one.
+            // Left in place, it would replace any later loss of the cluster with an empty one.
             let looked = observed.live.shoot_read_at.is_some();
             let action =
                 if looked { clear(keys::runtime::RECREATE_SHOOT) } else { Action::ReadShoot };
@@ -66,15 +67,15 @@ fn metadata_update(scope: &Scope, shoot: &Shoot) -> Option<Action> {
 fn need(scope: &Scope, shoot: &Shoot) -> Option<Need> {
     let observed = &scope.observed;
     let generation = observed.generation();
-    let marked = marks::runtime_generation(shoot);
+    let marked = annotations::runtime_generation(shoot);
     let other_incarnation =
         shoot.annotation(keys::shoot::RUNTIME_UID).is_some_and(|uid| uid != observed.uid());
     let suspended = observed.is_set(keys::runtime::SUSPEND);
 
-    if observed.is_set(keys::runtime::FORCE) && !suspended && !observed.state.force_handled {
+    if observed.is_set(keys::runtime::FORCE) && !suspended && !observed.state.update.force_handled {
         Some(Need::Force)
     } else if other_incarnation || marked > Some(generation) {
-        let drifted = observed.state.drifted == Some(generation);
+        let drifted = observed.state.update.drifted == Some(generation);
         Some(if drifted || !scope.settled(shoot) { Need::Update } else { Need::Compare })
     } else {
         (marked != Some(generation)).then_some(Need::Update)
@@ -108,7 +109,7 @@ fn submit<'a>(scope: &Scope<'a>, shoot: &'a Shoot, need: Need) -> Decision<'a> {
     if let Some(refused) = scope.terminal_error(Stage::Submission) {
         return refused;
     }
-    let slot = observed.state.rollout_slot(observed.generation());
+    let slot = observed.state.update.rollout_slot(observed.generation());
     if let Some(slot) = slot.filter(|slot| observed.now() < *slot) {
         let message = "The update replaces nodes, and waits for its turn in the fleet.";
         return pause(Milestone::RolloutQueued, message).requeue_by(Some(slot));
@@ -127,7 +128,7 @@ fn submit<'a>(scope: &Scope<'a>, shoot: &'a Shoot, need: Need) -> Decision<'a> {
         );
         if !differences.is_empty() {
             let refusal =
-                findings::needs_consent(observed.runtime, &scope.identity.shoot, &differences);
+                diagnoses::needs_consent(observed.runtime, &scope.identity.shoot, &differences);
             return interim.then(Action::RecordTerminalError(vec![refusal]));
         }
     }
@@ -144,6 +145,7 @@ fn send(scope: &Scope, shoot: &Shoot, mut plan: Plan, need: Need) -> Action {
     let observed = &scope.observed;
     let has_slot = observed
         .state
+        .update
         .rollout_slot(observed.generation())
         .is_some_and(|slot| observed.now() < after(slot, SLOT_LIFETIME));
     if plan.replaces_nodes() && !has_slot {
@@ -151,14 +153,18 @@ fn send(scope: &Scope, shoot: &Shoot, mut plan: Plan, need: Need) -> Action {
     }
     if need == Need::Adopt {
         let consent = observed.is_set(keys::runtime::ADOPT_SHOOT);
-        marks::set(
+        annotations::set(
             &mut plan.shoot,
             keys::shoot::ORIGIN,
-            if consent { marks::ADOPTED } else { marks::ADOPTED_WITHOUT_CONSENT },
+            if consent { annotations::ADOPTED } else { annotations::ADOPTED_WITHOUT_CONSENT },
         );
     }
     if shoot.confines_updates() && !plan.changes.is_empty() {
-        marks::set(&mut plan.shoot, keys::shoot::CONFINED_AT, marks::confined_at(shoot));
+        annotations::set(
+            &mut plan.shoot,
+            keys::shoot::CONFINED_AT,
+            annotations::confined_at(shoot),
+        );
     }
     let adopts = need == Need::Adopt;
     scope
@@ -172,7 +178,7 @@ fn follow<'a>(scope: &Scope<'a>, shoot: &'a Shoot) -> Decision<'a> {
     if scope.settled(shoot) {
         return access::decide(scope, shoot);
     }
-    if marks::awaits_maintenance(shoot) {
+    if annotations::awaits_maintenance(shoot) {
         let message = "The Shoot takes changes only in its maintenance window.";
         return Verdict::new(
             Stage::Rollout,
@@ -206,10 +212,14 @@ fn follow<'a>(scope: &Scope<'a>, shoot: &'a Shoot) -> Decision<'a> {
 }
 
 fn has_succeeded(scope: &Scope, shoot: &Shoot) -> bool {
-    // Without the answer to our write, the Shoot's own generation is a safe bound from above.
-    let written =
-        scope.observed.state.written.filter(|(ours, _)| *ours == scope.observed.generation());
-    // That answer may also be about a Shoot that has since been replaced.
+    // Without the response to our write, the Shoot's own generation is a safe bound from above.
+    let written = scope
+        .observed
+        .state
+        .update
+        .written
+        .filter(|(ours, _)| *ours == scope.observed.generation());
+    // That response may also be about a Shoot that has since been replaced.
     let needed = written.map_or(i64::MAX, |(_, theirs)| theirs).min(shoot.metadata.generation);
     shoot.status.observed_generation >= needed && was_provisioned(shoot) && !shoot.is_migrating()
 }

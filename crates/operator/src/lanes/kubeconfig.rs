@@ -113,7 +113,7 @@ fn look_up(operator: &Operator, id: &str, shoot: &str) -> (Seen<Shoot>, Option<b
     let runtimes = operator.caches.runtimes.find(Index::RuntimeId, id);
     let here = runtimes.iter().map(|(_, entry)| {
         let binding = Binding::of(&entry.runtime.unpack());
-        !matches!(binding, Ok(Some(binding)) if !binding.lies_in(&landscape, &settings.project))
+        !matches!(binding, Ok(Some(binding)) if !landscape.contains(&binding, &settings.project))
     });
     (shoot, here.min())
 }

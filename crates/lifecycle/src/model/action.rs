@@ -1,14 +1,15 @@
-//! The things that the operator can do about a Runtime, and what can come of them.
+//! What the operator can do about a Runtime, and the outcome of doing it.
 
 use k8s_openapi::api::core::v1::ConfigMap;
 use kube::ResourceExt;
 use serde_json::{Map, Value, json};
 use trellis_api::gardener::Shoot;
-use trellis_api::{Diagnosis, GardenerCluster, Runtime, Timestamp, keys};
+use trellis_api::{Binding, Diagnosis, GardenerCluster, Runtime, Timestamp, keys};
 use trellis_diagnose::Refusal;
 use trellis_shoot::Plan;
 
-use crate::{Binding, Probed, Stage, marks};
+use super::annotations;
+use super::verdict::Stage;
 
 #[derive(Clone, Debug)]
 pub enum Action {
@@ -16,7 +17,7 @@ pub enum Action {
     RecordTerminalError(Vec<Diagnosis>),
     /// Remember that a restored Runtime differs from its Shoot.
     RecordDrift,
-    /// Take a place in the fleet's queue of updates that replace nodes.
+    /// Book a start time for an update that replaces nodes.
     BookRollout,
 
     ReadRuntime {
@@ -95,7 +96,7 @@ impl Action {
         )
     }
 
-    /// Whether it would leave something without an owner, were it to land after the Runtime is gone.
+    /// Whether it would leave an orphan if it took effect after the Runtime is gone.
     pub(crate) fn creates_object(&self) -> bool {
         matches!(
             self,
@@ -106,7 +107,7 @@ impl Action {
         )
     }
 
-    /// A pass ends with such a write, and what it had read is void.
+    /// Such a write ends the reconcile, and its live reads are discarded.
     pub fn writes_shoot(&self) -> bool {
         matches!(
             self,
@@ -124,8 +125,15 @@ pub struct Probe {
     pub inside: bool,
     /// False for a cluster stuck in creation, which is probed with a short-lived kubeconfig.
     pub stored_kubeconfig: bool,
-    /// What ailed the Shoot when the probe was ordered.
+    /// The Shoot's symptoms when the probe was decided on.
     pub(crate) symptoms_hash: u64,
+}
+
+/// What a probe found.
+#[derive(Clone, Debug, Default)]
+pub struct Probed {
+    pub unreachable: Option<Box<Diagnosis>>,
+    pub findings: Vec<Diagnosis>,
 }
 
 /// A change to a Runtime's metadata. Its spec is never written.
@@ -133,7 +141,7 @@ pub struct Probe {
 pub enum Edit {
     /// Record the binding and add the finalizer.
     Bind(Binding),
-    /// Take both away again, as no Shoot came of it.
+    /// Remove both again, as no Shoot was created.
     Unbind,
     /// Remove an annotation that has been acted on.
     Clear(&'static str),
@@ -141,7 +149,7 @@ pub enum Edit {
 }
 
 impl Edit {
-    /// A merge patch that applies only to the version of `runtime` that was judged.
+    /// A merge patch that applies only to the version of `runtime` that was observed.
     pub fn patch(&self, runtime: &Runtime) -> Value {
         let mut finalizers = runtime.finalizers().to_vec();
         let mut metadata = match self {
@@ -179,14 +187,14 @@ pub enum AnnotationChange {
         attempt: u32,
     },
     ConfirmDeletion,
-    /// Leave the Shoot to itself.
+    /// Remove the annotations that tie the Shoot to its Runtime.
     Release,
 }
 
 impl AnnotationChange {
     pub(crate) fn on(self, shoot: &Shoot) -> Action {
-        let mut annotations = Map::new();
-        let mut set = |key: &str, value: Value| annotations.insert(key.to_owned(), value);
+        let mut patch = Map::new();
+        let mut set = |key: &str, value: Value| patch.insert(key.to_owned(), value);
         match &self {
             Self::Retry { value, revives } => {
                 set(keys::shoot::HANDLED_RETRY, json!(value));
@@ -203,20 +211,20 @@ impl AnnotationChange {
                 set(keys::shoot::CONFIRM_DELETION, json!("true"));
             }
             Self::Release => {
-                annotations.extend(marks::ALL.map(|key| (key.to_owned(), Value::Null)));
+                patch.extend(annotations::ALL.map(|key| (key.to_owned(), Value::Null)));
                 // Nothing else would tell the next owner that the spec is not rolled out yet.
-                if marks::awaits_maintenance(shoot) {
-                    annotations.remove(keys::shoot::CONFINED_AT);
+                if annotations::awaits_maintenance(shoot) {
+                    patch.remove(keys::shoot::CONFINED_AT);
                 }
             }
         }
         let version = &shoot.metadata.resource_version;
-        let patch = json!({"metadata": {"resourceVersion": version, "annotations": annotations}});
+        let patch = json!({"metadata": {"resourceVersion": version, "annotations": patch}});
         Action::AnnotateShoot { change: self, patch }
     }
 }
 
-/// What came of an [`Action`].
+/// The result of an [`Action`].
 #[derive(Debug)]
 pub enum Outcome {
     Done,
@@ -227,13 +235,13 @@ pub enum Outcome {
     /// The rollout may start at this time.
     Booked(Timestamp),
     Probed(Probed),
-    /// The set-up went through, or stopped at a stage.
+    /// The set-up finished, or stopped at a stage.
     SetUp {
         probed: Option<Probed>,
         stopped: Option<(Stage, Diagnosis)>,
     },
-    /// The server said no, or nothing. After a passing fault, a write may still take effect.
+    /// An error or no response. After a transient error, a write may still take effect.
     Refused(Refusal),
-    /// The request never left.
+    /// The request was not sent.
     NotSent(Diagnosis),
 }

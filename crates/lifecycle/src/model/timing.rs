@@ -1,8 +1,9 @@
-//! Arithmetic for waiting. Jitter comes from hashes, so that decisions stay repeatable.
+//! Delays and deadlines. Jitter comes from hashes, so that decisions stay repeatable.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 
+use backon::{BackoffBuilder, ExponentialBuilder};
 use trellis_api::{SignedDuration, Timestamp};
 
 pub(crate) fn fingerprint(value: impl Hash) -> u64 {
@@ -24,13 +25,16 @@ pub(crate) fn jittered(span: SignedDuration, range: Range<f64>, seed: impl Hash)
 }
 
 /// `first`, doubled once for each earlier attempt.
-pub(crate) fn doubled(first: SignedDuration, earlier_attempts: u32) -> SignedDuration {
-    first.saturating_mul(1 << earlier_attempts.min(20))
+pub(crate) fn exponential(first: SignedDuration, earlier_attempts: u32) -> SignedDuration {
+    let delays = ExponentialBuilder::new().with_min_delay(first.unsigned_abs());
+    let mut delays = delays.without_max_delay().without_max_times().build();
+    let delay = delays.nth(earlier_attempts.min(20) as usize);
+    delay.and_then(|delay| delay.try_into().ok()).unwrap_or(SignedDuration::MAX)
 }
 
-/// When to try again after a passing fault: from half a second up to half a minute.
-pub(crate) fn back_off(now: Timestamp, earlier_attempts: u32, seed: impl Hash) -> Timestamp {
-    let pause = doubled(SignedDuration::from_millis(500), earlier_attempts);
+/// When to try again after a transient error: from half a second up to half a minute.
+pub(crate) fn retry_at(now: Timestamp, earlier_attempts: u32, seed: impl Hash) -> Timestamp {
+    let pause = exponential(SignedDuration::from_millis(500), earlier_attempts);
     after(now, jittered(pause.min(SignedDuration::from_secs(30)), 0.7..1.0, seed))
 }
 

@@ -20,12 +20,12 @@ pub(super) fn compare(stored: &RuntimeStatus, new: &RuntimeStatus) -> Difference
     if stored == new {
         return Difference::None;
     }
-    forget_progress(&mut stored);
-    forget_progress(&mut new);
+    clear_progress(&mut stored);
+    clear_progress(&mut new);
     if stored == new { Difference::Progress } else { Difference::Meaning }
 }
 
-/// The status without what differs between two tellings of the same failure.
+/// The status without what differs between two reports of the same failure.
 fn normalized(status: &RuntimeStatus, pruned: bool) -> RuntimeStatus {
     let mut status = status.clone();
     if pruned {
@@ -51,7 +51,7 @@ fn normalized(status: &RuntimeStatus, pruned: bool) -> RuntimeStatus {
     status
 }
 
-fn forget_progress(status: &mut RuntimeStatus) {
+fn clear_progress(status: &mut RuntimeStatus) {
     status.progress = None;
     status.steps.iter_mut().for_each(|step| step.moved_at = None);
     if let Some(last) = &mut status.shoot_last_operation {

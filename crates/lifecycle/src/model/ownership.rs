@@ -1,15 +1,15 @@
-//! Whose Shoot it is.
+//! Which Runtime a Shoot belongs to.
 
 use std::cmp::Reverse;
 
 use kube::ResourceExt;
 use trellis_api::gardener::Shoot;
-use trellis_api::{Runtime, Timestamp, keys};
-use trellis_shoot::Identity;
+use trellis_api::{Binding, Runtime, Timestamp, keys};
+use trellis_shoot::{Identity, identity};
 
-use crate::{Binding, identity, marks};
+use super::annotations;
 
-/// What a Runtime wants, and how good its title is.
+/// The Shoot and id that a Runtime claims, and how it ranks against others that claim them.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Claim {
     pub runtime: String,
@@ -69,7 +69,7 @@ impl Claim {
     }
 }
 
-/// How a Shoot stands to one Runtime.
+/// Whose a Shoot is, from one Runtime's point of view.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Ownership<'a> {
     Ours,
@@ -78,12 +78,12 @@ pub(crate) enum Ownership<'a> {
     /// It carries this other id.
     OtherId(&'a str),
     Rival(&'a Claim),
-    /// It carries our id, but names a Runtime that the watch does not show.
+    /// It carries our id, but names a Runtime that is not in the cache.
     OwnerNotCached(&'a str),
 }
 
 pub(crate) fn ownership<'a>(claim: &Claim, shoot: &'a Shoot, rivals: &'a [Claim]) -> Ownership<'a> {
-    let Some(id) = marks::runtime_id(shoot) else {
+    let Some(id) = annotations::runtime_id(shoot) else {
         return claim.outranked_by(rivals.iter()).map_or(Ownership::Unclaimed, Ownership::Rival);
     };
     if id != claim.runtime_id {
@@ -99,7 +99,7 @@ pub(crate) fn ownership<'a>(claim: &Claim, shoot: &'a Shoot, rivals: &'a [Claim]
     }
 }
 
-/// The title to a Shoot that carries our id and names no living Runtime.
+/// For a Shoot that carries our id and names no existing Runtime.
 /// A rival with another id has no claim to it, however old it is.
 pub(crate) fn ownership_by_id<'a>(claim: &Claim, rivals: &'a [Claim]) -> Ownership<'a> {
     let same_id = rivals.iter().filter(|rival| rival.runtime_id == claim.runtime_id);

@@ -1,9 +1,9 @@
-//! The diagnoses that come from Trellis's own reasoning, not from anyone's error text.
+//! The diagnoses that Trellis derives itself, without a rule for someone's error text.
 
 use kube::ResourceExt;
-use trellis_api::{Cause, Diagnosis, Owner, Runtime, keys};
+use trellis_api::{Binding, Cause, Diagnosis, Owner, Runtime, keys};
 
-use crate::{Binding, Claim};
+use super::ownership::Claim;
 
 const SHOOT_NAME: &str = "spec.shoot.name";
 
@@ -13,7 +13,7 @@ fn annotate(runtime: &Runtime, key: &str, value: &str) -> String {
     format!("kubectl -n {namespace} annotate --overwrite runtime {name} {key}={value}")
 }
 
-/// Mending the cause revives no Shoot on which Gardener has given up.
+/// Gardener does not retry a `Failed` Shoot when its cause is fixed.
 pub(crate) fn then_retry(runtime: &Runtime, remedy: &str) -> String {
     let command = annotate(runtime, keys::runtime::RETRY, "$(date +%s)");
     format!("{remedy} Then ask for a retry: {command}").trim_start().to_owned()

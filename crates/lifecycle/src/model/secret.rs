@@ -10,8 +10,8 @@ use trellis_api::gardener::Shoot;
 use trellis_api::keys::{kubeconfig, label};
 use trellis_api::{Cause, Diagnosis, GardenerCluster, Owner, Timestamp};
 
-use crate::Policy;
-use crate::pace::{after, whole_seconds};
+use super::policy::Policy;
+use super::timing::{after, whole_seconds};
 
 /// What is known of a Secret without reading its data.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -24,7 +24,7 @@ pub struct StoredKubeconfig {
     expires: Option<Timestamp>,
     endpoint: Option<String>,
     shoot_uid: Option<String>,
-    pub(super) key: Option<String>,
+    pub(crate) key: Option<String>,
 }
 
 impl StoredKubeconfig {
@@ -51,18 +51,18 @@ impl StoredKubeconfig {
         self.cluster.as_deref() == Some(cluster)
     }
 
-    /// From issue to expiry. KIM notes no expiry, so its kubeconfigs are taken to have the lifetime
+    /// From issue to expiry. KIM records no expiry, so its kubeconfigs are taken to have the lifetime
     /// that is asked for.
     pub fn lifetime(&self, policy: &Policy) -> Option<Range<Timestamp>> {
         let issued = self.issued?;
         Some(issued..self.expires.unwrap_or_else(|| after(issued, policy.kubeconfig_lifetime)))
     }
 
-    pub(super) fn fits(&self, shoot: &Shoot) -> bool {
+    pub(crate) fn fits(&self, shoot: &Shoot) -> bool {
         !self.is_for_other_than(shoot) && self.stale_endpoint(shoot).is_none()
     }
 
-    pub(super) fn is_for_other_than(&self, shoot: &Shoot) -> bool {
+    pub(crate) fn is_for_other_than(&self, shoot: &Shoot) -> bool {
         self.shoot_uid.as_ref().is_some_and(|uid| *uid != shoot.metadata.uid)
     }
 

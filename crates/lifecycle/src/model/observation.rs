@@ -3,61 +3,24 @@
 use kube::ResourceExt;
 use trellis_api::gardener::Shoot;
 use trellis_api::{
-    ConditionType, Diagnosis, GardenerCluster, Runtime, RuntimeStatus, State, Timestamp,
+    CauseGroup, ConditionType, Diagnosis, GardenerCluster, Runtime, RuntimeStatus, State, StepName,
+    StepState, Timestamp,
 };
 use trellis_diagnose::Catalogue;
 use trellis_shoot::Context;
 
-use crate::kubeconfig::StoredKubeconfig;
-use crate::pace::after;
-use crate::{Claim, Landscape, LiveReads, Policy, ReconcileState};
+use super::diagnoses;
+use super::facts::Kubeconfig;
+use super::landscape::Landscape;
+use super::live::LiveReads;
+use super::ownership::Claim;
+use super::policy::Policy;
+use super::secret::StoredKubeconfig;
+use super::seen::Seen;
+use super::state::ReconcileState;
+use super::timing::after;
 
-/// A fact about an object. Doubt is a variant, so that it cannot be mistaken for absence.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Seen<T> {
-    Present(T),
-    Absent,
-    #[default]
-    Unknown,
-}
-
-impl<T> Seen<T> {
-    pub fn present(self) -> Option<T> {
-        match self {
-            Self::Present(object) => Some(object),
-            Self::Absent | Self::Unknown => None,
-        }
-    }
-
-    pub fn as_ref(&self) -> Seen<&T> {
-        match self {
-            Self::Present(object) => Seen::Present(object),
-            Self::Absent => Seen::Absent,
-            Self::Unknown => Seen::Unknown,
-        }
-    }
-
-    pub fn map<U>(self, change: impl FnOnce(T) -> U) -> Seen<U> {
-        match self {
-            Self::Present(object) => Seen::Present(change(object)),
-            Self::Absent => Seen::Absent,
-            Self::Unknown => Seen::Unknown,
-        }
-    }
-
-    pub(crate) fn or(self, fallback: Self) -> Self {
-        if matches!(self, Self::Unknown) { fallback } else { self }
-    }
-}
-
-/// The result of a lookup that could not have missed anything.
-impl<T> From<Option<T>> for Seen<T> {
-    fn from(found: Option<T>) -> Self {
-        found.map_or(Self::Absent, Self::Present)
-    }
-}
-
-/// Gardener as a whole is out of reach, or shuts the operator out.
+/// Gardener as a whole is unreachable, or denies the operator access.
 #[derive(Clone, Debug)]
 pub struct Outage {
     pub since: Timestamp,
@@ -72,7 +35,7 @@ pub struct Observation<'a> {
     pub context: &'a Context<'a>,
     /// Changes whenever anything in `context` but the time does.
     pub context_revision: u64,
-    /// `None` until Gardener has said who it is.
+    /// `None` until its identity has been read.
     pub landscape: Option<&'a Landscape>,
     pub outage: Option<&'a Outage>,
 
@@ -81,14 +44,14 @@ pub struct Observation<'a> {
     pub unreadable_spec: Option<&'a str>,
     /// The other Runtimes that want the same Shoot or the same id.
     pub rivals: &'a [Claim],
-    /// The watched Shoot, or why it could not be decoded.
+    /// The cached Shoot, or why it could not be decoded.
     pub shoot: Seen<Result<&'a Shoot, &'a str>>,
     pub cluster: Seen<&'a GardenerCluster>,
     pub secret: Seen<&'a StoredKubeconfig>,
     /// Why the latest attempt to store the kubeconfig failed.
     pub kubeconfig_error: Option<&'a Diagnosis>,
 
-    /// What this pass has read from the servers themselves. It overrules the watches.
+    /// These take precedence over the caches.
     pub live: &'a LiveReads,
     pub state: &'a ReconcileState,
 }
@@ -126,16 +89,52 @@ impl<'a> Observation<'a> {
         self.live.cluster.as_ref().or(self.cluster)
     }
 
-    /// The stored state, provided that it speaks of the current generation.
+    /// The stored state, provided that it describes the current generation.
     pub(crate) fn current_state(&self) -> Option<State> {
         let status = self.stored()?;
-        let judged = match status.condition(ConditionType::Ready) {
+        let generation = match status.condition(ConditionType::Ready) {
             Some(ready) => ready.observed_generation,
-            // KIM names no generation. It can only have meant the one that we found.
+            // KIM records no generation, so assume the one that this process first saw.
             None if status.state != State::Pending => Some(self.state.first_generation),
             None => None,
         };
-        (judged == Some(self.generation())).then_some(status.state)
+        (generation == Some(self.generation())).then_some(status.state)
+    }
+
+    /// Whether the stored status was written by Trellis, and not by KIM or the CRD's default.
+    pub(crate) fn has_own_status(&self) -> bool {
+        self.stored().is_some_and(|status| status.condition(ConditionType::Ready).is_some())
+    }
+
+    /// The step that the stored status shows for the current generation.
+    pub(crate) fn step_under_way(&self) -> Option<StepName> {
+        let mut steps = self.current_state().and(self.stored())?.steps.iter();
+        Some(steps.find(|step| matches!(step.state, StepState::Running | StepState::Failed))?.name)
+    }
+
+    /// Whether the Secret holds a kubeconfig that should work for `shoot`, which is ours.
+    pub(crate) fn kubeconfig(&self, shoot: &Shoot) -> Kubeconfig {
+        let Some(cluster) = self.cluster.present() else { return Kubeconfig::Pending };
+        let (id, served) = (cluster.name_any(), &cluster.spec.shoot.name);
+        if *served != shoot.metadata.name {
+            return Kubeconfig::Failing(Box::new(diagnoses::cluster_serves_other(&id, served)));
+        }
+        let secret = self.secret.present();
+        let usable = secret.is_some_and(|secret| {
+            secret.belongs_to(&id)
+                && secret.fits(shoot)
+                && secret.lifetime(self.policy).is_some_and(|lifetime| self.now() < lifetime.end)
+        });
+        if usable {
+            return Kubeconfig::Usable;
+        }
+        let error = self.rotation_error().cloned().or_else(|| secret?.stale_endpoint(shoot));
+        error.map_or(Kubeconfig::Pending, |error| Kubeconfig::Failing(Box::new(error)))
+    }
+
+    /// For a Shoot that is ours, an error that calls it missing or another's is out of date.
+    pub(crate) fn rotation_error(&self) -> Option<&'a Diagnosis> {
+        self.kubeconfig_error.filter(|error| error.cause.group() != CauseGroup::Ownership)
     }
 
     /// When the outage outlasts its grace period.

@@ -8,9 +8,6 @@ use trellis_api::{
 };
 use trellis_shoot::Identity;
 
-pub(super) const READY: &str = "Ready";
-pub(super) const ERROR: &str = "Error";
-
 const INHERITED_LABELS: [&str; 6] = [
     label::INSTANCE_ID,
     label::PLAN_ID,
@@ -20,11 +17,7 @@ const INHERITED_LABELS: [&str; 6] = [
     label::KYMA_NAME,
 ];
 
-pub(crate) fn cluster_for(
-    runtime: &Runtime,
-    identity: &Identity,
-    shoot: &Shoot,
-) -> GardenerCluster {
+pub(super) fn new(runtime: &Runtime, identity: &Identity, shoot: &Shoot) -> GardenerCluster {
     let secret = SecretTarget {
         name: format!("kubeconfig-{}", identity.runtime_id),
         namespace: runtime.namespace().unwrap_or_default(),
@@ -56,6 +49,6 @@ pub(crate) fn cluster_for(
     cluster
 }
 
-pub(crate) fn has_error(cluster: &GardenerCluster) -> bool {
-    cluster.status.as_ref().is_some_and(|status| status.state.as_deref() == Some(ERROR))
+pub(super) fn has_error(cluster: &GardenerCluster) -> bool {
+    cluster.status.as_ref().is_some_and(|status| status.state.as_deref() == Some("Error"))
 }

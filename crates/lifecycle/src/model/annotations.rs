@@ -1,5 +1,5 @@
-//! What Trellis notes on a Shoot, in the same write as the change that the note is about.
-//! Notes survive a restart and a lost answer, which memory would not.
+//! What Trellis records on a Shoot, in the same write as the change that it is about.
+//! Unlike state in memory, annotations survive a restart and a lost response.
 
 use serde_json::Value;
 use trellis_api::gardener::{OperationState, Shoot};
@@ -19,7 +19,7 @@ pub(crate) const ALL: [&str; 8] = [
 
 pub(crate) const CREATED: &str = "created";
 pub(crate) const ADOPTED: &str = "adopted";
-/// Adopted without anyone's consent, so released rather than deleted.
+/// Such a Shoot is released instead of deleted.
 pub(crate) const ADOPTED_WITHOUT_CONSENT: &str = "adopted-without-consent";
 
 pub(crate) fn set(shoot: &mut Value, key: &str, value: impl Into<String>) {
@@ -47,11 +47,11 @@ pub(crate) fn origin(shoot: &Shoot) -> Origin {
 
 /// `<Runtime generation>/<count>`, so that each generation starts afresh.
 pub(crate) fn automatic_retries(shoot: &Shoot, generation: i64) -> u32 {
-    let noted = shoot.annotation(keys::shoot::AUTOMATIC_RETRIES).and_then(|note| {
-        let (noted_generation, count) = note.split_once('/')?;
-        (noted_generation.parse() == Ok(generation)).then(|| count.parse().ok())?
+    let recorded = shoot.annotation(keys::shoot::AUTOMATIC_RETRIES).and_then(|value| {
+        let (for_generation, count) = value.split_once('/')?;
+        (for_generation.parse() == Ok(generation)).then(|| count.parse().ok())?
     });
-    noted.unwrap_or_default()
+    recorded.unwrap_or_default()
 }
 
 /// `<Shoot generation>/<end of the last run>`. A run that is under way began
@@ -68,7 +68,7 @@ pub(crate) fn confined_at(shoot: &Shoot) -> String {
 /// Whether a change was left for the maintenance window, and no run has picked it up yet.
 pub(crate) fn awaits_maintenance(shoot: &Shoot) -> bool {
     let Some((generation, ended)) =
-        shoot.annotation(keys::shoot::CONFINED_AT).and_then(|note| note.split_once('/'))
+        shoot.annotation(keys::shoot::CONFINED_AT).and_then(|value| value.split_once('/'))
     else {
         return false;
     };
@@ -79,6 +79,6 @@ pub(crate) fn awaits_maintenance(shoot: &Shoot) -> bool {
         (Ok(ended), Some(updated)) if updated.0 > ended
     );
     // A higher generation brings the change along, but only once a run has started on it.
-    generation.parse().is_ok_and(|noted: i64| shoot.status.observed_generation <= noted)
+    generation.parse().is_ok_and(|recorded: i64| shoot.status.observed_generation <= recorded)
         && !ran_since
 }

@@ -1,11 +1,11 @@
-//! Events. They mark turns in a Runtime's story, not every status write.
+//! Events, for actions and for transitions. Most status writes cause none.
 
 use trellis_api::{
     Condition, ConditionStatus, ConditionType, Milestone, Runtime, RuntimeStatus, State,
 };
 use trellis_diagnose::sanitize;
 
-use crate::{Action, AnnotationChange};
+use crate::model::{Action, AnnotationChange};
 
 /// The API server refuses a longer note.
 const NOTE_BYTES: usize = 1000;
@@ -67,7 +67,7 @@ pub fn status_events(before: &Runtime, after: &RuntimeStatus) -> Vec<EventRecord
     let was = stored.and_then(|status| status.condition(ConditionType::Ready));
     let deletion = (after.state == State::Terminating).then(|| deletion_event(before)).flatten();
 
-    let turn = match (after.diagnoses.first(), ready.status) {
+    let transition = match (after.diagnoses.first(), ready.status) {
         (Some(leading), ConditionStatus::False) => {
             let stalls =
                 |status: &RuntimeStatus| status.condition(ConditionType::Stalled).is_some();
@@ -82,7 +82,7 @@ pub fn status_events(before: &Runtime, after: &RuntimeStatus) -> Vec<EventRecord
             );
             (!known).then(|| EventRecord::new(true, leading.cause, &note))
         }
-        // Taking over a cluster that KIM left ready is no news.
+        // Taking over a cluster that KIM left ready needs no event.
         (_, ConditionStatus::True) => was
             .is_some_and(|was| was.status != ConditionStatus::True)
             .then(|| EventRecord::new(false, Milestone::Ready, &ready.message)),
@@ -91,7 +91,7 @@ pub fn status_events(before: &Runtime, after: &RuntimeStatus) -> Vec<EventRecord
             .then(|| EventRecord::new(false, &ready.reason, &ready.message)),
         _ => None,
     };
-    deletion.into_iter().chain(turn).collect()
+    deletion.into_iter().chain(transition).collect()
 }
 
 /// The last diagnosis of a Runtime that is deleted before it worked. The broker

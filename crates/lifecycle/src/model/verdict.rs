@@ -1,4 +1,4 @@
-//! Where a Runtime stands: the part of a decision that ends up in status.
+//! The part of a decision that ends up in status.
 
 use trellis_api::gardener::Shoot;
 use trellis_api::{Diagnosis, Milestone, Retry};
@@ -25,7 +25,7 @@ pub struct Verdict<'a> {
     pub(crate) milestone: Milestone,
     pub(crate) message: String,
     pub(crate) diagnoses: Vec<Diagnosis>,
-    /// What else ails the cluster, without being what holds this stage up.
+    /// Other problems of the cluster, which do not block this stage.
     pub(crate) secondary_diagnoses: Vec<Diagnosis>,
     /// The Shoot, if it is ours.
     pub(crate) shoot: Option<&'a Shoot>,
@@ -33,7 +33,7 @@ pub struct Verdict<'a> {
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(crate) enum Progress {
-    /// An attempt is about to be made. That is no reason yet to take back a `Failed`.
+    /// An attempt is about to be made. A `Failed` stays until it succeeds.
     Trying,
     Working,
     /// Waiting on purpose, so no budget runs.
@@ -62,10 +62,10 @@ impl<'a> Verdict<'a> {
         }
     }
 
-    /// Held up by `diagnoses`. That is no failure if all of them can clear by themselves.
+    /// Blocked by `diagnoses`. That is no failure if all of them can clear by themselves.
     pub(crate) fn stalled(stage: Stage, diagnoses: Vec<Diagnosis>) -> Self {
-        let passing = diagnoses.iter().all(|found| found.retry == Retry::Automatic);
-        let progress = if passing { Progress::Working } else { Progress::Stalled };
+        let transient = diagnoses.iter().all(|found| found.retry == Retry::Automatic);
+        let progress = if transient { Progress::Working } else { Progress::Stalled };
         Self::new(stage, progress, Milestone::Waiting, "").because(diagnoses)
     }
 

@@ -2,10 +2,8 @@
 
 use trellis_api::{Retry, State};
 
-use super::Decision;
-use crate::Observation;
-use crate::memory::input_hash;
-use crate::verdict::Progress;
+use crate::model::hashes::input_hash;
+use crate::model::{Decision, Observation, Progress};
 
 pub(super) fn apply<'a>(observed: &Observation<'a>, mut decision: Decision<'a>) -> Decision<'a> {
     report_pending_first(observed, &mut decision);
@@ -16,8 +14,8 @@ pub(super) fn apply<'a>(observed: &Observation<'a>, mut decision: Decision<'a>) 
     decision
 }
 
-/// A failure is taken back by a success, not by the next attempt. But once its remedy has been
-/// applied, what holds that attempt up is the better news.
+/// Keeps `Failed` until a retry succeeds. Once an input has changed, though, an error of that retry
+/// is more relevant than the old one.
 fn keep_failure(observed: &Observation, decision: &mut Decision) {
     let remedied = observed
         .state
@@ -57,7 +55,7 @@ fn back_off(observed: &Observation, decision: &mut Decision) {
     }
 }
 
-/// The end of the outage, and of its grace period, wake every Runtime: no timer is needed.
+/// The end of the outage, and of its grace period, requeue every Runtime: no timer is needed.
 fn pause_during_outage(observed: &Observation, decision: &mut Decision) {
     let Some(outage) = observed.outage else { return };
     decision.action.take_if(|action| action.calls_gardener());

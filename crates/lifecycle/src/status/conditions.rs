@@ -1,4 +1,4 @@
-//! The summary and step conditions, and the one place where conditions get their stamps.
+//! The summary and step conditions, and the one place where conditions get their timestamps.
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use trellis_api::{
@@ -6,54 +6,15 @@ use trellis_api::{
 };
 use trellis_diagnose::sanitize;
 
-use super::TEXT_BYTES;
-use crate::decide::kubeconfig_fault;
-use crate::pace::whole_seconds;
-use crate::verdict::Progress;
-use crate::{Observation, Stage, Verdict, kubeconfig};
+use super::fact::{Fact, TEXT_BYTES};
+use crate::model::facts::{ClusterFacts, Kubeconfig};
+use crate::model::timing::whole_seconds;
+use crate::model::{Observation, Progress, Stage, Verdict};
 
-/// A condition without its type and stamps.
-#[derive(Clone, Debug)]
-pub(super) struct Fact {
-    pub(super) status: ConditionStatus,
-    pub(super) reason: String,
-    pub(super) message: String,
-}
-
-impl Fact {
-    pub(super) fn new(
-        status: ConditionStatus,
-        reason: impl ToString,
-        message: impl Into<String>,
-    ) -> Self {
-        Self { status, reason: reason.to_string(), message: message.into() }
-    }
-
-    pub(super) fn holds(milestone: Milestone, message: impl Into<String>) -> Self {
-        Self::new(ConditionStatus::True, milestone, message)
-    }
-
-    pub(super) fn open(milestone: Milestone, message: impl Into<String>) -> Self {
-        Self::new(ConditionStatus::Unknown, milestone, message)
-    }
-
-    pub(super) fn fails(diagnosis: &Diagnosis) -> Self {
-        Self::new(ConditionStatus::False, diagnosis.cause, diagnosis.message())
-    }
-
-    pub(super) fn stored(observed: &Observation, type_: ConditionType) -> Option<Self> {
-        let found = observed.stored()?.condition(type_)?;
-        Some(Self::new(found.status, &found.reason, &found.message))
-    }
-
-    pub(super) fn with(&self, status: ConditionStatus) -> Self {
-        Self { status, ..self.clone() }
-    }
-}
-
-pub(super) fn judge(
+pub(super) fn build(
     observed: &Observation,
     verdict: &Verdict,
+    cluster: Option<&ClusterFacts>,
     state: State,
     diagnoses: &[Diagnosis],
     health: Vec<(ConditionType, Fact)>,
@@ -94,12 +55,17 @@ pub(super) fn judge(
         let message = "The suspend annotation keeps Trellis from updating the Shoot.";
         facts.push((ConditionType::Suspended, Fact::holds(Milestone::UpdatesSuspended, message)));
     }
-    facts.extend(steps(observed, verdict, &blocker));
+    facts.extend(steps(observed, verdict, cluster, &blocker));
     facts.extend(health);
     facts.into_iter().map(|(type_, fact)| stamp(observed, type_, fact)).collect()
 }
 
-fn steps(observed: &Observation, verdict: &Verdict, blocker: &Fact) -> Vec<(ConditionType, Fact)> {
+fn steps(
+    observed: &Observation,
+    verdict: &Verdict,
+    cluster: Option<&ClusterFacts>,
+    blocker: &Fact,
+) -> Vec<(ConditionType, Fact)> {
     use ConditionType::*;
     const STEPS: [ConditionType; 6] = [
         SpecValid,
@@ -143,15 +109,16 @@ fn steps(observed: &Observation, verdict: &Verdict, blocker: &Fact) -> Vec<(Cond
         _ => provisioned(observed, holding(Provisioned)),
     };
     // The kubeconfig and the namespace outlast a generation, so an update does not reopen them.
-    let stored_kubeconfig =
-        || Fact::holds(Milestone::GardenerClusterCRReady, "The kubeconfig is stored.");
-    let kubeconfig = match verdict.shoot {
-        Some(shoot) if kubeconfig::is_usable(observed, shoot) => stored_kubeconfig(),
-        Some(shoot) => match kubeconfig_fault(observed, shoot) {
-            Some(fault) => Fact::fails(&fault),
-            None if verdict.stage < Stage::Kubeconfig => waiting(),
-            None => Fact::open(Milestone::GardenerClusterCRCreated, "Storing the kubeconfig."),
-        },
+
+    let kubeconfig = match cluster.map(|cluster| &cluster.kubeconfig) {
+        Some(Kubeconfig::Usable) => {
+            Fact::holds(Milestone::GardenerClusterCRReady, "The kubeconfig is stored.")
+        }
+        Some(Kubeconfig::Failing(error)) => Fact::fails(error),
+        Some(Kubeconfig::Pending) if verdict.stage < Stage::Kubeconfig => waiting(),
+        Some(Kubeconfig::Pending) => {
+            Fact::open(Milestone::GardenerClusterCRCreated, "Storing the kubeconfig.")
+        }
         None if verdict.progress == Progress::Stalled => waiting(),
         None => holding(KubeconfigReady).unwrap_or_else(waiting),
     };

@@ -7,10 +7,9 @@ use trellis_api::{
     Timestamp,
 };
 
-use super::tasks::current_step;
-use crate::pace::{after, whole_seconds};
-use crate::verdict::Progress;
-use crate::{Observation, Stage, Verdict};
+use crate::model::facts::ClusterFacts;
+use crate::model::timing::{after, whole_seconds};
+use crate::model::{Observation, Progress, Stage, Verdict};
 
 const DELETION_BUDGET: SignedDuration = SignedDuration::from_hours(1);
 
@@ -21,7 +20,12 @@ pub(super) struct Steps {
     pub(super) requeue_at: Option<Timestamp>,
 }
 
-pub(super) fn judge(observed: &Observation, verdict: &Verdict, stored: &RuntimeStatus) -> Steps {
+pub(super) fn build(
+    observed: &Observation,
+    verdict: &Verdict,
+    cluster: Option<&ClusterFacts>,
+    stored: &RuntimeStatus,
+) -> Steps {
     if verdict.stage == Stage::Deletion {
         let began = observed.runtime.metadata.deletion_timestamp.as_ref().map(|time| time.0);
         let clock = began.map(|began| Clock {
@@ -30,20 +34,19 @@ pub(super) fn judge(observed: &Observation, verdict: &Verdict, stored: &RuntimeS
             budget: DELETION_BUDGET,
             owner: Owner::Gardener,
         });
-        return watch(observed, verdict, stored.steps.clone(), clock);
+        return check_budget(observed, verdict, stored.steps.clone(), clock);
     }
 
     // A new generation starts every step afresh.
     let earlier = if observed.current_state().is_some() { &stored.steps[..] } else { &[] };
-    let under_way =
-        earlier.iter().find(|step| matches!(step.state, StepState::Running | StepState::Failed));
-    let current = match (verdict.stage, verdict.shoot) {
-        (Stage::Rollout, Some(shoot)) => Some(current_step(shoot, under_way.map(|step| step.name))),
-        // Losing sight of the Shoot does not undo what it had reached.
+
+    let current = match (verdict.stage, cluster) {
+        (Stage::Rollout, Some(cluster)) => Some(cluster.step),
+        // While the Shoot is unknown, the step stays.
         (Stage::Submission, None)
             if verdict.progress == Progress::Trying && verdict.milestone == Milestone::Waiting =>
         {
-            Some(under_way.map_or(StepName::Validation, |step| step.name))
+            Some(observed.step_under_way().unwrap_or(StepName::Validation))
         }
         (Stage::Submission | Stage::Rollout, _) => Some(StepName::Validation),
         (Stage::Kubeconfig, _) => Some(StepName::Access),
@@ -57,9 +60,9 @@ pub(super) fn judge(observed: &Observation, verdict: &Verdict, stored: &RuntimeS
         _ => StepState::Running,
     };
 
-    // Each retry climbs to the same failure again, which is no progress.
-    let sound = verdict.shoot.is_some_and(|shoot| shoot.status.last_errors.is_empty());
-    let moved = sound && super::progress(verdict) > stored.progress;
+    // Each retry runs up to the same failure again, which is no progress.
+    let sound = cluster.is_some_and(|cluster| !cluster.has_errors);
+    let moved = sound && percent(verdict, cluster) > stored.progress;
     let list: Vec<_> = StepName::all()
         .map(|name| {
             let state = match current {
@@ -90,7 +93,20 @@ pub(super) fn judge(observed: &Observation, verdict: &Verdict, stored: &RuntimeS
             owner: if gardeners { Owner::Gardener } else { Owner::Platform },
         })
     });
-    watch(observed, verdict, list, clock)
+    check_budget(observed, verdict, list, clock)
+}
+
+/// `status.progress`.
+pub(super) fn percent(verdict: &Verdict, cluster: Option<&ClusterFacts>) -> Option<i32> {
+    let percent = |cluster: Option<&ClusterFacts>| cluster.map_or(0, |cluster| cluster.percent);
+    match verdict.stage {
+        _ if verdict.progress == Progress::Ready => Some(100),
+        Stage::Submission => None,
+        Stage::Rollout if verdict.progress == Progress::Paused => Some(0),
+        Stage::Rollout => Some(percent(cluster)),
+        Stage::Deletion => Some(percent(cluster.filter(|cluster| cluster.deleting))),
+        _ => Some(99),
+    }
 }
 
 struct Clock {
@@ -100,7 +116,7 @@ struct Clock {
     owner: Owner,
 }
 
-fn watch(
+fn check_budget(
     observed: &Observation,
     verdict: &Verdict,
     list: Vec<Step>,

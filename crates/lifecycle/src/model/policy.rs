@@ -1,4 +1,4 @@
-//! The operator's patience, as set by its flags.
+//! Intervals and limits, as set by the operator's flags.
 
 use std::collections::BTreeMap;
 
@@ -6,13 +6,13 @@ use trellis_api::{SignedDuration, StepName};
 
 #[derive(Clone, Debug)]
 pub struct Policy {
-    /// How long Gardener may be out of reach before its last word on health stops counting.
+    /// How long Gardener may be unreachable before health becomes `Unknown`.
     pub grace_period: SignedDuration,
     /// How often a refusal that is cured elsewhere, such as a missing binding, is tried again.
     pub recheck_interval: SignedDuration,
-    /// How long a create request that got no answer may still take effect.
+    /// How long a create request that got no response may still take effect.
     pub create_settle_time: SignedDuration,
-    /// How often Gardener is asked to retry after it gave up on a passing cause.
+    /// How often Gardener is asked to retry after it gave up on a transient cause.
     pub automatic_retries: u32,
     /// The pause before the first of those retries. Each further one waits twice as long.
     pub automatic_retry_delay: SignedDuration,

@@ -1,0 +1,153 @@
+//! Which Shoot a Runtime means, and the questions that every part of the decision asks about it.
+
+use kube::ResourceExt;
+use trellis_api::gardener::Shoot;
+use trellis_api::{Binding, Diagnosis, Origin, State, keys};
+use trellis_shoot::Identity;
+
+use crate::model::hashes::{input_hash, owner_hash};
+use crate::model::ownership::{Ownership, ownership, ownership_by_id};
+use crate::model::{
+    Action, Claim, Decision, Edit, Landscape, Observation, Seen, Stage, Verdict, annotations,
+    diagnoses,
+};
+
+/// An observation in which it is clear which Shoot is meant and whether it exists.
+pub(crate) struct Scope<'a> {
+    pub(crate) observed: Observation<'a>,
+    pub(crate) identity: Identity,
+    pub(crate) claim: Claim,
+    pub(crate) shoot: Option<&'a Shoot>,
+    pub(super) bound: bool,
+    landscape: &'a Landscape,
+}
+
+pub(crate) enum Obstacle {
+    /// The Shoot cannot be seen; with a diagnosis unless the operator is starting or cut off.
+    ShootUnknown(Option<Box<Diagnosis>>),
+    Stalled(Box<Diagnosis>),
+}
+
+impl<'a> Scope<'a> {
+    pub(crate) fn open(observed: &Observation<'a>) -> Result<Self, Obstacle> {
+        let stall = |diagnosis| Obstacle::Stalled(Box::new(diagnosis));
+        let binding = Binding::of(observed.runtime)
+            .map_err(|error| stall(diagnoses::damaged_binding(&error)))?;
+        let landscape = observed.landscape.ok_or(Obstacle::ShootUnknown(None))?;
+        let project = observed.context.project;
+        if let Some(binding) =
+            binding.as_ref().filter(|binding| !landscape.contains(binding, project))
+        {
+            // Without its identity, this may still be the right landscape.
+            if landscape.identity.is_none() && binding.project == project {
+                let diagnosis = diagnoses::landscape_without_identity(binding, landscape.name());
+                return Err(Obstacle::ShootUnknown(Some(Box::new(diagnosis))));
+            }
+            return Err(stall(diagnoses::bound_elsewhere(binding, landscape.name(), project)));
+        }
+
+        let mut claim = Claim::of(observed.runtime);
+        let shoot = match observed.latest_shoot() {
+            Seen::Present(Ok(shoot)) => Some(shoot),
+            // The cache has a Shoot that the live read lacked: a late create may have taken effect.
+            Seen::Absent if observed.shoot.present().is_some() => {
+                return Err(Obstacle::ShootUnknown(None));
+            }
+            Seen::Absent => None,
+            Seen::Unknown => return Err(Obstacle::ShootUnknown(None)),
+            Seen::Present(Err(error)) => {
+                let diagnosis = diagnoses::unreadable_shoot(&claim.shoot, error);
+                return Err(Obstacle::ShootUnknown(Some(Box::new(diagnosis))));
+            }
+        };
+        // If the binding was removed, the Shoot still has the id that it was created with.
+        if binding.is_none()
+            && let Some(shoot) = shoot
+            && shoot.annotation(keys::shoot::RUNTIME_UID) == Some(observed.uid())
+            && let Some(id) = annotations::runtime_id(shoot)
+        {
+            id.clone_into(&mut claim.runtime_id);
+        }
+        let identity =
+            Identity { shoot: claim.shoot.clone(), runtime_id: claim.runtime_id.clone() };
+        Ok(Self {
+            observed: *observed,
+            identity,
+            claim,
+            shoot,
+            bound: binding.is_some(),
+            landscape,
+        })
+    }
+
+    pub(crate) fn ownership(&self, shoot: &'a Shoot) -> Ownership<'a> {
+        match ownership(&self.claim, shoot, self.observed.rivals) {
+            Ownership::OwnerNotCached(_)
+                if self.observed.state.owner_looked_up == Some(owner_hash(shoot)) =>
+            {
+                ownership_by_id(&self.claim, self.observed.rivals)
+            }
+            ownership => ownership,
+        }
+    }
+
+    pub(super) fn has_finalizer(&self) -> bool {
+        self.observed.runtime.finalizers().iter().any(|name| name == keys::FINALIZER)
+    }
+
+    /// The write that must precede any that makes a Shoot ours, unless it has been made.
+    pub(super) fn bind(&self) -> Option<Action> {
+        if self.bound && self.has_finalizer() && !self.observed.state.creates.binding_unknown {
+            return None;
+        }
+        let mut binding = Binding::default();
+        binding.landscape = self.landscape.name().to_owned();
+        binding.project = self.observed.context.project.to_owned();
+        binding.shoot = self.identity.shoot.clone();
+        binding.runtime_id = self.identity.runtime_id.clone();
+        binding.runtime = self.claim.runtime.clone();
+        Some(Action::EditRuntime(Edit::Bind(binding)))
+    }
+
+    /// Whether this generation has been `Ready` in this very cluster.
+    pub(super) fn settled(&self, shoot: &Shoot) -> bool {
+        let stored = self.observed.stored().and_then(|status| status.shoot.as_ref());
+        self.observed.current_state() == Some(State::Ready)
+            && stored.is_none_or(|stored| stored.uid == shoot.metadata.uid)
+    }
+
+    /// A fault of the spec that no Shoot, present or absent, can make up for.
+    pub(super) fn spec_fault(&self) -> Option<Diagnosis> {
+        if let Some(error) = self.observed.unreadable_spec {
+            return Some(diagnoses::unreadable_spec(error));
+        }
+        let wanted = Identity::of(self.observed.runtime).shoot;
+        (wanted != self.identity.shoot).then(|| diagnoses::renamed(&self.identity.shoot, &wanted))
+    }
+
+    /// The earlier terminal error, unless an input has changed or its recheck is due.
+    pub(super) fn terminal_error(&self, stage: Stage) -> Option<Decision<'a>> {
+        let terminal_error = self.observed.state.terminal_error.as_ref()?;
+        let applies = terminal_error.input_hash == input_hash(&self.observed)
+            && terminal_error.recheck_at.is_none_or(|due| self.observed.now() < due);
+        let verdict = || Verdict::stalled(stage, terminal_error.diagnoses.clone());
+        applies.then(|| verdict().rest().requeue_by(terminal_error.recheck_at))
+    }
+
+    /// `None` once a live read has found no Shoot while no create was in flight. Until then, the
+    /// next step towards that.
+    pub(super) fn prove_absence(&self, interim: &Verdict<'a>) -> Option<Decision<'a>> {
+        let had = self.observed.stored().and_then(|status| status.shoot.as_ref());
+        let created = had.is_some_and(|shoot| shoot.origin == Origin::Created);
+        let in_flight = self.observed.state.creates.in_flight_until(created && !self.recreating());
+        match (in_flight, self.observed.live.shoot_read_at) {
+            (Some(until), _) if self.observed.now() < until => Some(interim.clone().until(until)),
+            (_, Some(read_at)) if in_flight.is_none_or(|until| until <= read_at) => None,
+            _ => Some(interim.clone().then(Action::ReadShoot)),
+        }
+    }
+
+    pub(super) fn recreating(&self) -> bool {
+        self.observed.is_set(keys::runtime::RECREATE_SHOOT)
+    }
+}

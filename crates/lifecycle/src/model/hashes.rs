@@ -1,0 +1,57 @@
+//! Hashes of the inputs that a remembered result depends on. They are never stored.
+
+use kube::ResourceExt;
+use trellis_api::gardener::Shoot;
+use trellis_api::keys;
+
+use super::annotations;
+use super::observation::Observation;
+use super::timing::fingerprint;
+
+/// Everything whose change could turn a terminal error into a success.
+pub(crate) fn input_hash(observed: &Observation) -> u64 {
+    use keys::runtime::{ADOPT_SHOOT, EXPERIMENTAL_AUDIT_POLICY, FORCE, RECREATE_SHOOT, RETRY};
+    let switches = [ADOPT_SHOOT, EXPERIMENTAL_AUDIT_POLICY, FORCE, RECREATE_SHOOT, RETRY];
+    // The cached Shoot: a reconcile without live reads must get the same value.
+    let shoot = observed.shoot.present().and_then(Result::ok);
+    fingerprint((
+        observed.generation(),
+        observed.context_revision,
+        observed.runtime.labels(),
+        switches.map(|key| observed.annotation(key)),
+        shoot.map(|shoot| {
+            (&shoot.metadata.uid, shoot.metadata.generation, annotations::runtime_id(shoot))
+        }),
+    ))
+}
+
+/// A set-up is valid for one generation of the Runtime in one cluster.
+pub(crate) fn set_up_hash(observed: &Observation) -> u64 {
+    let shoot = observed.latest_shoot().present().and_then(Result::ok);
+    fingerprint((observed.generation(), shoot.map(|shoot| &shoot.metadata.uid)))
+}
+
+/// After a new kubeconfig, or a request to retry, the cluster is tried again at once.
+pub(crate) fn access_hash(observed: &Observation) -> u64 {
+    let kubeconfig = observed.secret.present().map(|secret| &secret.resource_version);
+    fingerprint((kubeconfig, observed.annotation(keys::runtime::RETRY)))
+}
+
+/// Changes when there is a new reason to probe.
+pub(crate) fn symptoms_hash(observed: &Observation) -> u64 {
+    let Some(Ok(shoot)) = observed.latest_shoot().present() else { return 0 };
+    let failing = shoot.status.conditions.iter().filter(|check| check.status == "False");
+    fingerprint((
+        failing.map(|check| (&check.type_, &check.reason)).collect::<Vec<_>>(),
+        shoot.status.last_errors.is_empty(),
+        shoot.api_endpoints().collect::<Vec<_>>(),
+        access_hash(observed),
+    ))
+}
+
+/// The Runtime that the Shoot's annotations name.
+pub(crate) fn owner_hash(shoot: &Shoot) -> u64 {
+    fingerprint(
+        [keys::shoot::RUNTIME_NAME, keys::shoot::RUNTIME_UID].map(|key| shoot.annotation(key)),
+    )
+}

@@ -1,0 +1,161 @@
+//! How the outcome of an action changes the [`ReconcileState`].
+
+use trellis_api::{CauseGroup, Diagnosis, Retry, Timestamp, keys};
+use trellis_diagnose::Refusal;
+
+use super::action::{Action, Edit, Outcome, Probed};
+use super::backoff::{Backoff, TerminalError, is_denial};
+use super::hashes::{access_hash, input_hash, owner_hash, set_up_hash, symptoms_hash};
+use super::observation::Observation;
+use super::state::{LastProbe, ReconcileState, SetUp, Stopped, Update};
+use super::timing::{after, jittered, retry_at};
+use super::verdict::Stage;
+
+impl ReconcileState {
+    /// Records the outcome of `action`, which was decided on `observed` and ended at `now`.
+    pub fn record(
+        &mut self,
+        observed: &Observation,
+        action: &Action,
+        outcome: Outcome,
+        now: Timestamp,
+    ) {
+        let settled_at = after(now, observed.policy.create_settle_time);
+        self.creates.record(observed.runtime, action, &outcome, settled_at);
+        match (action, outcome) {
+            (Action::RecordTerminalError(diagnoses), _) => {
+                self.fail(observed, diagnoses.clone(), now);
+            }
+            (Action::RecordDrift, _) => self.update.drifted = Some(observed.generation()),
+            (Action::ReadRuntime { .. }, Outcome::Done) => {
+                self.owner_looked_up =
+                    observed.latest_shoot().present().and_then(Result::ok).map(owner_hash);
+            }
+            (_, Outcome::Booked(slot)) => {
+                self.update.rollout_slot = Some((observed.generation(), slot));
+            }
+            (
+                Action::CreateShoot(_) | Action::UpdateShoot { .. },
+                Outcome::Written { generation },
+            ) => {
+                self.update = Update {
+                    written: Some((observed.generation(), generation)),
+                    force_handled: observed.is_set(keys::runtime::FORCE),
+                    ..Update::default()
+                };
+                (self.terminal_error, self.backoff, self.set_up) = (None, None, None);
+            }
+            (Action::EditRuntime(Edit::Clear(keys::runtime::FORCE)), Outcome::Done) => {
+                self.update.force_handled = false;
+            }
+            (Action::Probe(probe), Outcome::Probed(result)) => {
+                self.record_probe(probe.symptoms_hash, result, now);
+            }
+            (_, Outcome::SetUp { probed, stopped }) => {
+                if let Some(result) = probed {
+                    self.record_probe(symptoms_hash(observed), result, now);
+                }
+                self.backoff = None;
+                self.record_set_up(observed, stopped, now);
+            }
+            (_, Outcome::Refused(Refusal::Definite(diagnoses))) => {
+                self.record_refusal(observed, action, diagnoses, now);
+            }
+            (_, Outcome::Refused(Refusal::Passing(diagnosis)) | Outcome::NotSent(diagnosis)) => {
+                self.back_off(observed, Some(diagnosis), now);
+            }
+            // Conflict: read again and retry, with backoff in case another writer keeps winning.
+            (_, Outcome::Refused(_)) => _ = self.back_off(observed, None, now),
+            // Only a write resets the backoff: a read says nothing about the write that failed.
+            (_, Outcome::Done) if action.only_reads() => {}
+            (_, Outcome::Done | Outcome::Written { .. }) => self.backoff = None,
+            (_, Outcome::Probed(_)) => {}
+        }
+    }
+
+    /// Call when a live read showed that there is nothing to do. That corrects a stale cache, but
+    /// must not repeat in a tight loop.
+    pub fn backoff_after_noop_read(&mut self, observed: &Observation, now: Timestamp) {
+        self.back_off(observed, None, now);
+    }
+
+    fn record_refusal(
+        &mut self,
+        observed: &Observation,
+        action: &Action,
+        diagnoses: Vec<Diagnosis>,
+        now: Timestamp,
+    ) {
+        let leading = diagnoses.first().cloned();
+        // A denial that status already shows stays terminal, also after a restart.
+        let is_new = !observed.stored().is_some_and(|it| it.diagnoses.iter().any(is_denial));
+        let mut denials = self.backoff.as_ref().map(|backoff| backoff.denials).unwrap_or_default();
+        if let Some(error) = leading.as_ref().filter(|_| is_new).and_then(|it| denials.soften(it)) {
+            self.back_off(observed, Some(error), now).denials = denials;
+            return;
+        }
+        self.fail(observed, diagnoses, now);
+        // Clean-up continues despite a terminal error, so its own errors need a backoff.
+        if !matches!(action, Action::CreateShoot(_) | Action::UpdateShoot { .. }) {
+            self.back_off(observed, leading, now);
+        }
+    }
+
+    fn fail(&mut self, observed: &Observation, diagnoses: Vec<Diagnosis>, now: Timestamp) {
+        let cured_elsewhere = diagnoses.iter().any(|found| found.cause.group() != CauseGroup::Spec);
+        let pause = jittered(observed.policy.recheck_interval, 1.0..1.2, observed.uid());
+        let recheck_at = cured_elsewhere.then(|| after(now, pause));
+        let error = TerminalError { input_hash: input_hash(observed), diagnoses, recheck_at };
+        self.terminal_error = Some(Box::new(error));
+        if let Some(backoff) = &mut self.backoff {
+            backoff.diagnosis = None;
+        }
+    }
+
+    fn back_off(
+        &mut self,
+        observed: &Observation,
+        diagnosis: Option<Diagnosis>,
+        now: Timestamp,
+    ) -> &mut Backoff {
+        let generation = observed.generation();
+        let earlier = self.backoff.take().filter(|backoff| backoff.generation == generation);
+        let (attempts, denials) = earlier
+            .map(|backoff| (backoff.attempts.saturating_add(1), backoff.denials))
+            .unwrap_or_default();
+        // A first conflict is routine, as every status write changes the resource version.
+        let routine = diagnosis.is_none() && attempts == 0;
+        let until = if routine { now } else { retry_at(now, attempts, (observed.uid(), attempts)) };
+        self.backoff.insert(Box::new(Backoff { generation, diagnosis, until, attempts, denials }))
+    }
+
+    fn record_set_up(
+        &mut self,
+        observed: &Observation,
+        stopped: Option<(Stage, Diagnosis)>,
+        now: Timestamp,
+    ) {
+        let input_hash = set_up_hash(observed);
+        let earlier = self.set_up.take().filter(|tried| tried.input_hash == input_hash);
+        let earlier = earlier.and_then(|tried| tried.stopped);
+        let attempts = earlier.map_or(0, |stopped| stopped.attempts.saturating_add(1));
+        let stopped = stopped.map(|(stage, diagnosis)| {
+            let retry_at = match diagnosis.retry {
+                Retry::NeedsAction => after(now, observed.policy.recheck_interval),
+                _ => retry_at(now, attempts + 1, (observed.uid(), attempts)),
+            };
+            let access_hash = access_hash(observed);
+            Box::new(Stopped { stage, diagnosis, retry_at, access_hash, attempts })
+        });
+        self.set_up = Some(SetUp { input_hash, stopped });
+    }
+
+    fn record_probe(&mut self, symptoms_hash: u64, result: Probed, at: Timestamp) {
+        let same = self.probe.as_ref().filter(|last| {
+            last.symptoms_hash == symptoms_hash
+                && last.result.unreachable.is_some() == result.unreachable.is_some()
+        });
+        let repeats = same.map_or(0, |last| last.repeats.saturating_add(1));
+        self.probe = Some(LastProbe { at, symptoms_hash, repeats, result });
+    }
+}

@@ -1,0 +1,106 @@
+//! From a verdict to a status.
+//!
+//! `gardener` turns a Shoot into neutral `ClusterFacts`, which are all that `steps`, `health` and
+//! `conditions` read. This file combines their results, bounds all outside text, and decides
+//! whether the status needs a write.
+
+mod compare;
+mod conditions;
+mod events;
+mod fact;
+mod gardener;
+mod health;
+mod steps;
+mod tasks;
+
+use trellis_api::{Diagnosis, RuntimeStatus, SignedDuration, State, Timestamp};
+use trellis_diagnose::{rank, sanitize};
+
+use self::compare::Difference;
+pub use self::events::{EventRecord, deletion_event, status_events};
+use self::fact::{NAME_BYTES, TEXT_BYTES};
+use crate::model::timing::{after, earliest};
+use crate::model::{Observation, Progress, Stage, Verdict};
+
+const MAX_DIAGNOSES: usize = 5;
+/// Progress within a step is written no more often than this.
+const PROGRESS_INTERVAL: SignedDuration = SignedDuration::from_secs(30);
+
+#[derive(Debug)]
+pub struct StatusUpdate {
+    /// `None` when the stored status means the same.
+    pub status: Option<RuntimeStatus>,
+    /// When time alone changes the status.
+    pub requeue_at: Option<Timestamp>,
+}
+
+pub fn status_update(observed: &Observation, verdict: &Verdict) -> StatusUpdate {
+    let blank = RuntimeStatus::default();
+    let stored = observed.stored().unwrap_or(&blank);
+    let state = match (verdict.stage, verdict.progress) {
+        (Stage::Deletion, _) => State::Terminating,
+        (_, Progress::Ready) => State::Ready,
+        (_, Progress::Stalled) => State::Failed,
+        (_, Progress::Trying | Progress::Working | Progress::Paused) => State::Pending,
+    };
+    let cluster = verdict.shoot.map(|shoot| gardener::facts(observed, shoot));
+    let cluster = cluster.as_ref();
+    let steps = steps::build(observed, verdict, cluster, stored);
+    let health = health::build(observed, verdict, cluster, stored);
+    let diagnoses = verdict
+        .diagnoses
+        .iter()
+        .chain(&verdict.secondary_diagnoses)
+        .chain(&health.diagnoses)
+        .cloned()
+        .chain(steps.overdue);
+    let diagnoses = select(verdict, diagnoses.collect(), &observed.policy.docs_base_url);
+
+    let mut status = stored.clone();
+    status.state = state;
+    status.observed_generation = Some(observed.generation());
+    status.provisioning_completed |= state == State::Ready;
+    status.conditions =
+        conditions::build(observed, verdict, cluster, state, &diagnoses, health.facts);
+    status.diagnoses = diagnoses;
+    status.steps = steps.list;
+    status.progress = steps::percent(verdict, cluster);
+    // Without a Shoot the mirrored fields stay, as they prove that there was one.
+    if let Some(shoot) = verdict.shoot {
+        gardener::mirror(shoot, &mut status);
+    }
+
+    let next_progress = observed.state.status_written_at.map(|time| after(time, PROGRESS_INTERVAL));
+    match compare::compare(stored, &status) {
+        Difference::None => StatusUpdate { status: None, requeue_at: steps.requeue_at },
+        Difference::Progress if next_progress.is_some_and(|time| observed.now() < time) => {
+            StatusUpdate { status: None, requeue_at: earliest(steps.requeue_at, next_progress) }
+        }
+        Difference::Progress | Difference::Meaning => {
+            StatusUpdate { status: Some(status), requeue_at: steps.requeue_at }
+        }
+    }
+}
+
+/// The diagnoses to show. What blocks the Runtime goes before its cluster's other problems.
+fn select(verdict: &Verdict, mut diagnoses: Vec<Diagnosis>, docs_base_url: &str) -> Vec<Diagnosis> {
+    let blocking = match (verdict.progress, verdict.stage) {
+        (Progress::Stalled, Stage::Rollout) => 1,
+        (Progress::Stalled, _) => verdict.diagnoses.len(),
+        _ => 0,
+    };
+    let rest = rank(diagnoses.split_off(blocking.min(diagnoses.len())));
+    diagnoses.extend(rest);
+    diagnoses.truncate(MAX_DIAGNOSES);
+    for diagnosis in &mut diagnoses {
+        for text in [&mut diagnosis.summary, &mut diagnosis.evidence, &mut diagnosis.remedy] {
+            *text = sanitize(text, TEXT_BYTES);
+        }
+        diagnosis.field = diagnosis.field.as_deref().map(|field| sanitize(field, NAME_BYTES));
+        diagnosis.docs = match docs_base_url.trim_end_matches('/') {
+            "" => diagnosis.cause.docs(),
+            base => format!("{base}/{}", diagnosis.cause.docs()),
+        };
+    }
+    diagnoses
+}
