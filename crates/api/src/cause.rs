@@ -55,7 +55,9 @@ causes! {
         GardenerUnreachable, GardenerAccessDenied, NoSeedAvailable, ExtensionUnavailable,
         OperatorMisconfigured,
     ],
-    Ownership: [ShootOwnedByOther, AdoptionNeedsConsent, ShootVanished],
+    Ownership: [
+        ShootOwnedByOther, AdoptionNeedsConsent, ShootVanished, DeletionProtected, DeletionQueued,
+    ],
     Access: [EndpointStale, DnsNotResolving, CertificateInvalid, ClusterUnauthorized],
     Cluster: [
         InsufficientResources, DiskFull, OutOfMemory, ImagePullFailed, NetworkPluginNotReady,

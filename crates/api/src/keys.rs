@@ -42,6 +42,8 @@ pub mod runtime {
     pub const RECREATE_SHOOT: &str = own!("recreate-shoot");
     /// Each new value asks for one more try.
     pub const RETRY: &str = own!("retry");
+    /// `Delete`, `Protect` or `Orphan`. Any other value counts as `Protect`.
+    pub const DELETION_POLICY: &str = own!("deletion-policy");
     pub const SUSPEND: &str = "operator.kyma-project.io/suspend-patch-reconciliation";
     pub const FORCE: &str = "operator.kyma-project.io/force-patch-reconciliation";
     pub const EXPERIMENTAL_AUDIT_POLICY: &str =
@@ -54,6 +56,11 @@ pub mod shoot {
     pub const RUNTIME_GENERATION: &str = own!("runtime-generation");
     pub const RUNTIME_NAME: &str = own!("runtime-name");
     pub const RUNTIME_UID: &str = own!("runtime-uid");
+    pub const RUNTIME_NAMESPACE: &str = own!("runtime-namespace");
+    /// The control plane that holds the Runtime.
+    pub const CONTROL_PLANE: &str = own!("control-plane");
+    /// A hash of the Runtime spec that was last written to the Shoot.
+    pub const SPEC_HASH: &str = own!("spec-hash");
     pub const LICENCE_TYPE: &str = own!("licence-type");
     /// How the Shoot came to its Runtime, which decides whether it is deleted with it.
     pub const ORIGIN: &str = own!("origin");

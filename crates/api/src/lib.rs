@@ -5,6 +5,7 @@ mod binding;
 mod cause;
 mod condition;
 mod crd;
+mod deletion;
 mod diagnosis;
 pub mod gardener;
 mod gardener_cluster;
@@ -16,6 +17,7 @@ mod status;
 pub use binding::{Backend, Binding};
 pub use cause::{Cause, CauseGroup};
 pub use condition::{Condition, ConditionStatus, ConditionType, Milestone};
+pub use deletion::DeletionPolicy;
 pub use diagnosis::{Diagnosis, Owner, Retry};
 pub use gardener_cluster::{
     GardenerCluster, GardenerClusterSpec, GardenerClusterStatus, KubeconfigTarget, SecretTarget,

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use strum::{Display, EnumIter, IntoStaticStr};
 
 use crate::gardener::{LastError, LastOperation};
-use crate::{Condition, ConditionType, Diagnosis};
+use crate::{Condition, ConditionType, DeletionPolicy, Diagnosis};
 
 /// Where the cluster stands, and why.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
@@ -36,6 +36,10 @@ pub struct RuntimeStatus {
     /// The Shoot that belongs to this Runtime.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shoot: Option<ShootReference>,
+    /// What deleting the Runtime would do to its cluster now: Delete, Protect or Orphan.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<String>")]
+    pub deletion_policy: Option<DeletionPolicy>,
     /// Set when the Runtime first becomes Ready, and never cleared.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub provisioning_completed: bool,

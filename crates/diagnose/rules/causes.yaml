@@ -188,6 +188,18 @@ ShootVanished:
   retry: NeedsAction
   remedy: Delete the Runtime, or ask for an empty cluster with the annotation infrastructuremanager.kyma-project.io/recreate-shoot=true.
   look: The events and the audit log of the Gardener project.
+DeletionProtected:
+  meaning: The Runtime was deleted, but its deletion policy protects the cluster, which is left untouched.
+  owner: User
+  retry: NeedsAction
+  remedy: Set the annotation infrastructuremanager.kyma-project.io/deletion-policy to Delete, or to Orphan to keep the cluster.
+  look: The Runtime's `status.deletionPolicy`, and the operator's `--protect-purposes`.
+DeletionQueued:
+  meaning: The operator has started as many deletions in the last hour as it may, so this one waits.
+  owner: Platform
+  retry: Automatic
+  remedy: Wait. If the deletion is a mistake, set the annotation infrastructuremanager.kyma-project.io/deletion-policy to Protect or Orphan.
+  look: The other Runtimes that are `Terminating`, and the operator's `--max-deletions-per-hour`.
 
 EndpointStale:
   meaning: The kubeconfig is for an address or an authority that the cluster no longer has.

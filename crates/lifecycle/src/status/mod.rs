@@ -97,6 +97,10 @@ fn select(verdict: &Verdict, mut diagnoses: Vec<Diagnosis>, docs_base_url: &str)
             *text = sanitize(text, TEXT_BYTES);
         }
         diagnosis.field = diagnosis.field.as_deref().map(|field| sanitize(field, NAME_BYTES));
+        // A user's rule may name a runbook of its own.
+        if diagnosis.docs.starts_with("http://") || diagnosis.docs.starts_with("https://") {
+            continue;
+        }
         diagnosis.docs = match docs_base_url.trim_end_matches('/') {
             "" => diagnosis.cause.docs(),
             base => format!("{base}/{}", diagnosis.cause.docs()),
