@@ -169,7 +169,7 @@ fn due(observed: &Observation) -> Timestamp {
         observed.shoot.present().is_none_or(|shoot| secret.fits(shoot))
             && secret.key.as_ref().is_none_or(|key| key == wanted_key)
             && !is_forced(observed.cluster)
-            && !observed.state.invalidateed
+            && !observed.state.invalidated
     });
     let Some(lifetime) = sound.and_then(|secret| secret.lifetime(observed.policy)) else {
         return Timestamp::MIN;

@@ -18,6 +18,7 @@ mod check;
 mod cloud;
 mod config;
 mod findings;
+mod identity;
 mod json;
 mod order;
 mod paths;
@@ -29,15 +30,16 @@ mod version;
 use k8s_openapi::api::core::v1::ConfigMap;
 use serde_json::Value;
 use trellis_api::gardener::{CloudProfile, Seed};
-use trellis_api::keys::label;
-use trellis_api::{Binding, Diagnosis, Runtime, Timestamp};
+
+use trellis_api::{Diagnosis, Runtime, Timestamp};
 
 pub use crate::acl::{AclError, AclRanges};
 pub use crate::adoption::{adoption_differences, missing_features};
 pub use crate::change::{Change, Impact};
 pub use crate::config::{Config, ConfigError, ConfigErrors};
 use crate::findings::Findings;
-use crate::json::{Json, stated};
+pub use crate::identity::{Identity, identity};
+use crate::json::Json;
 use crate::order::Order;
 pub use crate::render::{authentication_config_map_name, same_authentication};
 pub use crate::setup::{Setup, setup};
@@ -60,37 +62,6 @@ pub struct Context<'a> {
     pub profile: Option<&'a CloudProfile>,
     pub seeds: Option<&'a [Seed]>,
     pub acl: Option<&'a AclRanges>,
-}
-
-/// The names that tie a Runtime to its Shoot.
-#[derive(Clone, Debug, Eq, PartialEq)]
-pub struct Identity {
-    pub shoot: String,
-    pub runtime_id: String,
-}
-
-impl Identity {
-    /// What the spec and the labels say now. Both default to the Runtime's name.
-    pub fn of(runtime: &Runtime) -> Self {
-        let name = runtime.metadata.name.as_deref().unwrap_or_default();
-        Self {
-            shoot: stated(&runtime.spec.shoot.name).unwrap_or(name).to_owned(),
-            runtime_id: runtime.label(label::RUNTIME_ID).unwrap_or(name).to_owned(),
-        }
-    }
-}
-
-/// The Shoot and the id that a Runtime means: those of its binding, if it has one.
-pub fn identity(runtime: &Runtime) -> Identity {
-    if let Ok(Some(binding)) = Binding::of(runtime) {
-        return Identity { shoot: binding.shoot, runtime_id: binding.runtime_id };
-    }
-    let mut identity = Identity::of(runtime);
-    // `kubectl replace` drops the annotation, but not the status.
-    if let Some(shoot) = runtime.status.as_ref().and_then(|status| status.shoot.as_ref()) {
-        identity.shoot.clone_from(&shoot.name);
-    }
-    identity
 }
 
 /// What to write to Gardener.

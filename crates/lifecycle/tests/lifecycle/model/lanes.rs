@@ -122,7 +122,7 @@ fn describe(action: &Action) -> impl std::fmt::Display {
     std::fmt::from_fn(move |out| {
         let text = match action {
             Action::EditRuntime(edit) => format!("{edit:?}"),
-            Action::AnnotateShoot { mark, .. } => format!("{mark:?}"),
+            Action::AnnotateShoot { change, .. } => format!("{change:?}"),
             _ => format!("{action:?}"),
         };
         out.write_str(text.split([' ', '(']).next().unwrap())
