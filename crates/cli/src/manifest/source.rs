@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, anyhow, ensure};
 
 pub(crate) const STANDARD_INPUT: &str = "-";
 const MAX_BYTES: u64 = 32 << 20;
@@ -34,7 +34,7 @@ impl Source {
         } else {
             File::open(path).and_then(read_bounded)
         };
-        let text = bytes.map_err(anyhow::Error::from).and_then(decode);
+        let text = bytes.map_err(anyhow::Error::from).and_then(|bytes| decode(&bytes));
         Ok(Self::new(text.with_context(|| format!("cannot read {name}"))?, name))
     }
 
@@ -69,35 +69,17 @@ pub(crate) fn read_bounded(input: impl Read) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn decode(bytes: Vec<u8>) -> anyhow::Result<String> {
-    // Without a mark, the zero half of the first character gives UTF-16 away.
-    let text = match bytes[..] {
-        [0xff, 0xfe, 0, 0, ..] | [0, 0, 0xfe, 0xff, ..] => bail!("it is UTF-32; save it as UTF-8"),
-        [0xff, 0xfe, ..] | [1..0x80, 0, ..] => utf16(&bytes, u16::from_le_bytes)?,
-        [0xfe, 0xff, ..] | [0, 1..0x80, ..] => utf16(&bytes, u16::from_be_bytes)?,
-        _ => match String::from_utf8(bytes) {
-            Ok(text) => text,
-            Err(error) => {
-                let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-                let line = valid.split(|byte| *byte == b'\n').count();
-                bail!("line {line} is neither UTF-8 nor UTF-16; save the file as UTF-8");
-            }
-        },
-    };
+fn decode(bytes: &[u8]) -> anyhow::Result<String> {
+    let text = trellis_encoding::text(bytes)
+        .map_err(|line| anyhow!("line {line} is neither UTF-8 nor UTF-16; save the file as UTF-8"))?;
     // The parser would take a NUL for the end of the input, and skip the rest in silence.
-    ensure!(!text.contains('\0'), "it is binary data, not YAML or JSON");
+    ensure!(!text.contains('\0'), "it is binary data or UTF-32, not YAML or JSON in UTF-8");
     if !text.contains(['\r', '\u{feff}']) {
         return Ok(text);
     }
     // Files that were joined with `cat` have a mark at the start of each part.
     let text = text.replace("\r\n", "\n").replace('\r', "\n").replace("\n\u{feff}", "\n");
     Ok(text.trim_start_matches('\u{feff}').to_owned())
-}
-
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> anyhow::Result<String> {
-    let (pairs, odd) = bytes.as_chunks();
-    let text: Result<String, _> = char::decode_utf16(pairs.iter().copied().map(unit)).collect();
-    text.ok().filter(|_| odd.is_empty()).context("it is broken UTF-16; save it as UTF-8")
 }
 
 /// `paths`, with each folder replaced by the manifests below it. No path means standard input.

@@ -1,6 +1,6 @@
 //! Turns a stream of bytes into lines of UTF-8, or says why it is no text.
 
-use std::io::{self, Read};
+use std::io::Read;
 
 use super::ReadError;
 
@@ -17,27 +17,15 @@ const PACKED: [(&[u8], &str); 5] = [
 ];
 
 /// Calls `take` with each line, less its LF, CRLF or CR.
-pub(super) fn for_each(mut input: impl Read, mut take: impl FnMut(&[u8])) -> Result<(), ReadError> {
-    let mut block = Vec::new();
-    let mut next_block = |block: &mut Vec<u8>| -> io::Result<bool> {
-        block.clear();
-        Ok(input.by_ref().take(BLOCK).read_to_end(block)? > 0)
-    };
-    let mut more = next_block(&mut block)?;
-    let utf16 = Utf16::detect(&block);
-    let mut lines = Lines::default();
-    let mut is_first = true;
-    while more {
-        if let Some(utf16) = utf16 {
-            block = utf16.decode(&block);
-        }
-        let mut text = &block[..];
+pub(super) fn for_each(input: impl Read, mut take: impl FnMut(&[u8])) -> Result<(), ReadError> {
+    let mut input = trellis_encoding::utf8(input)?;
+    let (mut block, mut lines, mut is_first) = (Vec::new(), Lines::default(), true);
+    while input.by_ref().take(BLOCK).read_to_end(&mut block)? > 0 {
         if std::mem::take(&mut is_first) {
-            refuse_binary(text)?;
-            text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
+            refuse_binary(&block)?;
         }
-        lines.push(text, &mut take);
-        more = next_block(&mut block)?;
+        lines.push(&block, &mut take);
+        block.clear();
     }
     if !lines.unfinished.is_empty() {
         take(&lines.unfinished);
@@ -84,25 +72,5 @@ impl Lines {
             take(&self.unfinished[..cut]);
             self.unfinished.drain(..cut);
         }
-    }
-}
-
-/// What PowerShell writes when output is redirected.
-#[derive(Clone, Copy)]
-struct Utf16(fn([u8; 2]) -> u16);
-
-impl Utf16 {
-    fn detect(start: &[u8]) -> Option<Self> {
-        match start {
-            [0xff, 0xfe, ..] | [1..=127, 0, 1..=127, 0, ..] => Some(Self(u16::from_le_bytes)),
-            [0xfe, 0xff, ..] | [0, 1..=127, 0, 1..=127, ..] => Some(Self(u16::from_be_bytes)),
-            _ => None,
-        }
-    }
-
-    fn decode(self, block: &[u8]) -> Vec<u8> {
-        let units = block.as_chunks().0.iter().copied().map(self.0);
-        let chars = char::decode_utf16(units).map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER));
-        chars.collect::<String>().into_bytes()
     }
 }

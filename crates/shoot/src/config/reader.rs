@@ -43,18 +43,8 @@ impl ConfigErrors {
 
 /// Parses a file in UTF-8 or UTF-16, with or without a byte order mark.
 pub(super) fn parse(bytes: &[u8]) -> Result<Value, String> {
-    let utf16 = |unit: fn([u8; 2]) -> u16| {
-        let (pairs, odd) = bytes.as_chunks();
-        let units: Vec<_> = pairs.iter().copied().map(unit).collect();
-        String::from_utf16(&units).ok().filter(|_| odd.is_empty())
-    };
-    let text = match bytes {
-        [0xff, 0xfe, ..] | [_, 0, ..] => utf16(u16::from_le_bytes),
-        [0xfe, 0xff, ..] | [0, _, ..] => utf16(u16::from_be_bytes),
-        _ => String::from_utf8(bytes.to_vec()).ok(),
-    };
-    let text = text.ok_or("is neither UTF-8 nor UTF-16 text")?;
-    match serde_json::from_str(text.trim_start_matches('\u{feff}')) {
+    let text = trellis_encoding::text(bytes).map_err(|_| "is neither UTF-8 nor UTF-16 text")?;
+    match serde_json::from_str(&text) {
         Ok(object @ Value::Object(_)) => Ok(object),
         Ok(_) => Err("must hold a JSON object".into()),
         Err(error) => Err(format!("is not valid JSON: {error}")),
