@@ -9,9 +9,9 @@ use serde_json::json;
 use tokio::time::MissedTickBehavior;
 use trellis_api::{Cause, Runtime, State, Timestamp, keys};
 
-use crate::Verdict;
 use crate::cluster::{Connection, ControlPlane, Targets};
 use crate::output::{Console, Ink, Mark, count, escape};
+use crate::verdict::Verdict;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -75,9 +75,9 @@ impl Control {
         }
     }
 
-    /// Whether a selector should sweep this Runtime up. Consent above all must not be left lying
-    /// on Runtimes that never asked for it.
-    fn concerns(self, runtime: &Runtime) -> bool {
+    /// Whether a selector includes this Runtime. Consent must not be left on Runtimes that do
+    /// not need it yet.
+    fn applies_to(self, runtime: &Runtime) -> bool {
         match self {
             Self::Retry => leading_cause(runtime).is_some(),
             Self::Adopt => leading_cause(runtime) == Some(Cause::AdoptionNeedsConsent),
@@ -120,7 +120,7 @@ pub(crate) async fn run(
     let mut runtimes = plane.select(&args.targets).await?;
     let selected = runtimes.len();
     runtimes.retain(|runtime| {
-        (!args.targets.ids.is_empty() || control.concerns(runtime))
+        (!args.targets.ids.is_empty() || control.applies_to(runtime))
             && args.cause.is_none_or(|cause| leading_cause(runtime) == Some(cause))
     });
 
@@ -138,12 +138,14 @@ pub(crate) async fn run(
         let mut error = None;
         if differs && args.dry_run != Some(DryRun::Client) {
             pace.tick().await;
-            // With the UID, a namesake that was created since the listing is left alone.
+            // With the UID, a new Runtime of the same name is left alone.
             let patch = json!({"metadata": {"uid": runtime.uid(), "annotations": {key: value}}});
             let params = PatchParams { dry_run: report.dry_run, ..PatchParams::default() };
             let api = Api::<Runtime>::namespaced(plane.server.client.clone(), &namespace);
-            let patched =
-                plane.server.demand(api.patch_metadata(&name, &params, &Patch::Merge(patch))).await;
+            let patched = plane
+                .server
+                .expect_ok(api.patch_metadata(&name, &params, &Patch::Merge(patch)))
+                .await;
             error = patched.err().map(|error| format!("{error:#}"));
         }
         let entry = Entry { namespace, name, changed: differs && error.is_none(), error };

@@ -12,11 +12,11 @@ use trellis_diagnose::{Catalogue, Refusal};
 use trellis_lifecycle::identity;
 use trellis_shoot::Plan;
 
-use crate::Verdict;
 use crate::cluster::{Connection, Garden, GardenFlags};
 use crate::manifest::{self, Fault, Manifest};
 use crate::output::{Console, Ink, Mark, Page, count, escape, some_of};
 use crate::planner::{Planner, Settings};
+use crate::verdict::Verdict;
 
 /// Find every fault in Runtime manifests, without a cluster
 #[derive(clap::Args)]

@@ -1,10 +1,10 @@
 //! Completion of verbs and flags: a script for a shell, and answers for kubectl.
 
-use clap::{Arg, Command, CommandFactory};
+use clap::{Arg, Command};
 use clap_complete::Shell;
 
 use crate::output::Console;
-use crate::{Cli, Verdict};
+use crate::verdict::Verdict;
 
 /// Print a completion script for the command kubectl-trellis
 #[derive(clap::Args)]
@@ -16,17 +16,20 @@ pub(crate) struct Args {
     shell: Shell,
 }
 
-pub(crate) fn run(args: &Args, console: &Console) -> anyhow::Result<Verdict> {
+pub(crate) fn run(args: &Args, mut root: Command, console: &Console) -> anyhow::Result<Verdict> {
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), "kubectl-trellis", &mut script);
+    clap_complete::generate(args.shell, &mut root, "kubectl-trellis", &mut script);
     console.verbatim(&String::from_utf8_lossy(&script))?;
     Ok(Verdict::Fine)
 }
 
 /// Answers kubectl, which gives the words so far, and takes a candidate a line and then a
 /// directive: 4 for "nothing else", 0 for "file names".
-pub(crate) fn answer(words: &[String], console: &Console) -> anyhow::Result<Verdict> {
-    let mut root = Cli::command();
+pub(crate) fn answer(
+    words: &[String],
+    mut root: Command,
+    console: &Console,
+) -> anyhow::Result<Verdict> {
     root.build();
     let (typed, before) = words.split_last().map_or(("", words), |(last, rest)| (last, rest));
     let command = before.iter().find_map(|word| root.find_subcommand(word)).unwrap_or(&root);

@@ -10,8 +10,8 @@ use serde::Serialize;
 use trellis_api::{Cause, Diagnosis, SignedDuration};
 use trellis_diagnose::{Catalogue, Incident, ReadError, sanitize};
 
-use crate::Verdict;
 use crate::output::{Console, Ink, Mark, Page, count, escape};
+use crate::verdict::Verdict;
 
 /// Text output stops here. JSON and YAML hold every diagnosis.
 const MAX_SHOWN: usize = 10;
@@ -161,7 +161,7 @@ fn read(incident: &mut Incident, input: Option<&Path>, console: &Console) -> any
         }
         None => {
             if io::stdin().is_terminal() {
-                console.aside(|page| page.line("Paste the evidence, then press Ctrl-D."));
+                console.stderr(|page| page.line("Paste the evidence, then press Ctrl-D."));
             }
             read(&mut io::stdin())
         }

@@ -1,4 +1,4 @@
-//! `kubectl trellis`: from a page at night, or a manifest in review, to the fix.
+//! `kubectl trellis`: inspects Runtimes, checks manifests and steers the operator.
 //!
 //! Each verb is a module with its `Args` and a `run`. A verb builds one view of its result, and
 //! [`Console::show`] prints that as text, JSON or YAML.
@@ -10,24 +10,25 @@ mod completion;
 mod diagnose;
 mod diff;
 mod explain;
+mod flags;
 mod fleet;
 mod manifest;
+mod names;
 mod output;
 mod planner;
 mod render;
-mod status;
 mod validate;
+mod verdict;
 mod wait;
 
 use std::process::ExitCode;
-use std::time::Duration;
 
-use clap::{Parser, Subcommand};
-use trellis_api::SignedDuration;
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::annotate::Control;
 use crate::cluster::Connection;
 use crate::output::{Console, Format};
+use crate::verdict::Verdict;
 
 /// Says what is wrong with a Runtime, whose problem it is, and what to do.
 #[derive(Parser)]
@@ -58,7 +59,7 @@ enum Verb {
     Check(check::Args),
     Render(render::Args),
     Diff(diff::Args),
-    /// Ask for one more try, once a failure's cause is mended
+    /// Ask for one more try, once a failure's cause is fixed
     #[command(after_help = "Examples:
   kubectl trellis retry my-cluster
   kubectl trellis retry --all --cause QuotaExceeded --rate 0.5")]
@@ -79,19 +80,6 @@ enum Verb {
         #[arg(allow_hyphen_values = true, trailing_var_arg = true)]
         words: Vec<String>,
     },
-}
-
-/// What a verb found. One that could not do its job returns an error instead, and exits with 2.
-#[derive(Clone, Copy, Debug, Eq, PartialEq)]
-enum Verdict {
-    Fine = 0,
-    Problem = 1,
-}
-
-impl Verdict {
-    fn problem_if(found: bool) -> Self {
-        if found { Self::Problem } else { Self::Fine }
-    }
 }
 
 fn main() -> ExitCode {
@@ -127,14 +115,7 @@ async fn run(verb: Verb, connection: &Connection, console: &Console) -> anyhow::
         Verb::Suspend(args) => annotate::run(Control::Suspend, &args, connection, console).await,
         Verb::Resume(args) => annotate::run(Control::Resume, &args, connection, console).await,
         Verb::Adopt(args) => annotate::run(Control::Adopt, &args, connection, console).await,
-        Verb::Completion(args) => completion::run(&args, console),
-        Verb::Complete { words } => completion::answer(&words, console),
+        Verb::Completion(args) => completion::run(&args, Cli::command(), console),
+        Verb::Complete { words } => completion::answer(&words, Cli::command(), console),
     }
-}
-
-/// Parses a flag such as `90s` or `1h30m`.
-fn duration(text: &str) -> Result<Duration, &'static str> {
-    let parsed = if text == "0" { Ok(SignedDuration::ZERO) } else { text.parse() };
-    let duration = parsed.ok().and_then(|signed| Duration::try_from(signed).ok());
-    duration.ok_or("expected a time with its unit, such as 90s, 10m or 1h30m")
 }

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use crate::Verdict;
 use crate::manifest::read_runtimes;
 use crate::output::{Console, Format};
 use crate::planner::{Planner, SavedShoots, Settings};
+use crate::verdict::Verdict;
 
 /// Print the Shoot that a Runtime would become
 #[derive(clap::Args)]
@@ -48,7 +48,7 @@ pub(crate) fn run(args: &Args, console: &Console) -> anyhow::Result<Verdict> {
     if !faults.is_empty() {
         match console.format() {
             Some(format) => console.data(&json!({"diagnoses": faults}), format)?,
-            None => console.aside(|page| page.faults(&faults)),
+            None => console.stderr(|page| page.faults(&faults)),
         }
         return Ok(Verdict::Problem);
     }

@@ -16,8 +16,9 @@ use trellis_lifecycle::identity;
 use trellis_probe::{Access, LoopbackOnly, Network, Outcome, Prober, StageResult, SystemNetwork};
 
 use crate::cluster::{Connection, ControlPlane, Garden, GardenFlags, Scope};
+use crate::flags::duration;
 use crate::output::{Console, Ink, Mark, Page, escape};
-use crate::{Verdict, duration};
+use crate::verdict::Verdict;
 
 /// Probe a cluster now: name, TCP, TLS, login, readiness, nodes and system pods
 #[derive(clap::Args)]
@@ -108,7 +109,7 @@ pub(crate) async fn run(
             None => "No kubeconfig is stored yet.".to_owned(),
         };
         if obstacle != told {
-            console.aside(|page| page.paragraph(&format!("{} ", Mark::Busy), &escape(&obstacle)));
+            console.stderr(|page| page.paragraph(&format!("{} ", Mark::Busy), &escape(&obstacle)));
             told = obstacle;
         }
         sleep(args.interval).await;

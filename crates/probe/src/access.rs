@@ -1,13 +1,13 @@
 //! A kubeconfig, and the endpoint that it names.
 
 use std::fmt;
-use std::net::IpAddr;
 
 use http::Uri;
 use kube::Config;
 use kube::config::Kubeconfig;
 use trellis_api::Diagnosis;
 
+use crate::endpoint::Endpoint;
 use crate::failure::Failure;
 
 /// Gardener's kubeconfigs are about 10 KiB, and a Secret holds no more than this.
@@ -34,7 +34,7 @@ impl Access {
         // The parser's message quotes the lines around a fault, which may hold a key.
         let parsed = str::from_utf8(kubeconfig).ok().and_then(|y| Kubeconfig::from_yaml(y).ok());
         let parsed = parsed.ok_or_else(|| refuse("it does not parse as a kubeconfig"))?;
-        if let Some(key) = key_that_reaches_out(&parsed) {
+        if let Some(key) = forbidden_key(&parsed) {
             return Err(refuse(&format!("it sets {key}, which a stored kubeconfig may not")));
         }
         Self::from_config(Config::try_from(parsed).map_err(|error| refuse(&error.to_string()))?)
@@ -79,7 +79,7 @@ impl fmt::Debug for Access {
     }
 }
 
-fn key_that_reaches_out(kubeconfig: &Kubeconfig) -> Option<&'static str> {
+fn forbidden_key(kubeconfig: &Kubeconfig) -> Option<&'static str> {
     let clusters = kubeconfig.clusters.iter().filter_map(|named| named.cluster.as_ref());
     let users = kubeconfig.auth_infos.iter().filter_map(|named| named.auth_info.as_ref());
     let of_clusters = clusters.flat_map(|cluster| {
@@ -104,42 +104,4 @@ fn without_credentials(url: &Uri) -> String {
     let authority = url.authority().and_then(|authority| authority.as_str().rsplit('@').next());
     let (scheme, path) = (url.scheme_str().unwrap_or("https"), url.path().trim_end_matches('/'));
     format!("{scheme}://{}{path}", authority.unwrap_or_default())
-}
-
-/// A host and a port, in one spelling.
-#[derive(Clone, Debug, Eq, PartialEq)]
-pub(crate) struct Endpoint {
-    pub(crate) host: String,
-    pub(crate) port: u16,
-    pub(crate) tls: bool,
-}
-
-impl Endpoint {
-    pub(crate) fn of(url: &Uri) -> Option<Self> {
-        let host = url.host()?.trim_matches(['[', ']']).trim_end_matches('.').to_ascii_lowercase();
-        let (tls, usual_port) = match url.scheme_str()? {
-            "https" => (true, 443),
-            "http" => (false, 80),
-            "socks5" | "socks5h" => (false, 1080),
-            _ => return None,
-        };
-        (!host.is_empty()).then(|| Self { host, port: url.port_u16().unwrap_or(usual_port), tls })
-    }
-
-    pub(crate) fn ip(&self) -> Option<IpAddr> {
-        self.host.parse().ok()
-    }
-
-    pub(crate) fn is_local(&self) -> bool {
-        self.host == "localhost" || self.ip().is_some_and(|ip| ip.is_loopback())
-    }
-}
-
-impl fmt::Display for Endpoint {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self.ip() {
-            Some(IpAddr::V6(ip)) => write!(f, "[{ip}]:{}", self.port),
-            _ => write!(f, "{}:{}", self.host, self.port),
-        }
-    }
 }

@@ -23,7 +23,7 @@ use crate::network::Network;
 use crate::report::Report;
 
 /// A cluster's owner controls its answers, and must not be able to exhaust our memory.
-const MAX_ANSWER_BYTES: usize = 8 << 20;
+const MAX_RESPONSE_BYTES: usize = 8 << 20;
 
 /// A client that has not connected yet, and the means to connect for it.
 pub(crate) struct Session {
@@ -62,7 +62,7 @@ impl Session {
             let answer = http.request(request);
             let whole = async {
                 let (head, body) = answer.await.map_err(flatten)?.into_parts();
-                let body = Limited::new(body, MAX_ANSWER_BYTES).collect().await?;
+                let body = Limited::new(body, MAX_RESPONSE_BYTES).collect().await?;
                 Ok::<_, BoxError>(Response::from_parts(head, Full::new(body.to_bytes())))
             };
             timeout(limit, whole).map(|answer| {
@@ -88,13 +88,13 @@ impl Session {
 }
 
 impl Link {
-    async fn connection(self: Arc<Self>, deadline: Instant) -> Result<Wire, Failure> {
+    async fn connection(self: Arc<Self>, deadline: Instant) -> Result<HyperStream, Failure> {
         let opened = self.opened.lock().ok().and_then(|mut opened| opened.take());
         let stream = match opened {
             Some(stream) => stream,
             None => self.dialer.dial(deadline, &mut Report::default()).await?,
         };
-        Ok(Wire(TokioIo::new(stream)))
+        Ok(HyperStream(TokioIo::new(stream)))
     }
 }
 
@@ -107,15 +107,15 @@ fn flatten(error: hyper_util::client::legacy::Error) -> BoxError {
 }
 
 /// A stream as hyper's connection pool wants it.
-struct Wire(TokioIo<Box<dyn Stream>>);
+struct HyperStream(TokioIo<Box<dyn Stream>>);
 
-impl Connection for Wire {
+impl Connection for HyperStream {
     fn connected(&self) -> Connected {
         Connected::new()
     }
 }
 
-impl Read for Wire {
+impl Read for HyperStream {
     fn poll_read(
         mut self: Pin<&mut Self>,
         cx: &mut Context,
@@ -125,7 +125,7 @@ impl Read for Wire {
     }
 }
 
-impl Write for Wire {
+impl Write for HyperStream {
     fn poll_write(
         mut self: Pin<&mut Self>,
         cx: &mut Context,

@@ -19,13 +19,14 @@ use tokio::time::{Instant, sleep, timeout_at};
 use tokio_rustls::TlsConnector;
 use tower::{ServiceExt, service_fn};
 
-use crate::access::{Access, Endpoint};
+use crate::access::Access;
+use crate::endpoint::Endpoint;
 use crate::failure::Failure;
 use crate::network::{Network, is_placeholder};
 use crate::report::{Outcome, Report, Stage};
 
 /// How long each of a name's addresses has to itself before the next is tried as well.
-const HEAD_START: Duration = Duration::from_millis(250);
+const ATTEMPT_DELAY: Duration = Duration::from_millis(250);
 const MAX_ADDRESSES: usize = 8;
 
 pub(crate) trait Stream: AsyncRead + AsyncWrite + Send + Unpin {}
@@ -73,7 +74,7 @@ impl Dialer {
             report.note(Stage::Name, Outcome::Skipped, "the endpoint is an IP address");
             vec![ip]
         } else {
-            let found = by(deadline, self.resolve(&hop.host)).await;
+            let found = with_deadline(deadline, self.resolve(&hop.host)).await;
             let found = found.map_err(|error| Failure::unresolved(hop, &error))?;
             report.note(Stage::Name, Outcome::Passed, &hop.host);
             found
@@ -87,10 +88,10 @@ impl Dialer {
         let listed: Vec<_> = real.iter().map(IpAddr::to_string).collect();
         report.note(Stage::Address, Outcome::Passed, listed.join(", "));
 
-        let tcp = by(deadline, self.connect(&real, hop.port)).await;
+        let tcp = with_deadline(deadline, self.connect(&real, hop.port)).await;
         let mut tcp = tcp.map_err(|error| Failure::unconnected(hop, &error))?;
         if let Some(proxy) = &self.proxy {
-            let tunnel = by(deadline, proxy.tunnel(tcp, &self.server)).await;
+            let tunnel = with_deadline(deadline, proxy.tunnel(tcp, &self.server)).await;
             tcp = tunnel.map_err(|error| Failure::proxy_refused(hop, &self.server, &error))?;
             report.note(Stage::Tcp, Outcome::Passed, format!("{} by proxy", self.server));
         } else {
@@ -101,7 +102,7 @@ impl Dialer {
             report.note(Stage::Tls, Outcome::Skipped, "the endpoint is plain HTTP");
             return Ok(Box::new(tcp));
         };
-        let stream = by(deadline, tls.connector.connect(tls.name.clone(), tcp)).await;
+        let stream = with_deadline(deadline, tls.connector.connect(tls.name.clone(), tcp)).await;
         let stream = stream.map_err(|error| Failure::handshake(&self.server, &error))?;
         if tls.verifies {
             report.note(Stage::Tls, Outcome::Passed, "the certificate is trusted");
@@ -124,7 +125,7 @@ impl Dialer {
         let attempts = addresses.iter().take(MAX_ADDRESSES).zip(0..).map(|(&address, place)| {
             Box::pin(async move {
                 if place > 0 {
-                    sleep(HEAD_START * place).await;
+                    sleep(ATTEMPT_DELAY * place).await;
                 }
                 self.network.connect(SocketAddr::new(address, port)).await
             })
@@ -187,6 +188,9 @@ impl Proxy {
 }
 
 /// `work`, or a time-out at `deadline`.
-async fn by<T>(deadline: Instant, work: impl Future<Output = io::Result<T>>) -> io::Result<T> {
+async fn with_deadline<T>(
+    deadline: Instant,
+    work: impl Future<Output = io::Result<T>>,
+) -> io::Result<T> {
     timeout_at(deadline, work).await.unwrap_or_else(|_| Err(io::ErrorKind::TimedOut.into()))
 }

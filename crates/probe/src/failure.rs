@@ -9,13 +9,13 @@ use rustls::{AlertDescription, CertificateError};
 use trellis_api::{Cause, Diagnosis, Owner};
 use trellis_diagnose::{gist, sanitize};
 
-use crate::access::Endpoint;
+use crate::endpoint::Endpoint;
 use crate::network::is_kops_placeholder;
 use crate::report::Stage;
 
 const MAX_TEXT_BYTES: usize = 500;
 const FETCH_AGAIN: &str = "Fetch the cluster's kubeconfig again.";
-const LOOK_DEEPER: &str = "This is a symptom. Check that the cluster still exists and was not \
+const CHECK_ENDPOINT: &str = "This is a symptom. Check that the cluster still exists and was not \
     recreated at another address, that its control plane runs, and that no firewall or access \
     list shuts this host out.";
 
@@ -28,7 +28,7 @@ pub(crate) struct Failure {
 
 impl Failure {
     fn new(stage: Stage, diagnosis: Diagnosis) -> Self {
-        Self { stage, diagnosis: Box::new(steady(diagnosis)) }
+        Self { stage, diagnosis: Box::new(stabilize(diagnosis)) }
     }
 
     pub(crate) fn evidence(&self) -> &str {
@@ -115,12 +115,12 @@ impl Failure {
     pub(crate) fn unconnected(endpoint: &Endpoint, error: &io::Error) -> Self {
         let summary = format!("No connection to {endpoint} can be made.");
         let evidence = format!("dial tcp {endpoint}: {}", reason(error));
-        Self::out_of_reach(Stage::Tcp, "probe-tcp", summary, evidence)
+        Self::unreachable(Stage::Tcp, "probe-tcp", summary, evidence)
     }
 
     pub(crate) fn proxy_refused(proxy: &Endpoint, server: &Endpoint, error: &io::Error) -> Self {
         let summary = format!("The proxy {proxy} gives no connection to {server}.");
-        Self::out_of_reach(Stage::Tcp, "probe-proxy", summary, reason(error))
+        Self::unreachable(Stage::Tcp, "probe-proxy", summary, reason(error))
     }
 
     pub(crate) fn handshake(server: &Endpoint, error: &io::Error) -> Self {
@@ -187,7 +187,7 @@ impl Failure {
             _ => ("probe-no-answer", "answers no request"),
         };
         let summary = format!("{server} takes connections, but {missing}.");
-        Self::out_of_reach(stage, rule, summary, reason(error))
+        Self::unreachable(stage, rule, summary, reason(error))
     }
 
     pub(crate) fn unauthorized(stage: Stage, server: &Endpoint, answer: String) -> Self {
@@ -200,7 +200,7 @@ impl Failure {
 
     pub(crate) fn no_api_server(stage: Stage, server: &Endpoint, answer: String) -> Self {
         let summary = format!("{server} answers, but not as a working Kubernetes API server.");
-        Self::out_of_reach(stage, "probe-no-api-server", summary, answer)
+        Self::unreachable(stage, "probe-no-api-server", summary, answer)
     }
 
     /// `/readyz` lists `checks` as failing.
@@ -220,10 +220,10 @@ impl Failure {
         Self::new(Stage::Readiness, diagnosis.with_evidence(evidence))
     }
 
-    fn out_of_reach(stage: Stage, rule: &str, summary: String, evidence: String) -> Self {
+    fn unreachable(stage: Stage, rule: &str, summary: String, evidence: String) -> Self {
         let diagnosis = Diagnosis::new(Cause::EndpointUnreachable, rule, summary);
         let diagnosis = diagnosis.retried_for(Owner::Unknown).with_evidence(evidence);
-        Self::new(stage, diagnosis.with_remedy(LOOK_DEEPER))
+        Self::new(stage, diagnosis.with_remedy(CHECK_ENDPOINT))
     }
 }
 
@@ -268,10 +268,10 @@ pub(crate) fn reason(error: &(dyn Error + 'static)) -> String {
 }
 
 /// Redacts and bounds a diagnosis, and drops from it what changes from one probe to the next.
-pub(crate) fn steady(mut diagnosis: Diagnosis) -> Diagnosis {
+pub(crate) fn stabilize(mut diagnosis: Diagnosis) -> Diagnosis {
     for text in [&mut diagnosis.summary, &mut diagnosis.evidence] {
         let safe = sanitize(text, 4 * MAX_TEXT_BYTES);
-        let words: Vec<_> = safe.split_whitespace().map(steady_word).collect();
+        let words: Vec<_> = safe.split_whitespace().map(stable_word).collect();
         *text = sanitize(&words.join(" "), MAX_TEXT_BYTES);
     }
     diagnosis.evidence = gist(&diagnosis.evidence);
@@ -279,7 +279,7 @@ pub(crate) fn steady(mut diagnosis: Diagnosis) -> Diagnosis {
 }
 
 /// Go prints a connection as `local:port->remote:port`, and a measured time as `3m5.21s`.
-fn steady_word(word: &str) -> &str {
+fn stable_word(word: &str) -> &str {
     let measured = word.starts_with(|c: char| c.is_ascii_digit())
         && word.contains('.')
         && word.trim_end_matches([',', ';', ':', ')']).ends_with('s')

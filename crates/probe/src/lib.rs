@@ -1,4 +1,4 @@
-//! Asks a cluster how it is, and names the stage at which it stops answering.
+//! Checks a cluster's health, and names the first stage that fails.
 //!
 //! ```text
 //! kubeconfig -> name -> address -> TCP -> TLS -> login -> /readyz  |  nodes, system pods
@@ -6,12 +6,14 @@
 //! ```
 //!
 //! Every connection is made through a [`Network`], under a deadline, and every answer is bounded.
-//! A diagnosis holds no duration, resolved address or local port, so a cluster that stays sick in
+//! A diagnosis holds no duration, resolved address or local port, so a cluster that stays unhealthy in
 //! the same way gives the same report.
 
 mod access;
+mod api;
 mod client;
 mod dial;
+mod endpoint;
 mod failure;
 mod inside;
 mod network;

@@ -1,18 +1,16 @@
 //! The stages, in order.
 
-use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
-use http::{Request, StatusCode};
-use kube::client::Body;
 use serde::Deserialize;
 use tokio::task::spawn_blocking;
-use tokio::time::{Instant, timeout, timeout_at};
+use tokio::time::{Instant, timeout};
 use trellis_api::gardener::Pool;
 use trellis_diagnose::Catalogue;
 
-use crate::access::{Access, Endpoint};
+use crate::access::Access;
+use crate::api::Api;
 use crate::client::Session;
 use crate::failure::Failure;
 use crate::inside;
@@ -28,17 +26,17 @@ pub struct Prober {
 
 impl Prober {
     /// A probe has `timeout` to load its credentials, as much to get from the name to `/readyz`,
-    /// and as much again to look inside.
+    /// and as much again for nodes and pods.
     pub fn new(network: Arc<dyn Network>, timeout: Duration) -> Self {
         const DAY: Duration = Duration::from_secs(86_400);
         // A deadline beyond the clock's range would panic.
         Self { network, timeout: timeout.min(DAY) }
     }
 
-    /// Walks the stages up to the first that fails.
+    /// Runs the stages up to the first that fails.
     ///
     /// The kubeconfig has to point at one of the `advertised` endpoints, if any are given. With
-    /// `inside`, the probe goes on to the nodes, which it holds against the pools' minimums, and to
+    /// `inside`, the probe goes on to the nodes, which it compares with the pools' minimums, and to
     /// the system pods.
     pub async fn probe(
         &self,
@@ -70,7 +68,7 @@ impl Prober {
         };
         if let Some(pools) = inside {
             let api = Api { client: &client, server: &access.server, deadline: self.deadline() };
-            inside::look(&api, pools, catalogue, &mut report).await;
+            inside::inspect(&api, pools, catalogue, &mut report).await;
         }
         let usable = report.unreachable.is_none().then_some(client);
         (report, usable)
@@ -124,7 +122,7 @@ async fn log_in(api: &Api<'_>, report: &mut Report) -> Result<(), Failure> {
         return Err(Failure::unauthorized(Stage::Login, api.server, answer.describe()));
     }
     if !answer.status.is_success() {
-        // A sick server may fail here too, and `/readyz` says why.
+        // An unhealthy server may fail here too, and `/readyz` says why.
         report.note(Stage::Login, Outcome::Unknown, answer.describe());
         return Ok(());
     }
@@ -150,47 +148,4 @@ async fn check_readiness(api: &Api<'_>, report: &mut Report) -> Result<(), Failu
         [] => Failure::no_api_server(Stage::Readiness, api.server, answer.describe()),
         checks => Failure::unready(checks),
     })
-}
-
-/// An API server, for as long as the deadline allows.
-pub(crate) struct Api<'a> {
-    client: &'a kube::Client,
-    server: &'a Endpoint,
-    deadline: Instant,
-}
-
-pub(crate) struct Answer {
-    pub(crate) status: StatusCode,
-    pub(crate) body: hyper::body::Bytes,
-    path: String,
-}
-
-impl Api<'_> {
-    pub(crate) async fn get(&self, stage: Stage, target: &str) -> Result<Answer, Failure> {
-        let exchange = async {
-            let request =
-                Request::get(target).body(Body::empty()).map_err(kube::Error::HttpError)?;
-            let (head, body) = self.client.send(request).await?.into_parts();
-            let path = target.split('?').next().unwrap_or(target).to_owned();
-            Ok(Answer { status: head.status, body: body.collect_bytes().await?, path })
-        };
-        match timeout_at(self.deadline, exchange).await {
-            Ok(answer) => answer.map_err(|error| Failure::request(stage, self.server, &error)),
-            Err(_) => {
-                let error = io::Error::from(io::ErrorKind::TimedOut);
-                Err(Failure::unanswered(stage, self.server, &error))
-            }
-        }
-    }
-}
-
-impl Answer {
-    fn is_denial(&self) -> bool {
-        matches!(self.status, StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN)
-    }
-
-    /// Without the body, which from a proxy is a page with a request id in it.
-    pub(crate) fn describe(&self) -> String {
-        format!("GET {}: {}", self.path, self.status)
-    }
 }

@@ -10,7 +10,9 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
 use trellis_api::gardener::{GROUP, VERSION};
 
-use super::{Connection, Server, is_object_name, load};
+use super::connection::{Connection, load};
+use super::server::Server;
+use crate::names::is_object_name;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Gardener")]
@@ -85,7 +87,7 @@ impl Garden {
             Some(name) => shoots.replace(name, &params, body)?,
             None => shoots.create(&params, body)?,
         };
-        let answer = self.server.ask(self.server.client.request::<IgnoredAny>(request)).await;
+        let answer = self.server.send(self.server.client.request::<IgnoredAny>(request)).await;
         Ok(answer.context("Gardener's dry run failed")?.err())
     }
 }

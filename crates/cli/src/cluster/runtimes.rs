@@ -12,8 +12,11 @@ use kube::{Api, Resource, ResourceExt};
 use serde::de::DeserializeOwned;
 use trellis_api::Runtime;
 use trellis_api::keys::label;
+use trellis_view::Suggest;
 
-use super::{Connection, Server, Suggest, describe, is_label_value, is_object_name};
+use super::connection::Connection;
+use super::server::{Server, describe};
+use crate::names::{is_label_value, is_object_name};
 use crate::output::{quote, some_of};
 
 /// The labels by which a Runtime can be named.
@@ -70,8 +73,7 @@ impl ControlPlane {
         let config = connection.config().await?;
         let namespace = config.default_namespace.clone();
         ensure!(is_object_name(&namespace), "{namespace:?} is not the name of a namespace");
-        let implied = connection.namespace.is_none().then(|| namespace.clone());
-        let suggest = Suggest { flags: connection.as_flags(), implied };
+        let suggest = connection.suggest(Some(&namespace));
         Ok(Self { server: Server::new(config, connection)?, suggest, namespace })
     }
 
@@ -140,7 +142,7 @@ impl ControlPlane {
         found.with_context(|| format!("cannot read Runtimes {}", self.place(scope)))
     }
 
-    /// Asks the cheapest question first: only the last one reads the whole fleet.
+    /// Tries the cheapest request first: only the last one reads the whole fleet.
     async fn search(&self, id: &str, path: &str, scope: &Scope) -> anyhow::Result<Vec<Runtime>> {
         if !scope.all_namespaces
             && is_object_name(id)

@@ -11,11 +11,11 @@ use trellis_api::Runtime;
 use trellis_lifecycle::identity;
 
 use self::report::{Outcome, Report};
-use crate::Verdict;
 use crate::cluster::{Connection, ControlPlane, Garden, GardenFlags, Scope};
 use crate::manifest::read_runtimes;
 use crate::output::Console;
 use crate::planner::{Planner, SavedShoots, Settings};
+use crate::verdict::Verdict;
 
 /// Show what would change in the Shoots, and what would replace nodes
 #[derive(clap::Args)]

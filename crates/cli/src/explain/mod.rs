@@ -1,7 +1,6 @@
 //! `explain`: one Runtime's steps, health, diagnosis and events in one view.
 
 mod text;
-mod view;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -11,11 +10,13 @@ use k8s_openapi::api::core::v1::Event;
 use kube::api::ListParams;
 use kube::{Resource, ResourceExt};
 use trellis_api::{Runtime, RuntimeStatus, SignedDuration, Timestamp};
+use trellis_view::{Explanation, Suggest};
 
-use self::view::Explanation;
-use crate::cluster::{Connection, ControlPlane, Scope, Suggest, answers_to, choose};
+use crate::cluster::{Connection, ControlPlane, Scope, answers_to, choose};
+use crate::flags::duration;
+use crate::manifest;
 use crate::output::{Console, some_of};
-use crate::{Verdict, duration, manifest};
+use crate::verdict::Verdict;
 
 /// Say where one Runtime stands, why, and what to do next
 #[derive(clap::Args)]
@@ -42,8 +43,8 @@ pub(crate) struct Args {
     at: Option<Timestamp>,
 }
 
-/// A Runtime as it was seen at some moment.
-struct Sighting {
+/// A Runtime and its events at some moment.
+struct Snapshot {
     runtime: Runtime,
     events: Vec<Event>,
     at: Timestamp,
@@ -55,7 +56,7 @@ pub(crate) async fn run(
     connection: &Connection,
     console: &Console,
 ) -> anyhow::Result<Verdict> {
-    let Sighting { runtime, events, at, suggest } = match (&args.filename, args.id.as_deref()) {
+    let Snapshot { runtime, events, at, suggest } = match (&args.filename, args.id.as_deref()) {
         (Some(path), id) => saved(path, id, connection)?,
         (None, Some(path)) if is_file_name(path) => saved(Path::new(path), None, connection)?,
         (None, id) => live(id.unwrap_or_default(), args, connection, console).await?,
@@ -65,7 +66,7 @@ pub(crate) async fn run(
     let deadline = args.deadline.and_then(|deadline| SignedDuration::try_from(deadline).ok());
     let at = args.at.unwrap_or(at);
     let explanation = Explanation::new(&runtime, status, events, at, deadline, &suggest);
-    console.show(&explanation, |page| explanation.write(page))?;
+    console.show(&explanation, |page| text::write(page, &explanation))?;
     Ok(Verdict::problem_if(!explanation.diagnoses.is_empty()))
 }
 
@@ -78,7 +79,7 @@ async fn live(
     args: &Args,
     connection: &Connection,
     console: &Console,
-) -> anyhow::Result<Sighting> {
+) -> anyhow::Result<Snapshot> {
     let plane = ControlPlane::connect(connection).await?;
     let runtime = plane.find(id, &Scope::everywhere_if(args.all_namespaces)).await?;
     let path = Event::url_path(&(), runtime.namespace().as_deref());
@@ -88,10 +89,10 @@ async fn live(
         console.warn(&format!("events are left out: {error:#}"));
         Vec::new()
     });
-    Ok(Sighting { runtime, events, at: Timestamp::now(), suggest: plane.suggest })
+    Ok(Snapshot { runtime, events, at: Timestamp::now(), suggest: plane.suggest })
 }
 
-fn saved(path: &Path, id: Option<&str>, connection: &Connection) -> anyhow::Result<Sighting> {
+fn saved(path: &Path, id: Option<&str>, connection: &Connection) -> anyhow::Result<Snapshot> {
     let documents = manifest::read_all(&[path.to_owned()])?;
     let place = format!("in {}", path.display());
     let mut runtimes: Vec<Runtime> = manifest::of_kind(&documents, "Runtime")?;
@@ -110,7 +111,7 @@ fn saved(path: &Path, id: Option<&str>, connection: &Connection) -> anyhow::Resu
         None => runtimes.pop().with_context(|| format!("there is no Runtime {place}"))?,
     };
 
-    // Events in the newer API's form do not decode as these, and are passed over.
+    // Events in the newer API's form do not decode as these, and are skipped.
     let events = documents.iter().filter(|document| document.kind() == "Event");
     let events = events.filter_map(|document| document.decode::<Event>().ok()).filter(|event| {
         let about = &event.involved_object;
@@ -119,5 +120,5 @@ fn saved(path: &Path, id: Option<&str>, connection: &Connection) -> anyhow::Resu
     // Counted to the present, a step in last week's file would seem stuck for a week.
     let written = path.metadata().and_then(|file| file.modified()).ok();
     let at = written.and_then(|time| Timestamp::try_from(time).ok()).unwrap_or_else(Timestamp::now);
-    Ok(Sighting { events: events.collect(), runtime, at, suggest: Suggest::offline(connection) })
+    Ok(Snapshot { events: events.collect(), runtime, at, suggest: connection.suggest(None) })
 }

@@ -1,8 +1,5 @@
 //! `fleet`: every Runtime, grouped so that a broken region does not look like a bad manifest.
 
-mod member;
-mod summary;
-
 use std::collections::BTreeMap;
 use std::pin::pin;
 use std::time::Duration;
@@ -11,12 +8,11 @@ use futures::StreamExt;
 use kube::ResourceExt;
 use kube::runtime::watcher::Event;
 use trellis_api::Timestamp;
+use trellis_view::fleet::{Counts, Entry, Place, Problem, Row, Summary};
 
-use self::member::Member;
-use self::summary::{Counts, Place, Problem, Summary, Tally};
-use crate::Verdict;
 use crate::cluster::{Connection, ControlPlane, Scope};
 use crate::output::{Console, Ink, Mark, Page, age, count, escape, quote, responsibility, some_of};
+use crate::verdict::Verdict;
 
 const REDRAW: Duration = Duration::from_secs(1);
 
@@ -54,16 +50,16 @@ pub(crate) async fn run(
     if args.watch {
         return watch(&view, console).await;
     }
-    let members: Vec<Member> = plane.list(&args.scope).await?;
-    let summary = Summary::of(&members);
+    let entries: Vec<Entry> = plane.list(&args.scope).await?;
+    let summary = Summary::of(&entries);
     console.show(&summary, |page| view.write(page, &summary))?;
     Ok(Verdict::problem_if(summary.counts.troubled > 0))
 }
 
 async fn watch(view: &View<'_>, console: &Console) -> anyhow::Result<Verdict> {
-    let mut events = pin!(view.plane.watch::<Member>(&view.args.scope, None));
+    let mut events = pin!(view.plane.watch::<Entry>(&view.args.scope, None));
     let mut ticks = tokio::time::interval(REDRAW);
-    let key = |member: &Member| (member.namespace(), member.name_any());
+    let key = |entry: &Entry| (entry.namespace(), entry.name_any());
     // A relist fills `incoming`, so that half a fleet is never shown as the whole.
     let (mut fleet, mut incoming) = (None::<BTreeMap<_, _>>, BTreeMap::new());
     let (mut shown, mut outage) = (String::new(), None);
@@ -81,10 +77,10 @@ async fn watch(view: &View<'_>, console: &Console) -> anyhow::Result<Verdict> {
                     outage = None;
                     match (event, fleet) {
                         (Event::Init, _) => incoming.clear(),
-                        (Event::InitApply(member), _) => drop(incoming.insert(key(&member), member)),
+                        (Event::InitApply(entry), _) => drop(incoming.insert(key(&entry), entry)),
                         (Event::InitDone, fleet) => *fleet = Some(std::mem::take(&mut incoming)),
-                        (Event::Apply(member), Some(fleet)) => drop(fleet.insert(key(&member), member)),
-                        (Event::Delete(member), Some(fleet)) => drop(fleet.remove(&key(&member))),
+                        (Event::Apply(entry), Some(fleet)) => drop(fleet.insert(key(&entry), entry)),
+                        (Event::Delete(entry), Some(fleet)) => drop(fleet.remove(&key(&entry))),
                         (_, None) => {}
                     }
                 }
@@ -93,7 +89,7 @@ async fn watch(view: &View<'_>, console: &Console) -> anyhow::Result<Verdict> {
                 let summary = Summary::of(fleet.values());
                 let current = serde_json::to_string(&summary)?;
                 if console.is_live() || current != shown {
-                    console.show_anew(&summary, |page| {
+                    console.redraw(&summary, |page| {
                         if let Some(reason) = &outage {
                             page.paragraph(&Ink::Warning.paint("May be out of date: "), &escape(reason));
                         }
@@ -174,12 +170,12 @@ impl View<'_> {
     }
 }
 
-fn table(page: &mut Page, headings: [&str; 2], tallies: &[Tally]) {
+fn table(page: &mut Page, headings: [&str; 2], groups: &[Row]) {
     let heading = |text: &str| if text.is_empty() { String::new() } else { Ink::Faint.paint(text) };
     let [provider, place] = headings;
     let headings = [provider, place, "TOTAL", "READY", "PENDING", "TERMINATING", "IN TROUBLE"];
     let mut rows = vec![headings.map(heading)];
-    rows.extend(tallies.iter().map(|Tally { place, counts }| {
+    rows.extend(groups.iter().map(|Row { place, counts }| {
         let name = |name: Option<&str>| escape(name.map(or_none).unwrap_or_default());
         let number = |number: usize, column: usize, ink: Option<Ink>| {
             let width = headings[column].len();

@@ -9,11 +9,11 @@ use serde::{Serialize, Serializer};
 use textwrap::core::display_width;
 use trellis_api::{Diagnosis, Runtime};
 
+use super::document::{Document, read_all};
 use super::schema::{self, Finding, fault};
 use super::source::{Position, Source};
 use super::tree::Span;
-use super::{Document, read_all};
-use crate::cluster::{is_label_value, is_object_name};
+use crate::names::{is_label_value, is_object_name};
 use crate::output::{Ink, Page, escape};
 
 pub(crate) struct Manifest {

@@ -70,8 +70,9 @@ pub(crate) fn read_bounded(input: impl Read) -> io::Result<Vec<u8>> {
 }
 
 fn decode(bytes: &[u8]) -> anyhow::Result<String> {
-    let text = trellis_encoding::text(bytes)
-        .map_err(|line| anyhow!("line {line} is neither UTF-8 nor UTF-16; save the file as UTF-8"))?;
+    let text = trellis_encoding::text(bytes).map_err(|line| {
+        anyhow!("line {line} is neither UTF-8 nor UTF-16; save the file as UTF-8")
+    })?;
     // The parser would take a NUL for the end of the input, and skip the rest in silence.
     ensure!(!text.contains('\0'), "it is binary data or UTF-32, not YAML or JSON in UTF-8");
     if !text.contains(['\r', '\u{feff}']) {

@@ -1,8 +1,10 @@
 //! The one way in which a diagnosis is printed.
 
 use trellis_api::{Diagnosis, Owner, Retry};
+use trellis_view::escape;
 
-use super::{Ink, Mark, Page, escape};
+use super::page::Page;
+use super::text::{Ink, Mark};
 
 impl Page {
     /// Ranked diagnoses: the first in full, and the rest in brief unless they need a fix of their

@@ -2,8 +2,9 @@
 
 use textwrap::core::display_width;
 use textwrap::{Options, WordSeparator, WordSplitter};
+use trellis_view::escape;
 
-use super::{Ink, escape};
+use super::text::Ink;
 
 /// Wide enough for the longest label, `Evidence`, and a gap.
 const LABEL_WIDTH: usize = 10;

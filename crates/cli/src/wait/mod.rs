@@ -1,5 +1,6 @@
 //! `wait`: follows Runtimes until they are ready, and stops as soon as one cannot become so.
 
+mod outcome;
 mod progress;
 
 use std::collections::{BTreeMap, HashSet};
@@ -11,18 +12,21 @@ use kube::ResourceExt;
 use kube::runtime::watcher::Event;
 use serde::Serialize;
 use tokio::time::{Instant, sleep};
-use trellis_api::{Cause, ConditionType, Diagnosis, Runtime, State, StepName, Timestamp, keys};
+use trellis_api::{Diagnosis, Runtime, State, StepName, Timestamp};
+use trellis_view::Suggest;
+use trellis_view::status::{activity, current_step, diagnoses, is_current};
 
+use self::outcome::{Awaited, Goal, Outcome};
 use self::progress::Progress;
-use crate::cluster::{Connection, ControlPlane, Scope, Suggest, Targets};
+use crate::cluster::{Connection, ControlPlane, Scope, Targets};
+use crate::flags::duration;
 use crate::output::{Console, Ink, Mark, Page, age, count, escape, quote};
-use crate::status::{activity, current_step, diagnoses, is_current, is_true};
-use crate::{Verdict, duration};
+use crate::verdict::Verdict;
 
 /// How long the operator has to notice a `retry` or an `adopt`, before a stall counts again.
 const GRACE: Duration = Duration::from_secs(10);
 /// More Runtimes than this are only counted in the final text.
-const IN_FULL: usize = 5;
+const MAX_LISTED: usize = 5;
 
 /// Follow Runtimes until they are ready, or one of them stalls
 #[derive(clap::Args)]
@@ -39,55 +43,6 @@ pub(crate) struct Args {
     /// How long to wait; 0 looks once
     #[arg(long, default_value = "60m", value_name = "TIME", value_parser = duration)]
     timeout: Duration,
-}
-
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
-enum Goal {
-    Ready,
-    Delete,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-enum Standing {
-    Waiting,
-    Ready,
-    Deleted,
-    Stalled,
-    /// Deleted, or being so, while it was to become ready.
-    Lost,
-    TimedOut,
-}
-
-struct Awaited {
-    runtime: Runtime,
-    gone: bool,
-}
-
-impl Awaited {
-    fn standing(&self, goal: Goal, patient: bool) -> Standing {
-        let runtime = &self.runtime;
-        let leaving = runtime.metadata.deletion_timestamp.is_some();
-        let status = match (goal, &runtime.status) {
-            (Goal::Delete, _) if self.gone => return Standing::Deleted,
-            (Goal::Ready, _) if self.gone || leaving => return Standing::Lost,
-            // What stalled its creation says nothing about its deletion.
-            (Goal::Delete, Some(status)) if status.state == State::Terminating => status,
-            (Goal::Ready, Some(status)) if is_current(runtime) => status,
-            _ => return Standing::Waiting,
-        };
-        if is_true(status, ConditionType::Stalled) || status.state == State::Failed {
-            let retried = runtime.annotation(keys::runtime::RETRY);
-            let consented = runtime.annotation(keys::runtime::ADOPT_SHOOT) == Some("true");
-            let unanswered = (retried.is_some() && retried != status.last_handled_retry.as_deref())
-                || (consented
-                    && status.diagnoses.iter().any(|d| d.cause == Cause::AdoptionNeedsConsent));
-            return if patient && unanswered { Standing::Waiting } else { Standing::Stalled };
-        }
-        // KIM writes no Ready condition.
-        let healthy = status.condition(ConditionType::Ready).is_none()
-            || is_true(status, ConditionType::Ready);
-        if status.state == State::Ready && healthy { Standing::Ready } else { Standing::Waiting }
-    }
 }
 
 pub(crate) async fn run(
@@ -112,18 +67,18 @@ pub(crate) async fn run(
     let (mut timeout, mut grace) = (pin!(sleep(args.timeout)), pin!(sleep(GRACE)));
     let began = Instant::now();
     let mut progress = Progress::new(console, awaited.len());
-    let (mut relisted, mut outage, mut patient) = (HashSet::new(), None, true);
+    let (mut relisted, mut outage, mut in_grace) = (HashSet::new(), None, true);
     let timed_out = loop {
-        let standings: Vec<_> =
-            awaited.values().map(|one| one.standing(args.goal, patient)).collect();
-        let failed = |standing: &Standing| matches!(standing, Standing::Stalled | Standing::Lost);
-        if standings.iter().any(failed) || !standings.contains(&Standing::Waiting) {
+        let outcomes: Vec<_> =
+            awaited.values().map(|one| one.outcome(args.goal, in_grace)).collect();
+        let failed = |outcome: &Outcome| matches!(outcome, Outcome::Stalled | Outcome::Lost);
+        if outcomes.iter().any(failed) || !outcomes.contains(&Outcome::Waiting) {
             break false;
         }
-        progress.update(awaited.values().map(|one| &one.runtime).zip(standings));
+        progress.update(awaited.values().map(|one| &one.runtime).zip(outcomes));
         tokio::select! {
             () = &mut timeout => break true,
-            () = &mut grace, if patient => patient = false,
+            () = &mut grace, if in_grace => in_grace = false,
             Some(batch) = events.next() => for event in batch {
                 outage = event?.map(|event| apply(event, &mut awaited, &mut relisted)).err();
             },
@@ -134,19 +89,19 @@ pub(crate) async fn run(
     if let Some(reason) = outage {
         console.warn(&format!("the watch was broken, so this may be out of date: {reason}"));
     }
-    let end = |one: &Awaited| match one.standing(args.goal, patient && !timed_out) {
-        Standing::Waiting if timed_out => End::new(&one.runtime, Standing::TimedOut),
-        standing => End::new(&one.runtime, standing),
+    let entry = |one: &Awaited| match one.outcome(args.goal, in_grace && !timed_out) {
+        Outcome::Waiting if timed_out => Entry::new(&one.runtime, Outcome::TimedOut),
+        outcome => Entry::new(&one.runtime, outcome),
     };
     let report = Report {
         seconds: began.elapsed().as_secs(),
-        runtimes: awaited.values().map(end).collect(),
+        runtimes: awaited.values().map(entry).collect(),
     };
     console.show(&report, |page| report.write(page, &plane.suggest))?;
-    Ok(Verdict::problem_if(!report.runtimes.iter().all(End::is_success)))
+    Ok(Verdict::problem_if(!report.runtimes.iter().all(Entry::is_success)))
 }
 
-/// With the UID, so that a namesake does not pass for the Runtime that was meant.
+/// With the UID, so that a new Runtime of the same name is not taken for the awaited one.
 type Key = (String, Option<String>);
 
 fn key(runtime: &Runtime) -> Key {
@@ -176,14 +131,14 @@ fn apply(event: Event<Runtime>, awaited: &mut BTreeMap<Key, Awaited>, relisted: 
 struct Report {
     /// How long the wait took.
     seconds: u64,
-    runtimes: Vec<End>,
+    runtimes: Vec<Entry>,
 }
 
 #[derive(Serialize)]
-struct End {
+struct Entry {
     namespace: Option<String>,
     name: String,
-    outcome: Standing,
+    outcome: Outcome,
     step: Option<StepName>,
     /// Since when it has been in that step.
     since: Option<Timestamp>,
@@ -191,9 +146,9 @@ struct End {
     diagnoses: Vec<Diagnosis>,
 }
 
-impl End {
-    fn new(runtime: &Runtime, outcome: Standing) -> Self {
-        let status = runtime.status.as_ref().filter(|_| outcome != Standing::Deleted);
+impl Entry {
+    fn new(runtime: &Runtime, outcome: Outcome) -> Self {
+        let status = runtime.status.as_ref().filter(|_| outcome != Outcome::Deleted);
         let step =
             status.filter(|status| status.state != State::Terminating).and_then(current_step);
         let activity = match status.and_then(activity) {
@@ -212,7 +167,7 @@ impl End {
     }
 
     fn is_success(&self) -> bool {
-        matches!(self.outcome, Standing::Ready | Standing::Deleted)
+        matches!(self.outcome, Outcome::Ready | Outcome::Deleted)
     }
 
     fn write(&self, page: &mut Page) {
@@ -222,15 +177,15 @@ impl End {
         let lasted =
             lasted.map(|lasted| format!(", where it has been for {lasted}")).unwrap_or_default();
         let (mark, what) = match self.outcome {
-            Standing::Ready => (Mark::Good, "is ready".to_owned()),
-            Standing::Deleted => (Mark::Good, "is deleted".to_owned()),
-            Standing::Waiting => (Mark::Busy, format!("is still under way{step}")),
-            Standing::Stalled => (Mark::Bad, format!("has stalled{step}")),
-            Standing::Lost => (Mark::Bad, "was deleted before it was ready".to_owned()),
-            Standing::TimedOut => (Mark::Bad, format!("timed out{step}{lasted}")),
+            Outcome::Ready => (Mark::Good, "is ready".to_owned()),
+            Outcome::Deleted => (Mark::Good, "is deleted".to_owned()),
+            Outcome::Waiting => (Mark::Busy, format!("is still under way{step}")),
+            Outcome::Stalled => (Mark::Bad, format!("has stalled{step}")),
+            Outcome::Lost => (Mark::Bad, "was deleted before it was ready".to_owned()),
+            Outcome::TimedOut => (Mark::Bad, format!("timed out{step}{lasted}")),
         };
         page.paragraph(&format!("{mark} "), &format!("{name} {what}"));
-        if matches!(self.outcome, Standing::Stalled | Standing::TimedOut) {
+        if matches!(self.outcome, Outcome::Stalled | Outcome::TimedOut) {
             match self.diagnoses.first() {
                 Some(leading) => {
                     page.gap();
@@ -248,23 +203,29 @@ impl Report {
         if self.runtimes.is_empty() {
             page.line(format!("{} No such Runtime is left", Mark::Good));
         }
-        let (done, rest): (Vec<_>, Vec<_>) = self.runtimes.iter().partition(|end| end.is_success());
-        let (waiting, failed) = rest.into_iter().partition(|end| end.outcome == Standing::Waiting);
-        let groups: [(&Vec<&End>, _, _); 3] = [
+        let (done, rest): (Vec<_>, Vec<_>) =
+            self.runtimes.iter().partition(|entry| entry.is_success());
+        let (waiting, failed) =
+            rest.into_iter().partition(|entry| entry.outcome == Outcome::Waiting);
+        let groups: [(&Vec<&Entry>, _, _); 3] = [
             (&done, Mark::Good, "done"),
             (&waiting, Mark::Busy, "still under way"),
             (&failed, Mark::Bad, "not done"),
         ];
-        for (ends, mark, what) in groups {
-            if ends.len() <= IN_FULL {
-                ends.iter().for_each(|end| end.write(page));
+        for (entries, mark, what) in groups {
+            if entries.len() <= MAX_LISTED {
+                entries.iter().for_each(|entry| entry.write(page));
                 continue;
             }
-            page.line(format!("{mark} {} are {what}", count(ends.len(), "Runtime")));
-            ends.iter().filter(|_| mark == Mark::Bad).take(1).for_each(|end| end.write(page));
+            page.line(format!("{mark} {} are {what}", count(entries.len(), "Runtime")));
+            entries
+                .iter()
+                .filter(|_| mark == Mark::Bad)
+                .take(1)
+                .for_each(|entry| entry.write(page));
         }
-        if let Some(End { name, namespace, .. }) =
-            failed.iter().find(|end| end.outcome != Standing::Lost)
+        if let Some(Entry { name, namespace, .. }) =
+            failed.iter().find(|entry| entry.outcome != Outcome::Lost)
         {
             page.next(&suggest.trellis(&format!("explain {}", quote(name)), namespace.as_deref()));
         }

@@ -6,10 +6,10 @@ use std::time::Duration;
 use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget, ProgressStyle};
 use kube::ResourceExt;
 use trellis_api::{Runtime, State};
+use trellis_view::status::{current_step, is_current};
 
-use super::Standing;
+use super::outcome::Outcome;
 use crate::output::{Console, Mark, escape};
-use crate::status::{current_step, is_current};
 
 /// More Runtimes than this share one bar.
 const MAX_BARS: usize = 10;
@@ -20,8 +20,8 @@ pub(super) struct Progress<'a> {
     console: &'a Console,
     screen: MultiProgress,
     bars: Vec<ProgressBar>,
-    /// Without a terminal, what was last said of each.
-    told: Vec<String>,
+    /// Without a terminal, the line last printed for each.
+    printed: Vec<String>,
 }
 
 struct Line {
@@ -42,14 +42,13 @@ impl<'a> Progress<'a> {
         };
         let drawn = io::stderr().is_terminal() && !screen.is_hidden();
         let bars = if drawn { (0..lines).map(bar).collect() } else { Vec::new() };
-        Self { console, screen, bars, told: vec![String::new(); lines] }
+        Self { console, screen, bars, printed: vec![String::new(); lines] }
     }
 
-    pub(super) fn update<'r>(&mut self, runtimes: impl Iterator<Item = (&'r Runtime, Standing)>) {
+    pub(super) fn update<'r>(&mut self, runtimes: impl Iterator<Item = (&'r Runtime, Outcome)>) {
         let runtimes: Vec<_> = runtimes.collect();
         let lines = if runtimes.len() > MAX_BARS {
-            let done =
-                runtimes.iter().filter(|(_, standing)| *standing != Standing::Waiting).count();
+            let done = runtimes.iter().filter(|(_, outcome)| *outcome != Outcome::Waiting).count();
             let name = format!("{} Runtimes", runtimes.len());
             vec![Line {
                 name,
@@ -57,7 +56,7 @@ impl<'a> Progress<'a> {
                 doing: format!("{done} done"),
             }]
         } else {
-            runtimes.into_iter().map(|(runtime, standing)| Line::of(runtime, standing)).collect()
+            runtimes.into_iter().map(|(runtime, outcome)| Line::of(runtime, outcome)).collect()
         };
         let width = lines.iter().map(|line| line.name.len()).max().unwrap_or(0).min(NAME_WIDTH);
         for (index, Line { name, percent, doing }) in lines.into_iter().enumerate() {
@@ -65,10 +64,10 @@ impl<'a> Progress<'a> {
                 bar.set_prefix(format!("{:width$.width$}", escape(&name)));
                 bar.set_position(percent);
                 bar.set_message(doing);
-            } else if self.told[index] != doing {
+            } else if self.printed[index] != doing {
                 let line = format!("{} {} {percent}% {doing}", Mark::Busy, escape(&name));
-                self.console.aside(|page| page.line(line));
-                self.told[index] = doing;
+                self.console.stderr(|page| page.line(line));
+                self.printed[index] = doing;
             }
         }
     }
@@ -84,10 +83,10 @@ impl Drop for Progress<'_> {
 }
 
 impl Line {
-    fn of(runtime: &Runtime, standing: Standing) -> Self {
+    fn of(runtime: &Runtime, outcome: Outcome) -> Self {
         let name = runtime.name_any();
         let status = match runtime.status.as_ref().filter(|_| is_current(runtime)) {
-            _ if standing != Standing::Waiting => {
+            _ if outcome != Outcome::Waiting => {
                 return Self { name, percent: 100, doing: "Done".into() };
             }
             Some(status) => status,

@@ -1,4 +1,4 @@
-//! Ready nodes against each pool's minimum, and what ails single nodes.
+//! Ready nodes against each pool's minimum, and the faults of single nodes.
 
 use std::collections::BTreeMap;
 
@@ -7,7 +7,7 @@ use trellis_api::gardener::Pool;
 use trellis_api::{Cause, Diagnosis, Owner, SignedDuration, Timestamp};
 use trellis_diagnose::Catalogue;
 
-use super::{Condition, Faults, Metadata, Verdict, deepen};
+use super::findings::{Condition, Faults, Metadata, Verdict, with_root_cause};
 
 const POOL_LABEL: &str = "worker.gardener.cloud/pool";
 /// Every node is without a network plugin at first, so a scale-up would look like a fault.
@@ -26,7 +26,7 @@ struct Status {
     conditions: Vec<Condition>,
 }
 
-pub(super) struct Survey<'a> {
+pub(super) struct Check<'a> {
     catalogue: &'a Catalogue,
     now: Timestamp,
     nodes: usize,
@@ -34,7 +34,7 @@ pub(super) struct Survey<'a> {
     faults: Faults,
 }
 
-impl<'a> Survey<'a> {
+impl<'a> Check<'a> {
     pub(super) fn new(catalogue: &'a Catalogue, now: Timestamp) -> Self {
         Self { catalogue, now, nodes: 0, ready_by_pool: BTreeMap::new(), faults: Faults::default() }
     }
@@ -123,7 +123,7 @@ impl<'a> Survey<'a> {
         let fault = Diagnosis::new(cause, rule, format!("Node {node} {problem}."));
         let mut fault = fault.with_evidence(evidence).with_remedy(remedy);
         match cause {
-            Cause::KubeletUnhealthy => fault = deepen(fault, self.catalogue),
+            Cause::KubeletUnhealthy => fault = with_root_cause(fault, self.catalogue),
             Cause::NetworkPluginNotReady => {}
             _ => fault.owner = Owner::User,
         }

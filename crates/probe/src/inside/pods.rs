@@ -4,7 +4,7 @@ use serde::Deserialize;
 use trellis_api::{Cause, Diagnosis, Owner};
 use trellis_diagnose::Catalogue;
 
-use super::{Condition, Faults, Metadata, Verdict, deepen};
+use super::findings::{Condition, Faults, Metadata, Verdict, with_root_cause};
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -46,14 +46,14 @@ struct Detail {
     message: String,
 }
 
-pub(super) struct Survey<'a> {
+pub(super) struct Check<'a> {
     catalogue: &'a Catalogue,
     pods: usize,
     failing: usize,
     faults: Faults,
 }
 
-impl<'a> Survey<'a> {
+impl<'a> Check<'a> {
     pub(super) fn new(catalogue: &'a Catalogue) -> Self {
         Self { catalogue, pods: 0, failing: 0, faults: Faults::default() }
     }
@@ -99,7 +99,7 @@ impl<'a> Survey<'a> {
             let fault = Diagnosis::new(Cause::ComponentUnhealthy, "probe-pod-unscheduled", summary)
                 .with_evidence(message)
                 .with_remedy("This is a symptom. Look at the nodes' health and their taints.");
-            return Some(deepen(fault, self.catalogue));
+            return Some(with_root_cause(fault, self.catalogue));
         }
         let summary = format!("No node has enough {} for pod {pod}.", lacking.join(" or "));
         let fault = Diagnosis::new(Cause::InsufficientResources, "probe-pod-resources", summary)
@@ -140,7 +140,7 @@ impl<'a> Survey<'a> {
                 let fault = Diagnosis::new(Cause::ComponentUnhealthy, "probe-pod-crash", summary)
                     .with_evidence(if message.is_empty() { reason } else { message })
                     .with_remedy("This is a symptom. Read the log of the container's last run.");
-                Some(deepen(fault, self.catalogue))
+                Some(with_root_cause(fault, self.catalogue))
             }
             _ => None,
         }

@@ -7,6 +7,7 @@ use futures::stream::{self, BoxStream};
 use futures::{AsyncBufReadExt, Stream, StreamExt, TryStreamExt};
 use http::header::{ACCEPT, CONTENT_TYPE};
 use http::{Method, Request};
+use kube::api::{ListParams, WatchParams};
 use kube::config::{KubeConfigOptions, Kubeconfig};
 use serde::Deserialize;
 use serde_json::Value;
@@ -78,14 +79,14 @@ impl Client {
             metadata: Value,
             items: Vec<serde::de::IgnoredAny>,
         }
-        let (mut count, mut next) = (0, String::new());
+        let (mut count, mut params) = (0, ListParams::default().limit(500));
         loop {
-            let text = self.text(&format!("{path}?limit=500&continue={next}"), accept).await?;
+            let text = self.text(&list_url(path, &params)?, accept).await?;
             let page: Page = serde_json::from_str(&text)?;
             count += page.items.len();
-            next = page.metadata.text("continue").to_owned();
-            if next.is_empty() {
-                return Ok(count);
+            match page.metadata.text("continue") {
+                "" => return Ok(count),
+                token => params = params.continue_token(token),
             }
         }
     }
@@ -95,7 +96,7 @@ impl Client {
         &self,
         path: &str,
     ) -> anyhow::Result<impl Stream<Item = anyhow::Result<Value>> + Send + use<>> {
-        let now = self.get(&format!("{path}?limit=1")).await?;
+        let now = self.get(&list_url(path, &ListParams::default().limit(1))?).await?;
         let version = now.text("metadata.resourceVersion").to_owned();
         let (client, path) = (self.clone(), path.to_owned());
         let events = client.events(&path, &version).await?;
@@ -117,7 +118,12 @@ impl Client {
     }
 
     async fn events(&self, path: &str, version: &str) -> anyhow::Result<Lines> {
-        let request = Request::get(format!("{path}?watch=true&resourceVersion={version}"));
-        Ok(self.0.request_stream(request.body(Vec::new())?).await?.lines().boxed())
+        let params = WatchParams::default().disable_bookmarks();
+        let request = kube::core::Request::new(path).watch(&params, version)?;
+        Ok(self.0.request_stream(request).await?.lines().boxed())
     }
+}
+
+fn list_url(path: &str, params: &ListParams) -> anyhow::Result<String> {
+    Ok(kube::core::Request::new(path).list(params)?.uri().to_string())
 }

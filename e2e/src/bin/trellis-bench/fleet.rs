@@ -1,6 +1,6 @@
 //! A fleet of any size, as copies of one cluster that the operator really provisioned.
 //!
-//! Copies differ in names and UIDs. They share the original's endpoint and credentials, so that
+//! Copies differ in names and UIDs. They share the template's endpoint and credentials, so that
 //! their probes succeed, and the gardenlet leaves them alone.
 
 use std::ops::Range;
@@ -12,7 +12,8 @@ use trellis_e2e::{Api, Json, MANUAL_ANNOTATION, documents};
 
 use crate::client::Client;
 use crate::etcd::{Etcd, key_of};
-use crate::rig::{CLUSTERS, GARDEN_CONFIG_MAPS, RUNTIMES, SECRETS, SHOOTS, until};
+use crate::paths::{CLUSTERS, GARDEN_CONFIG_MAPS, RUNTIMES, SECRETS, SHOOTS};
+use crate::wait::until;
 
 const MANIFEST: &str = include_str!("runtime.yaml");
 const LEAST_SHOOT_BYTES: usize = 10 * 1024;
@@ -23,7 +24,7 @@ pub(crate) struct Member(pub(crate) usize);
 
 impl Member {
     /// The one that the manifest names.
-    pub(crate) const ORIGINAL: Self = Self(0);
+    pub(crate) const TEMPLATE: Self = Self(0);
 
     pub(crate) fn runtime(self) -> String {
         format!("7d1e52a4-93bc-4f60-8a17-{:012}", self.0)
@@ -41,10 +42,10 @@ impl Member {
         format!("{SHOOTS}/{}", self.shoot())
     }
 
-    /// A text about the original, with this member's names.
+    /// A text about the template, with this member's names.
     pub(crate) fn rename(self, text: &str) -> String {
-        let text = text.replace(&Self::ORIGINAL.runtime(), &self.runtime());
-        text.replace(&Self::ORIGINAL.shoot(), &self.shoot())
+        let text = text.replace(&Self::TEMPLATE.runtime(), &self.runtime());
+        text.replace(&Self::TEMPLATE.shoot(), &self.shoot())
     }
 
     pub(crate) fn yaml(self) -> String {
@@ -57,7 +58,7 @@ impl Member {
 }
 
 /// The objects of the provisioned cluster, as JSON.
-pub(crate) struct Original {
+pub(crate) struct Template {
     pub(crate) runtime: String,
     pub(crate) shoot: String,
     pub(crate) cluster: String,
@@ -65,7 +66,7 @@ pub(crate) struct Original {
     pub(crate) authentication: String,
 }
 
-impl Original {
+impl Template {
     pub(crate) async fn read(admin: &Client) -> anyhow::Result<Self> {
         let read = async |collection: &str, name_part: String| {
             let list = admin.get(collection).await?;
@@ -79,17 +80,17 @@ impl Original {
             }
             anyhow::Ok(object.to_string())
         };
-        let member = Member::ORIGINAL;
-        let original = Self {
+        let member = Member::TEMPLATE;
+        let template = Self {
             runtime: read(RUNTIMES, member.runtime()).await?,
             shoot: read(SHOOTS, member.shoot()).await?,
             cluster: read(CLUSTERS, member.runtime()).await?,
             secret: read(SECRETS, member.runtime()).await?,
             authentication: read(GARDEN_CONFIG_MAPS, member.shoot()).await?,
         };
-        let size = original.shoot.len();
+        let size = template.shoot.len();
         ensure!(size >= LEAST_SHOOT_BYTES, "the Shoot has only {size} bytes");
-        Ok(original)
+        Ok(template)
     }
 
     /// Stores copies, and waits until the kube-apiserver's own caches have them.

@@ -3,13 +3,15 @@
 
 mod client;
 mod etcd;
+mod first_seen;
 mod fleet;
+mod harness;
 mod operator;
+mod paths;
 mod report;
-mod rig;
 mod scenarios;
-mod sightings;
 mod usage;
+mod wait;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -18,8 +20,8 @@ use std::time::Instant;
 use anyhow::Context;
 use clap::{Parser, ValueEnum};
 
+use harness::Harness;
 use report::{Report, Row};
-use rig::Rig;
 use scenarios::Scenario;
 
 /// Measure an operator against a real kube-apiserver and etcd, and a simulated Gardener
@@ -61,13 +63,14 @@ async fn main() -> anyhow::Result<ExitCode> {
     let progress = |what: &str| eprintln!("{:4} s  {what}", started.elapsed().as_secs());
 
     progress("starting the servers, and provisioning the first cluster");
-    let mut rig = Rig::start(&args.operator, args.runtimes as usize, args.burst as usize).await?;
-    let mut report = Report::new(&rig);
+    let mut harness =
+        Harness::start(&args.operator, args.runtimes as usize, args.burst as usize).await?;
+    let mut report = Report::new(&harness);
     let mut exit = ExitCode::SUCCESS;
     for &scenario in Scenario::value_variants().iter().filter(|one| args.selects(**one)) {
         let name = scenario.name();
         progress(&name);
-        let rows = scenario.run(&mut rig).await.unwrap_or_else(|error| {
+        let rows = scenario.run(&mut harness).await.unwrap_or_else(|error| {
             exit = ExitCode::FAILURE;
             vec![Row::failed(&name, &error)]
         });

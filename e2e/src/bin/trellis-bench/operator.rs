@@ -10,8 +10,8 @@ use trellis_e2e::{Front, Logged, Port, Process, Requests, binary};
 use trellis_sandbox::Link;
 
 use crate::client::Client;
-use crate::rig::until;
 use crate::usage;
+use crate::wait::until;
 
 pub(crate) struct Operator {
     pub(crate) control_plane: Front,

@@ -5,8 +5,11 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use crate::rig::Rig;
+use crate::harness::Harness;
 use crate::usage;
+
+/// What a scenario measured.
+pub(crate) type Rows = anyhow::Result<Vec<Row>>;
 
 #[derive(Clone, Copy, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -123,14 +126,14 @@ pub(crate) struct Report {
 }
 
 impl Report {
-    pub(crate) fn new(rig: &Rig) -> Self {
+    pub(crate) fn new(harness: &Harness) -> Self {
         Self {
-            operator: rig.operator.command_line(),
+            operator: harness.operator.command_line(),
             machine: usage::machine(),
-            server: rig.server_version.clone(),
-            runtimes: rig.size,
-            shoot_bytes: rig.original.shoot.len(),
-            runtime_bytes: rig.original.runtime.len(),
+            server: harness.server_version.clone(),
+            runtimes: harness.size,
+            shoot_bytes: harness.template.shoot.len(),
+            runtime_bytes: harness.template.runtime.len(),
             rows: Vec::new(),
         }
     }

@@ -69,7 +69,7 @@ pub(crate) async fn idle(processes: &[u32]) -> anyhow::Result<Instant> {
             let end = window.iter().find(|(_, so_far)| *so_far + TICK >= used);
             return Ok(end.map_or(*since, |(at, _)| *at));
         }
-        ensure!(started.elapsed() < crate::rig::PATIENCE, "the processes never came to rest");
+        ensure!(started.elapsed() < crate::wait::TIMEOUT, "the processes never came to rest");
     }
 }
 

@@ -16,13 +16,14 @@ use serde_json::{Value, json};
 use tokio::time::{interval, sleep};
 use trellis_e2e::Json;
 
-use super::{Rows, bare};
+use super::bare;
 use crate::client::Client;
+use crate::first_seen::FirstSeen;
 use crate::fleet::Member;
+use crate::harness::Harness;
+use crate::paths::{RUNTIMES, SHOOTS};
 use crate::report::Target::AtMost;
-use crate::report::{Row, median, percentile};
-use crate::rig::{RUNTIMES, Rig, SHOOTS};
-use crate::sightings::Sightings;
+use crate::report::{Row, Rows, median, percentile};
 
 const TWENTY_A_SECOND: Duration = Duration::from_millis(50);
 const SHOOT_CHANGES: usize = 250;
@@ -41,7 +42,7 @@ async fn sample(
     members: Range<usize>,
     spacing: Duration,
     over: impl Future<Output = ()>,
-    shown: &Sightings,
+    shown: &FirstSeen,
     change: impl AsyncFn(Member) -> anyhow::Result<Value>,
 ) -> anyhow::Result<Samples> {
     let ticks = stream::unfold(interval(spacing), async |mut ticks| {
@@ -67,20 +68,20 @@ fn p99(measure: &str, Samples { stored, shown }: &Samples, under_ms: u32) -> Row
     ))
 }
 
-pub(super) async fn spec_change(rig: &mut Rig) -> Rows {
-    rig.serving().await?;
-    let (first, second) = (rig.untouched(SPEC_CHANGES)?, rig.untouched(SPEC_CHANGES)?);
+pub(super) async fn spec_change(harness: &mut Harness) -> Rows {
+    harness.serving().await?;
+    let (first, second) = (harness.untouched(SPEC_CHANGES)?, harness.untouched(SPEC_CHANGES)?);
     let measure = async |when, members| {
-        resize(&rig.admin, when, members, TWENTY_A_SECOND * 2, pending()).await
+        resize(&harness.admin, when, members, TWENTY_A_SECOND * 2, pending()).await
     };
     let calm = measure("", first).await?;
-    rig.settle().await?;
+    harness.settle().await?;
     // The worst outage is the one that is not noticed at once: every request waits for its deadline.
-    rig.operator.garden.hang();
+    harness.operator.garden.hang();
     let outage = measure(" in an outage", second).await;
-    rig.operator.garden.up()?;
-    // A new process owes the next scenario no recovery.
-    rig.operator.stop().await?;
+    harness.operator.garden.up()?;
+    // The next scenario must not measure the recovery, so it gets a new process.
+    harness.operator.stop().await?;
     Ok(vec![calm, outage?])
 }
 
@@ -95,7 +96,7 @@ pub(super) async fn resize(
     let pending = |runtime: &Value| {
         runtime.at("status.state") == "Pending" && runtime.number("metadata.generation") > 1
     };
-    let shown = Sightings::watch(admin, RUNTIMES, pending).await?;
+    let shown = FirstSeen::watch(admin, RUNTIMES, pending).await?;
     let patch =
         json!([{"op": "replace", "path": "/spec/shoot/provider/workers/0/maximum", "value": 21}]);
     let change = async |member: Member| admin.patch(&member.runtime_path(), &patch).await;
@@ -103,20 +104,20 @@ pub(super) async fn resize(
     Ok(p99(&format!("Spec change to Pending{when}"), &samples, 1000))
 }
 
-pub(super) async fn shoot_change(rig: &mut Rig) -> Rows {
-    rig.serving().await?;
-    let (first, second) = (rig.untouched(SHOOT_CHANGES)?, rig.untouched(SHOOT_CHANGES)?);
-    rig.settle().await?;
-    let samples = begin_reconciles(&rig.admin, first).await?;
-    rig.operator.stop().await?;
+pub(super) async fn shoot_change(harness: &mut Harness) -> Rows {
+    harness.serving().await?;
+    let (first, second) = (harness.untouched(SHOOT_CHANGES)?, harness.untouched(SHOOT_CHANGES)?);
+    harness.settle().await?;
+    let samples = begin_reconciles(&harness.admin, first).await?;
+    harness.operator.stop().await?;
 
     let mut runtimes = HashMap::new();
     for member in second.clone().map(Member) {
-        runtimes.insert(member.shoot(), rig.admin.get(&member.runtime_path()).await?);
+        runtimes.insert(member.shoot(), harness.admin.get(&member.runtime_path()).await?);
     }
-    let shoots = pin!(rig.garden.watch(SHOOTS).await?);
+    let shoots = pin!(harness.garden.watch(SHOOTS).await?);
     let mirror = shoots.try_for_each_concurrent(None, |shoot| {
-        let (runtime, client) = (runtimes.get(shoot.name()), &rig.control_plane);
+        let (runtime, client) = (runtimes.get(shoot.name()), &harness.control_plane);
         async move {
             let runtime = runtime.context("another Shoot changed")?;
             let mut status = runtime["status"].clone();
@@ -127,7 +128,7 @@ pub(super) async fn shoot_change(rig: &mut Rig) -> Rows {
     let bare = tokio::select! {
         samples = async {
             sleep(Duration::from_secs(1)).await;
-            begin_reconciles(&rig.admin, second).await
+            begin_reconciles(&harness.admin, second).await
         } => samples?,
         ended = mirror => bail!("the bare client's watch ended: {ended:?}"),
     };
@@ -144,7 +145,7 @@ pub(super) async fn shoot_change(rig: &mut Rig) -> Rows {
 /// Reports a routine reconcile on each member's Shoot, as a gardenlet does.
 async fn begin_reconciles(admin: &Client, members: Range<usize>) -> anyhow::Result<Samples> {
     let mirrored = |runtime: &Value| runtime.at("status.shootLastOperation.description") == TASK;
-    let shown = Sightings::watch(admin, RUNTIMES, mirrored).await?;
+    let shown = FirstSeen::watch(admin, RUNTIMES, mirrored).await?;
     let patch = json!({"status": {"lastOperation": {
         "type": "Reconcile", "state": "Processing", "progress": 40,
         "description": TASK, "lastUpdateTime": format!("{:.0}", Timestamp::now()),

@@ -5,21 +5,16 @@ mod bare;
 mod latency;
 mod plugin;
 mod provision;
+mod requests;
 mod rest;
 mod restart;
-
-use std::collections::BTreeMap;
+mod sizes;
 
 use clap::ValueEnum;
-use trellis_e2e::Logged;
 
-use crate::report::Row;
-use crate::rig::Rig;
-
-/// The fleets that targets are set for.
-const SMALL: usize = 1000;
-const MEDIUM: usize = 5000;
-const LARGE: usize = 10_000;
+use self::sizes::{MEDIUM, SMALL};
+use crate::harness::Harness;
+use crate::report::Rows;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub(crate) enum Scenario {
@@ -47,8 +42,6 @@ pub(crate) enum Scenario {
     Provision,
 }
 
-type Rows = anyhow::Result<Vec<Row>>;
-
 impl Scenario {
     pub(crate) fn name(self) -> String {
         self.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
@@ -64,37 +57,19 @@ impl Scenario {
         }
     }
 
-    pub(crate) async fn run(self, rig: &mut Rig) -> Rows {
+    pub(crate) async fn run(self, harness: &mut Harness) -> Rows {
         match self {
-            Self::Requests => Ok(provision::requests(rig)),
-            Self::Check => plugin::check(rig).await,
-            Self::Growth => restart::growth(rig).await,
-            Self::Restart => restart::restart(rig).await,
-            Self::Scrape => rest::scrape(rig).await,
-            Self::Fleet => plugin::fleet(rig).await,
-            Self::Relist => rest::relist(rig).await,
-            Self::Rest => rest::rest(rig).await,
-            Self::SpecChange => latency::spec_change(rig).await,
-            Self::ShootChange => latency::shoot_change(rig).await,
-            Self::Provision => provision::burst(rig).await,
+            Self::Requests => Ok(provision::requests(harness)),
+            Self::Check => plugin::check(harness).await,
+            Self::Growth => restart::growth(harness).await,
+            Self::Restart => restart::restart(harness).await,
+            Self::Scrape => rest::scrape(harness).await,
+            Self::Fleet => plugin::fleet(harness).await,
+            Self::Relist => rest::relist(harness).await,
+            Self::Rest => rest::rest(harness).await,
+            Self::SpecChange => latency::spec_change(harness).await,
+            Self::ShootChange => latency::shoot_change(harness).await,
+            Self::Provision => provision::burst(harness).await,
         }
     }
-}
-
-/// How many requests there are of each kind, such as `update runtimes/status`.
-fn tally<'a>(requests: impl IntoIterator<Item = &'a Logged>) -> BTreeMap<String, usize> {
-    let mut kinds = BTreeMap::new();
-    for request in requests {
-        *kinds.entry(format!("{} {}", request.verb, request.resource)).or_default() += 1;
-    }
-    kinds
-}
-
-fn in_words<'a>(requests: impl IntoIterator<Item = &'a Logged>) -> String {
-    let kinds = tally(requests).into_iter().map(|(kind, count)| format!("{count} {kind}"));
-    kinds.collect::<Vec<_>>().join(", ")
-}
-
-fn is_write(request: &Logged) -> bool {
-    request.method != "GET"
 }

@@ -5,12 +5,15 @@ use std::time::{Duration, Instant};
 use futures::{StreamExt, TryStreamExt, stream};
 use tokio::sync::Notify;
 
-use super::{Rows, SMALL, bare, in_words, is_write, latency, tally};
+use super::requests::{count_by_kind, describe, is_write};
+use super::sizes::SMALL;
+use super::{bare, latency};
+use crate::first_seen::FirstSeen;
 use crate::fleet::Member;
-use crate::report::Row;
+use crate::harness::{Harness, is_ready};
+use crate::paths::RUNTIMES;
 use crate::report::Target::{AtLeast, AtMost};
-use crate::rig::{RUNTIMES, Rig, is_ready};
-use crate::sightings::Sightings;
+use crate::report::{Row, Rows};
 use crate::usage;
 
 /// How many creates the broker has in flight.
@@ -18,30 +21,31 @@ const SUBMITTERS: usize = 16;
 const SPEC_CHANGES: usize = 200;
 const SPEC_CHANGE_SPACING: Duration = Duration::from_millis(500);
 
-pub(super) fn requests(rig: &Rig) -> Vec<Row> {
-    let [control_plane, garden] = &rig.first_requests;
+pub(super) fn requests(harness: &Harness) -> Vec<Row> {
+    let [control_plane, garden] = &harness.first_requests;
     let writes = garden.iter().filter(|request| is_write(request));
     vec![
         Row::count("One provisioning: writes to Gardener", writes.clone().count(), 3)
-            .detail(in_words(writes)),
+            .detail(describe(writes)),
         Row::count("One provisioning: requests to the control plane", control_plane.len(), 20)
-            .detail(in_words(control_plane)),
+            .detail(describe(control_plane)),
     ]
 }
 
-pub(super) async fn burst(rig: &mut Rig) -> Rows {
-    let operator = rig.serving().await?;
-    let (count, changed) = (rig.burst, rig.untouched(SPEC_CHANGES)?);
-    let members = || (rig.size..rig.size + count).map(Member);
+pub(super) async fn burst(harness: &mut Harness) -> Rows {
+    let operator = harness.serving().await?;
+    let (count, changed) = (harness.burst, harness.untouched(SPEC_CHANGES)?);
+    let members = || (harness.size..harness.size + count).map(Member);
     let manifests = members().map(Member::manifest).collect::<anyhow::Result<Vec<_>>>()?;
-    rig.settle().await?;
-    rig.operator.forget_requests();
-    let ready = Sightings::watch(&rig.admin, RUNTIMES, is_ready).await?;
-    let cpu = || anyhow::Ok([usage::cpu(&[operator])?, usage::cpu(&rig.servers())?]);
+    harness.settle().await?;
+    harness.operator.forget_requests();
+    let ready = FirstSeen::watch(&harness.admin, RUNTIMES, is_ready).await?;
+    let cpu = || anyhow::Ok([usage::cpu(&[operator])?, usage::cpu(&harness.servers())?]);
 
     let (started, before, over) = (Instant::now(), cpu()?, Notify::new());
     let provision = async {
-        let creates = stream::iter(&manifests).map(|manifest| rig.admin.post(RUNTIMES, manifest));
+        let creates =
+            stream::iter(&manifests).map(|manifest| harness.admin.post(RUNTIMES, manifest));
         creates.buffer_unordered(SUBMITTERS).map_ok(drop).try_collect::<()>().await?;
         for member in members() {
             ready.of(&member.runtime()).await?;
@@ -49,22 +53,27 @@ pub(super) async fn burst(rig: &mut Rig) -> Rows {
         over.notify_one();
         anyhow::Ok((started.elapsed(), cpu()?))
     };
-    let changes =
-        latency::resize(&rig.admin, " in a burst", changed, SPEC_CHANGE_SPACING, over.notified());
+    let changes = latency::resize(
+        &harness.admin,
+        " in a burst",
+        changed,
+        SPEC_CHANGE_SPACING,
+        over.notified(),
+    );
     let ((took, after), pending) = tokio::try_join!(provision, changes)?;
     let (ours, servers) = (after[0] - before[0], after[1] - before[1]);
     let peak = usage::peak_resident(operator)?;
     drop(ready);
 
-    rig.settle().await?;
-    let mut writes = rig.operator.requests().concat();
-    rig.operator.stop().await?;
+    harness.settle().await?;
+    let mut writes = harness.operator.requests().concat();
+    harness.operator.stop().await?;
     writes.retain(is_write);
     let sent = writes.len();
     // A write that was refused is the operator's own waste.
     writes.retain(|write| write.code.is_some_and(|code| code < 300));
-    let others = rig.size + count..rig.size + 2 * count;
-    let bare = bare::provision(rig, others, tally(&writes)).await?;
+    let others = harness.size + count..harness.size + 2 * count;
+    let bare = bare::provision(harness, others, count_by_kind(&writes)).await?;
 
     let (landed, percent) = (writes.len(), |a: Duration, b| a.div_duration_f64(b) * 100.0);
     let rows = [

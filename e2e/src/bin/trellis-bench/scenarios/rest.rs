@@ -6,11 +6,12 @@ use anyhow::ensure;
 use tokio::time::sleep;
 use trellis_e2e::Requests;
 
-use super::{LARGE, MEDIUM, Rows, in_words};
+use super::requests::describe;
+use super::sizes::{LARGE, MEDIUM};
 use crate::fleet::Member;
+use crate::harness::Harness;
 use crate::report::Target::{AtMost, Under};
-use crate::report::{Row, median, percentile};
-use crate::rig::Rig;
+use crate::report::{Row, Rows, median, percentile};
 use crate::usage;
 
 const WINDOW: Duration = Duration::from_secs(30);
@@ -18,23 +19,23 @@ const SCRAPES: usize = 10;
 /// Trellis begins to probe three minutes after it starts. Another operator may never do so.
 const PROBES_BEGIN_WITHIN: Duration = Duration::from_secs(200);
 
-pub(super) async fn rest(rig: &mut Rig) -> Rows {
-    let operator = rig.serving().await?;
-    let cluster = rig.sandbox.gardener().cluster(&Member::ORIGINAL.shoot()).await?;
+pub(super) async fn rest(harness: &mut Harness) -> Rows {
+    let operator = harness.serving().await?;
+    let cluster = harness.sandbox.gardener().cluster(&Member::TEMPLATE.shoot()).await?;
     let probes = || cluster.front().count(Requests::any().path_contains("/readyz"));
     // In a large fleet, probes are most of what an operator at rest does.
     cluster.front().forget_requests();
     let waiting = Instant::now();
-    while rig.size >= LARGE && probes() == 0 && waiting.elapsed() < PROBES_BEGIN_WITHIN {
+    while harness.size >= LARGE && probes() == 0 && waiting.elapsed() < PROBES_BEGIN_WITHIN {
         sleep(Duration::from_secs(1)).await;
     }
 
     cluster.front().forget_requests();
-    rig.operator.forget_requests();
+    harness.operator.forget_requests();
     let (started, before) = (Instant::now(), usage::cpu(&[operator])?);
     sleep(WINDOW).await;
     let share = (usage::cpu(&[operator])? - before).div_duration_f64(started.elapsed());
-    let mut requests = rig.operator.requests().concat();
+    let mut requests = harness.operator.requests().concat();
     // Each probe reads its kubeconfig first, and the last may still be on its way.
     sleep(Duration::from_secs(1)).await;
     let mut excused = probes();
@@ -46,29 +47,29 @@ pub(super) async fn rest(rig: &mut Rig) -> Rows {
     });
     let rows = [
         Row::count("At rest: other requests", requests.len(), 0)
-            .detail(format!("{during} {}", in_words(&requests)).trim_end()),
+            .detail(format!("{during} {}", describe(&requests)).trim_end()),
         Row::new("At rest: share of a core", share * 100.0, "%", Under(2.0)).detail(during),
         Row::new("At rest: resident", usage::resident(operator)?, " MiB", AtMost(128.0)),
     ];
-    Ok(rows.map(|row| row.set_for(LARGE, rig.size)).into())
+    Ok(rows.map(|row| row.set_for(LARGE, harness.size)).into())
 }
 
-pub(super) async fn relist(rig: &mut Rig) -> Rows {
-    let operator = rig.serving().await?;
+pub(super) async fn relist(harness: &mut Harness) -> Rows {
+    let operator = harness.serving().await?;
     let (started, before) = (Instant::now(), usage::resident(operator)?);
-    rig.operator.forget_requests();
-    rig.operator.control_plane.expire_watches(Requests::any());
-    rig.operator.garden.expire_watches(Requests::any());
-    let took = rig.operator.caught_up().await? - started;
+    harness.operator.forget_requests();
+    harness.operator.control_plane.expire_watches(Requests::any());
+    harness.operator.garden.expire_watches(Requests::any());
+    let took = harness.operator.caught_up().await? - started;
     let (peak, after) = (usage::peak_resident(operator)?, usage::resident(operator)?);
     let row = Row::new("Relist: peak resident", peak, " MiB", AtMost(200.0))
         .detail(format!("{before:.0} MiB before, {after:.0} MiB after; it took {took:.1?}"));
-    Ok(vec![row.set_for(LARGE, rig.size)])
+    Ok(vec![row.set_for(LARGE, harness.size)])
 }
 
-pub(super) async fn scrape(rig: &mut Rig) -> Rows {
-    rig.serving().await?;
-    let (metrics, last) = (rig.operator.metrics()?, Member(rig.size - 1).runtime());
+pub(super) async fn scrape(harness: &mut Harness) -> Rows {
+    harness.serving().await?;
+    let (metrics, last) = (harness.operator.metrics()?, Member(harness.size - 1).runtime());
     let (mut times, mut bytes) = (Vec::new(), 0);
     for _ in 0..SCRAPES {
         let started = Instant::now();
@@ -80,5 +81,5 @@ pub(super) async fn scrape(rig: &mut Rig) -> Rows {
     let (typical, megabytes) = (median(&times), bytes as f64 / 1e6);
     let row = Row::time("Scrape, slowest", percentile(&times, 100), 200)
         .detail(format!("median {typical:.0?} of {SCRAPES}; {megabytes:.1} MB"));
-    Ok(vec![row.set_for(MEDIUM, rig.size)])
+    Ok(vec![row.set_for(MEDIUM, harness.size)])
 }

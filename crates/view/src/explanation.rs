@@ -1,4 +1,4 @@
-//! What there is to say about one Runtime at one moment.
+//! One Runtime's steps, health, diagnoses and events at one moment.
 
 use k8s_openapi::api::core::v1::Event;
 use kube::ResourceExt;
@@ -8,58 +8,58 @@ use trellis_api::{
     ShootReference, SignedDuration, State, StepName, StepState, Timestamp, keys,
 };
 
-use crate::cluster::Suggest;
-use crate::output::quote;
+use crate::escape::quote;
+use crate::suggest::Suggest;
 
 const RECENT_EVENTS: usize = 5;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Explanation<'a> {
-    pub(super) name: String,
-    pub(super) namespace: Option<String>,
-    pub(super) provider: &'a str,
-    pub(super) region: &'a str,
-    pub(super) shoot: Option<&'a ShootReference>,
+pub struct Explanation<'a> {
+    pub name: String,
+    pub namespace: Option<String>,
+    pub provider: &'a str,
+    pub region: &'a str,
+    pub shoot: Option<&'a ShootReference>,
     /// The moment that durations are counted to.
-    pub(super) at: Timestamp,
-    pub(super) created: Option<Timestamp>,
-    pub(super) state: State,
-    pub(super) progress: Option<i32>,
+    pub at: Timestamp,
+    pub created: Option<Timestamp>,
+    pub state: State,
+    pub progress: Option<i32>,
     /// Whether the status describes the latest spec.
-    pub(super) current: bool,
-    pub(super) suspended: bool,
+    pub current: bool,
+    pub suspended: bool,
     /// What is under way, when nothing is wrong.
-    pub(super) activity: Option<&'a str>,
-    pub(super) steps: Vec<StepView>,
-    pub(super) health: Vec<&'a Condition>,
-    pub(super) diagnoses: Vec<Diagnosis>,
+    pub activity: Option<&'a str>,
+    pub steps: Vec<StepView>,
+    pub health: Vec<&'a Condition>,
+    pub diagnoses: Vec<Diagnosis>,
     /// When the broker gives up on a cluster that has never been ready.
-    pub(super) deadline: Option<Timestamp>,
-    pub(super) events: Vec<EventView>,
-    pub(super) next: Option<String>,
+    pub deadline: Option<Timestamp>,
+    pub events: Vec<EventView>,
+    pub next: Option<String>,
 }
 
 #[derive(Serialize)]
-pub(super) struct StepView {
-    pub(super) name: StepName,
-    pub(super) state: StepState,
+pub struct StepView {
+    pub name: StepName,
+    pub state: StepState,
     /// How long it took, or has been running or failed.
-    pub(super) seconds: Option<i64>,
+    pub seconds: Option<i64>,
     /// Set on the step that is stuck.
-    pub(super) cause: Option<Cause>,
+    pub cause: Option<Cause>,
 }
 
 #[derive(Serialize)]
-pub(super) struct EventView {
-    pub(super) time: Option<Timestamp>,
-    pub(super) warning: bool,
-    pub(super) reason: String,
-    pub(super) message: String,
+pub struct EventView {
+    pub time: Option<Timestamp>,
+    pub warning: bool,
+    pub reason: String,
+    pub message: String,
 }
 
 impl<'a> Explanation<'a> {
-    pub(super) fn new(
+    pub fn new(
         runtime: &'a Runtime,
         status: &'a RuntimeStatus,
         events: Vec<Event>,

@@ -1,34 +1,34 @@
-//! Questions that several verbs ask of a Runtime's status.
+//! What several views read from a Runtime's status.
 
 use trellis_api::{
     Cause, ConditionStatus, ConditionType, Diagnosis, Runtime, RuntimeStatus, State, Step,
     StepState,
 };
 
-/// Whether the operator has looked at the latest spec. KIM does not say, so its word is taken.
-pub(crate) fn is_current(runtime: &Runtime) -> bool {
+/// Whether the operator has observed the latest spec. A status from KIM has no generation, and counts as current.
+pub fn is_current(runtime: &Runtime) -> bool {
     let Some(status) = &runtime.status else { return false };
     status.observed_generation.is_none_or(|seen| seen >= runtime.metadata.generation.unwrap_or(0))
 }
 
-pub(crate) fn is_true(status: &RuntimeStatus, kind: ConditionType) -> bool {
+pub fn is_true(status: &RuntimeStatus, kind: ConditionType) -> bool {
     status.condition(kind).is_some_and(|condition| condition.status == ConditionStatus::True)
 }
 
 /// The step that has failed, or else the one that is running.
-pub(crate) fn current_step(status: &RuntimeStatus) -> Option<&Step> {
+pub fn current_step(status: &RuntimeStatus) -> Option<&Step> {
     let first = |state| status.steps.iter().find(|step| step.state == state);
     first(StepState::Failed).or_else(|| first(StepState::Running))
 }
 
-/// What is under way, in the operator's words.
-pub(crate) fn activity(status: &RuntimeStatus) -> Option<&str> {
+/// What is under way: the message of `Reconciling`.
+pub fn activity(status: &RuntimeStatus) -> Option<&str> {
     let reconciling = status.condition(ConditionType::Reconciling)?;
     Some(reconciling.message.as_str()).filter(|message| !message.is_empty())
 }
 
 /// The status's diagnoses. One that KIM wrote has none, so its errors are diagnosed here.
-pub(crate) fn diagnoses(status: &RuntimeStatus) -> Vec<Diagnosis> {
+pub fn diagnoses(status: &RuntimeStatus) -> Vec<Diagnosis> {
     if !status.diagnoses.is_empty() || status.state != State::Failed {
         return status.diagnoses.clone();
     }

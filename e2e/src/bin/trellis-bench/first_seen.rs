@@ -13,14 +13,14 @@ use trellis_e2e::Json;
 use trellis_sandbox::Task;
 
 use crate::client::Client;
-use crate::rig::PATIENCE;
+use crate::wait::TIMEOUT;
 
-pub(crate) struct Sightings {
+pub(crate) struct FirstSeen {
     seen: watch::Receiver<HashMap<String, Instant>>,
     _watch: Task,
 }
 
-impl Sightings {
+impl FirstSeen {
     pub(crate) async fn watch(
         client: &Client,
         collection: &str,
@@ -44,8 +44,8 @@ impl Sightings {
     /// Waits for the object, if need be.
     pub(crate) async fn of(&self, name: &str) -> anyhow::Result<Instant> {
         let mut seen = self.seen.clone();
-        let seen = timeout(PATIENCE, seen.wait_for(|seen| seen.contains_key(name))).await;
-        let seen = seen.with_context(|| format!("{name} did not get there in {PATIENCE:?}"))?;
+        let seen = timeout(TIMEOUT, seen.wait_for(|seen| seen.contains_key(name))).await;
+        let seen = seen.with_context(|| format!("{name} did not get there in {TIMEOUT:?}"))?;
         Ok(seen.context("the benchmark's own watch ended")?[name])
     }
 }

@@ -6,76 +6,76 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use trellis_api::{Cause, Diagnosis, State, Timestamp};
 
-use super::member::Member;
+use super::entry::Entry;
 
 /// Fewer Runtimes than this with one cause say nothing about their seed or provider.
-const PATTERN: usize = 3;
+const MIN_AFFECTED: usize = 3;
 
 #[derive(Serialize)]
-pub(super) struct Summary<'a> {
+pub struct Summary<'a> {
     #[serde(flatten)]
-    pub(super) counts: Counts,
-    pub(super) problems: Vec<Problem<'a>>,
-    pub(super) providers: Vec<Tally<'a>>,
-    pub(super) regions: Vec<Tally<'a>>,
-    pub(super) seeds: Vec<Tally<'a>>,
+    pub counts: Counts,
+    pub problems: Vec<Problem<'a>>,
+    pub providers: Vec<Row<'a>>,
+    pub regions: Vec<Row<'a>>,
+    pub seeds: Vec<Row<'a>>,
 }
 
 /// Each Runtime is in one of the four. One with a problem is there, whatever its state.
 #[derive(Clone, Copy, Default, Serialize)]
-pub(super) struct Counts {
-    pub(super) total: usize,
-    pub(super) ready: usize,
-    pub(super) pending: usize,
-    pub(super) terminating: usize,
-    pub(super) troubled: usize,
+pub struct Counts {
+    pub total: usize,
+    pub ready: usize,
+    pub pending: usize,
+    pub terminating: usize,
+    pub troubled: usize,
 }
 
 #[derive(Serialize)]
-pub(super) struct Tally<'a> {
+pub struct Row<'a> {
     #[serde(flatten)]
-    pub(super) place: Place<'a>,
+    pub place: Place<'a>,
     #[serde(flatten)]
-    pub(super) counts: Counts,
+    pub counts: Counts,
 }
 
 /// A region, a seed or a provider. With none of them, the whole fleet.
 #[derive(Clone, Copy, Debug, Default, Eq, Ord, PartialEq, PartialOrd, Serialize)]
-pub(super) struct Place<'a> {
+pub struct Place<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(super) provider: Option<&'a str>,
+    pub provider: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(super) region: Option<&'a str>,
+    pub region: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(super) seed: Option<&'a str>,
+    pub seed: Option<&'a str>,
 }
 
 /// The Runtimes of one place that share a cause.
 #[derive(Serialize)]
-pub(super) struct Problem<'a> {
-    pub(super) cause: Cause,
+pub struct Problem<'a> {
+    pub cause: Cause,
     #[serde(flatten)]
-    pub(super) place: Place<'a>,
-    pub(super) affected: usize,
+    pub place: Place<'a>,
+    pub affected: usize,
     /// How many Runtimes the place has.
-    pub(super) total: usize,
-    pub(super) since: Option<Timestamp>,
+    pub total: usize,
+    pub since: Option<Timestamp>,
     /// The diagnosis of the first of `runtimes`.
-    pub(super) diagnosis: Option<&'a Diagnosis>,
+    pub diagnosis: Option<&'a Diagnosis>,
     /// The longest troubled first.
-    pub(super) runtimes: Vec<Name<'a>>,
+    pub runtimes: Vec<Name<'a>>,
 }
 
 #[derive(Serialize)]
-pub(super) struct Name<'a> {
-    pub(super) namespace: &'a str,
-    pub(super) name: &'a str,
+pub struct Name<'a> {
+    pub namespace: &'a str,
+    pub name: &'a str,
 }
 
 impl Counts {
-    fn add(&mut self, member: &Member) {
+    fn add(&mut self, entry: &Entry) {
         self.total += 1;
-        *match (member.cause(), member.state()) {
+        *match (entry.cause(), entry.state()) {
             (Some(_), _) | (_, State::Failed) => &mut self.troubled,
             (None, State::Ready) => &mut self.ready,
             (None, State::Pending) => &mut self.pending,
@@ -84,68 +84,68 @@ impl Counts {
     }
 }
 
-fn places(member: &Member) -> [Place<'_>; 3] {
-    let provider = Place { provider: Some(member.provider()), ..Place::default() };
-    let region = Place { region: Some(member.region()), ..provider };
-    let seed = Place { seed: Some(member.seed()), ..Place::default() };
+fn places(entry: &Entry) -> [Place<'_>; 3] {
+    let provider = Place { provider: Some(entry.provider()), ..Place::default() };
+    let region = Place { region: Some(entry.region()), ..provider };
+    let seed = Place { seed: Some(entry.seed()), ..Place::default() };
     [region, provider, seed]
 }
 
 impl<'a> Summary<'a> {
-    pub(super) fn of(members: impl IntoIterator<Item = &'a Member>) -> Self {
-        let mut tallies = BTreeMap::from([(Place::default(), Counts::default())]);
+    pub fn of(entries: impl IntoIterator<Item = &'a Entry>) -> Self {
+        let mut counts = BTreeMap::from([(Place::default(), Counts::default())]);
         let mut by_cause = BTreeMap::<_, Vec<_>>::new();
-        for member in members {
-            for place in places(member).into_iter().chain([Place::default()]) {
-                tallies.entry(place).or_default().add(member);
+        for entry in entries {
+            for place in places(entry).into_iter().chain([Place::default()]) {
+                counts.entry(place).or_default().add(entry);
             }
-            if let Some(cause) = member.cause() {
-                by_cause.entry(cause).or_default().push(member);
+            if let Some(cause) = entry.cause() {
+                by_cause.entry(cause).or_default().push(entry);
             }
         }
 
         let mut problems = Vec::new();
         for (cause, mut unplaced) in by_cause {
             while !unplaced.is_empty() {
-                let place = hot_spot(&unplaced, &tallies).unwrap_or_default();
-                let is_there = |member: &mut &Member| {
-                    place == Place::default() || places(member).contains(&place)
+                let place = best_place(&unplaced, &counts).unwrap_or_default();
+                let is_there = |entry: &mut &Entry| {
+                    place == Place::default() || places(entry).contains(&place)
                 };
-                let members = unplaced.extract_if(.., is_there).collect();
-                problems.push(Problem::new(cause, place, tallies[&place].total, members));
+                let entries = unplaced.extract_if(.., is_there).collect();
+                problems.push(Problem::new(cause, place, counts[&place].total, entries));
             }
         }
         problems.sort_by_key(|problem| Reverse(problem.affected));
 
-        let tally = |is_wanted: fn(&Place) -> bool| {
-            let wanted = tallies.iter().filter(|(place, _)| is_wanted(place));
-            wanted.map(|(&place, &counts)| Tally { place, counts }).collect()
+        let rows = |is_wanted: fn(&Place) -> bool| {
+            let wanted = counts.iter().filter(|(place, _)| is_wanted(place));
+            wanted.map(|(&place, &counts)| Row { place, counts }).collect()
         };
         Self {
-            counts: tallies[&Place::default()],
+            counts: counts[&Place::default()],
             problems,
-            providers: tally(|place| place.provider.is_some() && place.region.is_none()),
-            regions: tally(|place| place.region.is_some()),
-            seeds: tally(|place| place.seed.is_some()),
+            providers: rows(|place| place.provider.is_some() && place.region.is_none()),
+            regions: rows(|place| place.region.is_some()),
+            seeds: rows(|place| place.seed.is_some()),
         }
     }
 }
 
 /// The place that best explains why `affected` share a cause: one where most Runtimes have it, or
 /// else the region that most of them are in.
-fn hot_spot<'a>(
-    affected: &[&'a Member],
-    tallies: &BTreeMap<Place<'a>, Counts>,
+fn best_place<'a>(
+    affected: &[&'a Entry],
+    counts: &BTreeMap<Place<'a>, Counts>,
 ) -> Option<Place<'a>> {
     let mut hits = BTreeMap::<_, usize>::new();
-    for place in affected.iter().flat_map(|member| places(member)) {
+    for place in affected.iter().flat_map(|entry| places(entry)) {
         *hits.entry(place).or_default() += 1;
     }
     // Having no seed yet follows from many causes, and explains none.
     hits.retain(|place, _| place.seed != Some(""));
     let candidates = hits.into_iter().filter_map(|(place, hits)| {
-        let total = tallies[&place].total;
-        let mostly_hit = hits >= PATTERN && 2 * hits >= total;
+        let total = counts[&place].total;
+        let mostly_hit = hits >= MIN_AFFECTED && 2 * hits >= total;
         let holds_most = place.region.is_some() && 2 * hits > affected.len();
         // In tenths, so that a region hit to 97% is not split into its seeds hit to 100%.
         let share = (10 * hits / total).min(9);
@@ -156,20 +156,20 @@ fn hot_spot<'a>(
 }
 
 impl<'a> Problem<'a> {
-    fn new(cause: Cause, place: Place<'a>, total: usize, mut members: Vec<&'a Member>) -> Self {
-        members.sort_by_cached_key(|member| member.troubled_since().unwrap_or(Timestamp::MAX));
-        let name = |member: &&'a Member| Name {
-            namespace: member.metadata.namespace.as_deref().unwrap_or_default(),
-            name: member.metadata.name.as_deref().unwrap_or_default(),
+    fn new(cause: Cause, place: Place<'a>, total: usize, mut entries: Vec<&'a Entry>) -> Self {
+        entries.sort_by_cached_key(|entry| entry.troubled_since().unwrap_or(Timestamp::MAX));
+        let name = |entry: &&'a Entry| Name {
+            namespace: entry.metadata.namespace.as_deref().unwrap_or_default(),
+            name: entry.metadata.name.as_deref().unwrap_or_default(),
         };
         Self {
             cause,
             place,
-            affected: members.len(),
+            affected: entries.len(),
             total,
-            since: members.first().and_then(|first| first.troubled_since()),
-            diagnosis: members.first().and_then(|first| first.diagnosis()),
-            runtimes: members.iter().map(name).collect(),
+            since: entries.first().and_then(|first| first.troubled_since()),
+            diagnosis: entries.first().and_then(|first| first.diagnosis()),
+            runtimes: entries.iter().map(name).collect(),
         }
     }
 }
@@ -183,9 +183,9 @@ mod tests {
     /// Per row: the region, the seed, how many Runtimes there are, and how many of them fail.
     fn problems(fleet: &[(&str, &str, usize, usize)]) -> Vec<String> {
         let failure = Diagnosis::new(Cause::CapacityUnavailable, "rule", "No capacity.");
-        let mut members = Vec::<Member>::new();
+        let mut entries = Vec::<Entry>::new();
         for &(region, seed, total, failing) in fleet {
-            members.extend((0..total).map(|index| {
+            entries.extend((0..total).map(|index| {
                 let diagnoses = Vec::from_iter((index < failing).then_some(&failure));
                 let runtime = json!({
                     "metadata": {"name": format!("{seed}-{index}")},
@@ -199,7 +199,7 @@ mod tests {
             let place = place.region.or(place.seed).or(place.provider).unwrap_or("all");
             format!("{affected}/{total} {place}")
         };
-        Summary::of(&members).problems.iter().map(line).collect()
+        Summary::of(&entries).problems.iter().map(line).collect()
     }
 
     #[test]
@@ -230,7 +230,7 @@ mod tests {
                 &["20/20 west", "10/10 east"],
             ),
             (
-                "part of a region, and a stray",
+                "part of a region, and one elsewhere",
                 &[("west", "a", 90, 20), ("east", "b", 90, 1)],
                 &["20/90 west", "1/90 east"],
             ),

@@ -1,4 +1,4 @@
-//! The little that `fleet` decodes of each Runtime.
+//! The few fields of a Runtime that the summary needs.
 
 use kube::Resource;
 use kube::core::ObjectMeta;
@@ -7,7 +7,7 @@ use trellis_api::{Cause, ConditionStatus, Diagnosis, Runtime, State, StepState, 
 
 #[derive(Clone, Debug, Deserialize, Resource)]
 #[resource(inherit = Runtime)]
-pub(super) struct Member {
+pub struct Entry {
     #[serde(deserialize_with = "names_only")]
     pub(super) metadata: ObjectMeta,
     #[serde(default)]
@@ -88,7 +88,7 @@ struct Step {
     since: Option<Timestamp>,
 }
 
-impl Member {
+impl Entry {
     pub(super) fn provider(&self) -> &str {
         &self.spec.shoot.provider.r#type
     }
@@ -116,7 +116,7 @@ impl Member {
         self.diagnosis().map(|leading| leading.cause).or(failing.then_some(Cause::Unclassified))
     }
 
-    /// When the trouble began, by the most telling time that the status holds.
+    /// When the trouble began, by the most specific time in the status.
     pub(super) fn troubled_since(&self) -> Option<Timestamp> {
         let step = |state| self.status.steps.iter().find(|step| step.state == state)?.since;
         step(StepState::Failed)
