@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Puts the programs that the sandbox and the tests run into .tools/bin. Needs no root.
+# Puts the programs that the sandbox and the tests run into .tools/bin. Only
+# Alertmanager needs root, and only if it is not installed yet.
 #
 #   scripts/tools.sh          etcd, kube-apiserver and kubectl
 #   scripts/tools.sh test     also helm, kustomize, lua, prometheus, promtool and prometheus-alertmanager
@@ -92,7 +93,7 @@ from_envtest() {
 
 from_debian() {
   [[ -n "$(missing "$@")" ]] && command -v apt-get >/dev/null || return 0
-  local apt="$tools/apt" package packages=(prometheus prometheus-alertmanager)
+  local apt="$tools/apt" package packages=(prometheus)
   # Package lists of our own: the machine's may be empty, and only root may refresh them.
   local options=(-qq -o "Dir::State::Lists=$apt/lists" -o "Dir::Cache=$apt/cache" -o "APT::Sandbox::User=$(id -un)")
   say "unpacking Debian's ${packages[*]}"
@@ -103,18 +104,24 @@ from_debian() {
   (cd "$apt" && apt-get "${options[@]}" download "${packages[@]}" >&2) || return 0
   for package in "$apt"/*.deb; do dpkg-deb --extract "$package" "$tools/debian"; done
   rm -rf "$apt"
-  have prometheus-alertmanager || relocate_alertmanager
   link_from "$tools/debian/usr/bin" "$@"
 }
 
-# Debian's build reads its templates from a fixed path, with no flag to move it. Our copy gets a
-# relative path of the same length, and is started where that leads to the unpacked templates.
-relocate_alertmanager() {
-  LC_ALL=C sed -i 's|/usr/share/prometheus/alertmanager|usr//share/prometheus/alertmanager|g' \
-    "$tools/debian/usr/bin/prometheus-alertmanager"
-  printf '#!/usr/bin/env bash\ncd %q && exec usr/bin/prometheus-alertmanager "$@"\n' "$tools/debian" \
-    >"$bin/prometheus-alertmanager"
-  chmod +x "$bin/prometheus-alertmanager"
+# Debian's build reads its templates from /usr/share, so it runs only where it is installed.
+alertmanager() {
+  local found install=(apt-get install -y -qq --no-install-recommends prometheus-alertmanager)
+  have prometheus-alertmanager && return
+  # In a container, policy-rc.d keeps a package from starting its service.
+  if ! command -v prometheus-alertmanager alertmanager >/dev/null &&
+    ((EUID == 0)) && [[ -x /usr/sbin/policy-rc.d ]]; then
+    say "installing Debian's prometheus-alertmanager"
+    { apt-get update -qq && DEBIAN_FRONTEND=noninteractive "${install[@]}"; } >&2 || true
+  fi
+  if found=$(command -v prometheus-alertmanager || command -v alertmanager); then
+    ln -sf "$found" "$bin/prometheus-alertmanager"
+  else
+    say "put Alertmanager on PATH, or run as root: ${install[*]}"
+  fi
 }
 
 require() {
@@ -140,9 +147,10 @@ require "${servers[@]}"
 
 if [[ "${1:-}" == test ]]; then
   packaging=(helm kustomize lua)
-  monitoring=(prometheus promtool prometheus-alertmanager)
+  monitoring=(prometheus promtool)
   from_this_machine "${packaging[@]}" "${monitoring[@]}"
   from_conda "${packaging[@]}"
   from_debian "${monitoring[@]}"
-  require "${packaging[@]}" "${monitoring[@]}"
+  alertmanager
+  require "${packaging[@]}" "${monitoring[@]}" prometheus-alertmanager
 fi
