@@ -62,7 +62,7 @@ impl Crate {
     }
 
     /// The module that defines `path`, as it is written in `from`. For another crate's, `from`.
-    fn resolve(&self, from: &Module, path: &str) -> Module {
+    fn resolve(&self, from: &Module, path: &str, hops: usize) -> Module {
         let mut at = from.clone();
         for segment in path.split("::") {
             let child = [&at[..], &[segment.to_owned()]].concat();
@@ -72,7 +72,7 @@ impl Crate {
                 "self" => {}
                 _ if self.0.contains_key(&child) => at = child,
                 _ => match self.0[&at].0.get(segment) {
-                    Some(import) if !import.starts_with(segment) => at = self.resolve(&at, import),
+                    Some(import) if hops < 8 => at = self.resolve(&at, import, hops + 1),
                     _ => break,
                 },
             }
@@ -83,7 +83,7 @@ impl Crate {
     /// One shortest cycle for each module that is in any.
     fn cycles(&self) -> BTreeSet<String> {
         let dependencies = |(from, (_, used)): (&Module, &(_, BTreeSet<String>))| {
-            let found = used.iter().map(|path| self.resolve(from, path));
+            let found = used.iter().map(|path| self.resolve(from, path, 0));
             (from.clone(), found.filter(|to| to != from).collect::<BTreeSet<_>>())
         };
         let graph: BTreeMap<_, _> = self.0.iter().map(dependencies).collect();

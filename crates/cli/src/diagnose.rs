@@ -39,7 +39,7 @@ pub(crate) struct Args {
     wait_for: Option<PathBuf>,
     /// How long to wait for it, such as 90s or 15m
     #[arg(long, value_name = "TIME", requires = "wait_for", default_value = "20m")]
-    #[arg(value_parser = crate::duration)]
+    #[arg(value_parser = crate::flags::duration)]
     timeout: Duration,
 }
 

@@ -73,7 +73,8 @@ async fn list<T: DeserializeOwned>(
     for _ in 0..MAX_PAGES {
         let request =
             Request::new(path).list(&params).map_err(|error| unknown(error.to_string()))?;
-        let target = request.uri().to_string();
+        // kube starts a query with an empty pair.
+        let target = request.uri().to_string().replacen("?&", "?", 1);
         let answer =
             api.get(stage, &target).await.map_err(|failure| unknown(failure.to_string()))?;
         match answer.status {
