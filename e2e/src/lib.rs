@@ -24,8 +24,8 @@ pub use rules::broken_rules;
 pub use serde_json::{Value, json};
 pub use status::Status;
 pub use trellis_sandbox::{
-    Api, ApiError, ApiServer, Cluster, FAILURE_ANNOTATION, Fault, Front, Gardener, Held, Json,
-    Logged, MANUAL_ANNOTATION, Pause, Port, Process, Requests, Rule, documents,
+    Answer, Api, ApiError, ApiServer, Cluster, FAILURE_ANNOTATION, Fault, Front, Gardener, Held,
+    Json, Logged, MANUAL_ANNOTATION, Pause, Port, Process, Requests, Rule, documents,
 };
 pub use wait::{PATIENCE, eventually, within};
 pub use world::{Builder, World};

@@ -33,6 +33,7 @@ pub struct World {
 #[must_use]
 pub struct Builder {
     private: bool,
+    real_gardener: bool,
     flags: Vec<String>,
 }
 
@@ -49,6 +50,12 @@ impl Builder {
         Self { private: true, ..self }
     }
 
+    /// Runs Gardener's own API server in place of the simulated one. Only the conformance tests
+    /// do, as `make test` does not build it.
+    pub fn real_gardener(self) -> Self {
+        Self { real_gardener: true, ..self }
+    }
+
     pub async fn start(self) -> World {
         let world = self.without_starting_the_operator().await;
         world.operator.start().await;
@@ -59,10 +66,14 @@ impl Builder {
     pub async fn without_starting_the_operator(self) -> World {
         let folder = TempDir::with_prefix("trellis-world-").or_fail("make a folder");
         let (server, namespace, project) = if self.private {
-            (start_server(&folder.path().join("servers")).await, "kcp-system".into(), "demo".into())
+            (
+                start_server(&folder.path().join("servers"), self.real_gardener).await,
+                "kcp-system".into(),
+                "demo".into(),
+            )
         } else {
             let number = next_number();
-            (shared_server().await, format!("kcp-{number}"), format!("p{number}"))
+            (shared_server(self.real_gardener).await, format!("kcp-{number}"), format!("p{number}"))
         };
         let sandbox = Sandbox::open(server, folder.path(), &namespace, &project).await;
         let sandbox = sandbox.or_fail("open a sandbox");
@@ -116,7 +127,7 @@ impl World {
         self.sandbox.server()
     }
 
-    /// A client with every right. It writes Shoots past Gardener's admission, however broken.
+    /// A client with every right. It writes Shoots past the simulated admission, however broken.
     pub fn api(&self) -> &Api {
         self.server().api()
     }
@@ -222,19 +233,23 @@ async fn new_operator(sandbox: &Sandbox, folder: &Path, name: &str) -> Operator 
     Operator::new(link, folder.join(format!("{name}.log")))
 }
 
-async fn start_server(folder: &Path) -> Arc<ApiServer> {
-    let server = ApiServer::start(folder).await.or_fail("start etcd and kube-apiserver");
+async fn start_server(folder: &Path, real_gardener: bool) -> Arc<ApiServer> {
+    let server = match real_gardener {
+        true => ApiServer::start_with_gardener(folder).await,
+        false => ApiServer::start(folder).await,
+    };
+    let server = server.or_fail("start the servers");
     install_landscape(server.api()).await.or_fail("install the landscape");
     server.into()
 }
 
 /// Started by the first test that needs it. It ends with the process.
-async fn shared_server() -> Arc<ApiServer> {
-    static SERVER: OnceCell<Arc<ApiServer>> = OnceCell::const_new();
+async fn shared_server(real_gardener: bool) -> Arc<ApiServer> {
+    static SERVERS: [OnceCell<Arc<ApiServer>>; 2] = [const { OnceCell::const_new() }; 2];
     let start = || async {
         let folder = TempDir::with_prefix("trellis-servers-").or_fail("make a folder").keep();
         remove_at_exit(&folder).or_fail("arrange for cleaning up");
-        start_server(&folder).await
+        start_server(&folder, real_gardener).await
     };
-    SERVER.get_or_init(start).await.clone()
+    SERVERS[usize::from(real_gardener)].get_or_init(start).await.clone()
 }

@@ -6,6 +6,11 @@ spec:
   type: aws
   kubernetes:
     versions:
+      - {version: 1.36.1, classification: preview}
+      - {version: 1.35.4, classification: supported}
+      - {version: 1.34.6, classification: supported}
+      - {version: 1.33.9, classification: supported}
+      - {version: 1.32.11, classification: supported}
       - {version: 1.31.2, classification: preview}
       - {version: 1.30.6, classification: supported}
       - {version: 1.29.10, classification: supported}
@@ -14,9 +19,9 @@ spec:
   machineImages:
     - name: gardenlinux
       versions:
-        - {version: 1592.4.0, classification: supported, architectures: [amd64, arm64], cri: [{name: containerd}, {name: docker}]}
-        - {version: 1443.9.0, classification: supported, architectures: [amd64], cri: [{name: containerd}, {name: docker}]}
-        - {version: 1312.3.0, classification: deprecated, expirationDate: "2024-06-01T00:00:00Z", architectures: [amd64], cri: [{name: containerd}, {name: docker}]}
+        - {version: 1592.4.0, classification: supported, architectures: [amd64, arm64], cri: [{name: containerd, containerRuntimes: [{type: gvisor}]}]}
+        - {version: 1443.9.0, classification: supported, architectures: [amd64], cri: [{name: containerd}]}
+        - {version: 1312.3.0, classification: deprecated, expirationDate: "2024-06-01T00:00:00Z", architectures: [amd64], cri: [{name: containerd}]}
   machineTypes:
     - {name: m6i.large, cpu: "2", gpu: "0", memory: 8Gi, usable: true, architecture: amd64}
     - {name: m6i.xlarge, cpu: "4", gpu: "0", memory: 16Gi, usable: true, architecture: amd64}
@@ -28,6 +33,7 @@ spec:
     - {name: gp3, class: standard, usable: true, minSize: 20Gi}
   regions:
     - name: eu-central-1
+      accessRestrictions: [{name: eu-access-only}]
       zones:
         - {name: eu-central-1a}
         - {name: eu-central-1b}
@@ -42,13 +48,19 @@ spec:
   type: azure
   kubernetes:
     versions:
+      - {version: 1.36.1, classification: preview}
+      - {version: 1.35.4, classification: supported}
+      - {version: 1.34.6, classification: supported}
+      - {version: 1.33.9, classification: supported}
+      - {version: 1.32.11, classification: supported}
+      - {version: 1.31.2, classification: supported}
       - {version: 1.30.6, classification: supported}
       - {version: 1.29.10, classification: supported}
   machineImages:
     - name: gardenlinux
       versions:
-        - {version: 1592.4.0, classification: supported, architectures: [amd64], cri: [{name: containerd}, {name: docker}]}
-        - {version: 1443.9.0, classification: supported, architectures: [amd64], cri: [{name: containerd}, {name: docker}]}
+        - {version: 1592.4.0, classification: supported, architectures: [amd64], cri: [{name: containerd, containerRuntimes: [{type: gvisor}]}]}
+        - {version: 1443.9.0, classification: supported, architectures: [amd64], cri: [{name: containerd}]}
   machineTypes:
     - {name: Standard_D2s_v5, cpu: "2", gpu: "0", memory: 8Gi, usable: true, architecture: amd64}
     - {name: Standard_D4s_v5, cpu: "4", gpu: "0", memory: 16Gi, usable: true, architecture: amd64}
@@ -57,6 +69,7 @@ spec:
     - {name: StandardSSD_LRS, class: standard, usable: true, minSize: 35Gi}
   regions:
     - name: westeurope
+      accessRestrictions: [{name: eu-access-only}]
       zones: [{name: "1"}, {name: "2"}, {name: "3"}]
 ---
 apiVersion: core.gardener.cloud/v1beta1
@@ -66,12 +79,18 @@ spec:
   type: gcp
   kubernetes:
     versions:
+      - {version: 1.36.1, classification: preview}
+      - {version: 1.35.4, classification: supported}
+      - {version: 1.34.6, classification: supported}
+      - {version: 1.33.9, classification: supported}
+      - {version: 1.32.11, classification: supported}
+      - {version: 1.31.2, classification: supported}
       - {version: 1.30.6, classification: supported}
       - {version: 1.29.10, classification: supported}
   machineImages:
     - name: gardenlinux
       versions:
-        - {version: 1592.4.0, classification: supported, architectures: [amd64], cri: [{name: containerd}]}
+        - {version: 1592.4.0, classification: supported, architectures: [amd64], cri: [{name: containerd, containerRuntimes: [{type: gvisor}]}]}
         - {version: 1443.9.0, classification: supported, architectures: [amd64], cri: [{name: containerd}]}
   machineTypes:
     - {name: n2-standard-2, cpu: "2", gpu: "0", memory: 8Gi, usable: true, architecture: amd64}
@@ -80,6 +99,7 @@ spec:
     - {name: pd-balanced, class: standard, usable: true, minSize: 20Gi}
   regions:
     - name: europe-west3
+      accessRestrictions: [{name: eu-access-only}]
       zones: [{name: europe-west3-a}, {name: europe-west3-b}, {name: europe-west3-c}]
 ---
 apiVersion: core.gardener.cloud/v1beta1
@@ -89,18 +109,25 @@ spec:
   type: openstack
   kubernetes:
     versions:
+      - {version: 1.36.1, classification: preview}
+      - {version: 1.35.4, classification: supported}
+      - {version: 1.34.6, classification: supported}
+      - {version: 1.33.9, classification: supported}
+      - {version: 1.32.11, classification: supported}
+      - {version: 1.31.2, classification: supported}
       - {version: 1.30.6, classification: supported}
       - {version: 1.29.10, classification: supported}
   machineImages:
     - name: gardenlinux
       versions:
-        - {version: 1592.4.0, classification: supported, architectures: [amd64], cri: [{name: containerd}]}
+        - {version: 1592.4.0, classification: supported, architectures: [amd64], cri: [{name: containerd, containerRuntimes: [{type: gvisor}]}]}
         - {version: 1443.9.0, classification: supported, architectures: [amd64], cri: [{name: containerd}]}
   machineTypes:
     - {name: g_c2_m8, cpu: "2", gpu: "0", memory: 8Gi, usable: true, architecture: amd64}
     - {name: g_c4_m16, cpu: "4", gpu: "0", memory: 16Gi, usable: true, architecture: amd64}
   regions:
     - name: eu-de-1
+      accessRestrictions: [{name: eu-access-only}]
       zones: [{name: eu-de-1a}, {name: eu-de-1b}, {name: eu-de-1d}]
 ---
 apiVersion: core.gardener.cloud/v1beta1
@@ -110,12 +137,18 @@ spec:
   type: alicloud
   kubernetes:
     versions:
+      - {version: 1.36.1, classification: preview}
+      - {version: 1.35.4, classification: supported}
+      - {version: 1.34.6, classification: supported}
+      - {version: 1.33.9, classification: supported}
+      - {version: 1.32.11, classification: supported}
+      - {version: 1.31.2, classification: supported}
       - {version: 1.30.6, classification: supported}
       - {version: 1.29.10, classification: supported}
   machineImages:
     - name: gardenlinux
       versions:
-        - {version: 1592.4.0, classification: supported, architectures: [amd64], cri: [{name: containerd}]}
+        - {version: 1592.4.0, classification: supported, architectures: [amd64], cri: [{name: containerd, containerRuntimes: [{type: gvisor}]}]}
         - {version: 1443.9.0, classification: supported, architectures: [amd64], cri: [{name: containerd}]}
   machineTypes:
     - {name: ecs.g8i.large, cpu: "2", gpu: "0", memory: 8Gi, usable: true, architecture: amd64}
@@ -124,6 +157,7 @@ spec:
     - {name: cloud_essd, class: standard, usable: true, minSize: 20Gi}
   regions:
     - name: eu-central-1
+      accessRestrictions: [{name: eu-access-only}]
       zones: [{name: eu-central-1a}, {name: eu-central-1b}, {name: eu-central-1c}]
 ---
 apiVersion: core.gardener.cloud/v1beta1
@@ -133,12 +167,18 @@ spec:
   type: gdch
   kubernetes:
     versions:
+      - {version: 1.36.1, classification: preview}
+      - {version: 1.35.4, classification: supported}
+      - {version: 1.34.6, classification: supported}
+      - {version: 1.33.9, classification: supported}
+      - {version: 1.32.11, classification: supported}
+      - {version: 1.31.2, classification: supported}
       - {version: 1.30.6, classification: supported}
       - {version: 1.29.10, classification: supported}
   machineImages:
     - name: gardenlinux
       versions:
-        - {version: 1592.4.0, classification: supported, architectures: [amd64], cri: [{name: containerd}]}
+        - {version: 1592.4.0, classification: supported, architectures: [amd64], cri: [{name: containerd, containerRuntimes: [{type: gvisor}]}]}
         - {version: 1443.9.0, classification: supported, architectures: [amd64], cri: [{name: containerd}]}
   machineTypes:
     - {name: n3-standard-2-gdc, cpu: "2", gpu: "0", memory: 8Gi, usable: true, architecture: amd64}

@@ -18,3 +18,15 @@ data:
     apiVersion: audit.k8s.io/v1
     kind: Policy
     rules: [{level: Metadata}]
+---
+# For `converter.dns.secretName`.
+apiVersion: v1
+kind: Secret
+metadata: {name: dns-account, namespace: garden-demo}
+stringData: {note: placeholder}
+---
+# For an audit tenant's `secretName`.
+apiVersion: v1
+kind: Secret
+metadata: {name: audit-eu, namespace: garden-demo}
+stringData: {note: placeholder}

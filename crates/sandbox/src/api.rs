@@ -1,13 +1,14 @@
 //! An untyped client.
 
 use std::io;
+use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::{Bytes, BytesMut};
-use futures::{Stream, StreamExt, TryStreamExt, stream};
+use futures::{FutureExt, Stream, StreamExt, TryStreamExt, stream};
 use http::header::{
     ACCEPT_ENCODING, AUTHORIZATION, CONNECTION, CONTENT_LENGTH, CONTENT_TYPE, HOST,
-    TRANSFER_ENCODING,
+    TRANSFER_ENCODING, WARNING,
 };
 use http::{HeaderMap, HeaderValue, Method, Request};
 use http_body_util::BodyExt;
@@ -15,7 +16,7 @@ use serde_json::Value;
 
 use crate::background::{self, Task};
 use crate::pki::Authority;
-use crate::wire::{Body, Call, Reply};
+use crate::wire::{Body, Call, Handler, Reply};
 use crate::{ApiError, Json};
 
 pub(crate) const JSON: &str = "application/json";
@@ -35,6 +36,19 @@ pub enum Change {
     Listed(Value),
     Written(Value),
     Gone(Value),
+}
+
+/// A server's answer to [`Api::exchange`], whether it accepts or refuses.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Answer {
+    pub code: u16,
+    /// The object, or the `Status` of a refusal.
+    pub body: Value,
+    /// The body as it was sent, with its keys in the server's order.
+    pub text: String,
+    /// The texts of the `Warning` headers.
+    pub warnings: Vec<String>,
 }
 
 impl Api {
@@ -113,6 +127,29 @@ impl Api {
         self.send(self.call(method, path, content_type, body)?).await?.into_object()
     }
 
+    /// Sends a body byte for byte. It fails only if there is no answer.
+    pub async fn exchange(
+        &self,
+        method: Method,
+        path: &str,
+        content_type: &str,
+        body: &str,
+    ) -> Result<Answer, ApiError> {
+        let mut call = self.call(method, path, content_type, &Value::Null)?;
+        call.body = Bytes::copy_from_slice(body.as_bytes());
+        let reply = self.send(call).await?;
+        let warnings = reply.headers.get_all(WARNING).iter().filter_map(|header| {
+            serde_json::from_slice(header.as_bytes().strip_prefix(b"299 - ")?).ok()
+        });
+        let (code, warnings) = (reply.code.as_u16(), warnings.collect());
+        let text = match &reply.body {
+            Body::Whole(body) => String::from_utf8_lossy(body).into_owned(),
+            Body::Events(_) => String::new(),
+        };
+        let body = reply.into_object().unwrap_or_else(|refusal| refusal.status);
+        Ok(Answer { code, body, text, warnings })
+    }
+
     /// Reports the objects of a collection, and then every change, across restarts of the server.
     /// When this returns, the first list has been reported.
     pub async fn follow(
@@ -187,6 +224,14 @@ impl Api {
         ]);
         let body = if body.is_null() { Bytes::new() } else { body.to_string().into() };
         Ok(Call::new(method, path.parse().map_err(ApiError::bad_request)?, headers, body))
+    }
+
+    /// A server that passes every request on.
+    pub(crate) fn into_handler(self) -> Handler {
+        Arc::new(move |call| {
+            let api = self.clone();
+            async move { api.send(call).await }.boxed()
+        })
     }
 
     /// Passes a request on, with the credentials that it carries.

@@ -1,5 +1,6 @@
-//! A real etcd and kube-apiserver.
+//! A real etcd and kube-apiserver, and Gardener's API server if asked for.
 
+use std::ffi::OsStr;
 use std::fs::{self, DirBuilder};
 use std::io::Write;
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
@@ -9,15 +10,14 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, bail};
-use futures::FutureExt;
 use parking_lot::Mutex;
 use rcgen::KeyPair;
 use rustls::ServerConfig;
 use serde_json::json;
 
-use crate::pki::{Authority, random_token};
+use crate::pki::{Authority, RsaKey, random_token};
 use crate::wire::Handler;
-use crate::{Api, Front, Port, Process, find_tool};
+use crate::{Api, Front, Port, Process, aggregation, find_tool};
 
 /// Starting takes seconds, but far longer on a machine that is busy compiling.
 const PATIENCE: Duration = Duration::from_secs(300);
@@ -31,8 +31,15 @@ pub struct ApiServer {
     tls: Arc<ServerConfig>,
     pub(crate) admin_token: String,
     api: Api,
+    gardener: Option<RealGardener>,
     kube_apiserver: Mutex<Option<Process>>,
     etcd: Mutex<Option<Process>>,
+}
+
+struct RealGardener {
+    process: Mutex<Process>,
+    _port: Port,
+    client_ca_key: Arc<RsaKey>,
 }
 
 impl ApiServer {
@@ -41,17 +48,18 @@ impl ApiServer {
         let created = DirBuilder::new().recursive(true).mode(0o700).create(folder);
         created.with_context(|| format!("cannot create {}", folder.display()))?;
         let authority = Authority::new()?;
-        let identity = authority.server("localhost")?;
+        let identity = authority.server(&["localhost", aggregation::SERVICE_HOST])?;
         let accounts = KeyPair::generate()?;
         let admin_token = random_token()?;
-        for (name, content) in [
+        let files = [
             ("ca.crt", authority.pem()),
             ("server.crt", identity.certificate.pem()),
             ("server.key", identity.key.serialize_pem()),
             ("accounts.key", accounts.serialize_pem()),
             ("accounts.pub", accounts.public_key_pem()),
             ("tokens.csv", format!("{admin_token},admin,admin,system:masters\n")),
-        ] {
+        ];
+        for (name, content) in files.into_iter().chain(aggregation::proxy_files()?) {
             write_private(&folder.join(name), &content)?;
         }
 
@@ -64,12 +72,39 @@ impl ApiServer {
             tls: identity.tls()?,
             authority,
             admin_token,
+            gardener: None,
             kube_apiserver: Mutex::default(),
             etcd: Mutex::default(),
         };
         *server.etcd.lock() = Some(server.spawn_etcd()?);
         server.restart().await?;
         Ok(server)
+    }
+
+    /// Like [`Self::start`], with `gardener-apiserver` serving Gardener's API groups.
+    pub async fn start_with_gardener(folder: &Path) -> anyhow::Result<Self> {
+        find_tool("gardener-apiserver")?;
+        let key = tokio::task::spawn_blocking(RsaKey::generate);
+        let mut server = Self::start(folder).await?;
+        aggregation::await_proxy_config(&server.api).await?;
+        server.write_kubeconfig(&server.folder.join(aggregation::KUBECONFIG), "default")?;
+
+        let port = Port::claim()?;
+        let address = port.address();
+        let flags = [server.serving_flags(&port), aggregation::gardener_flags()].concat();
+        let process = server.spawn("gardener-apiserver", &flags)?.into();
+        server.gardener =
+            Some(RealGardener { process, _port: port, client_ca_key: key.await??.into() });
+        let direct =
+            Api::new(&format!("https://{address}"), &server.authority, &server.admin_token)?;
+        server.await_ready("gardener-apiserver", &direct).await?;
+        aggregation::register(&server.api, address, &server.authority).await?;
+        Ok(server)
+    }
+
+    /// The key with which the real Gardener signs kubeconfigs. `None` if Gardener is simulated.
+    pub(crate) fn client_ca_key(&self) -> Option<Arc<RsaKey>> {
+        self.gardener.as_ref().map(|gardener| gardener.client_ca_key.clone())
     }
 
     /// A client with every right, past any front.
@@ -107,18 +142,19 @@ impl ApiServer {
     pub async fn restart(&self) -> anyhow::Result<()> {
         self.stop();
         *self.kube_apiserver.lock() = Some(self.spawn_kube_apiserver()?);
+        self.await_ready("kube-apiserver", &self.api).await
+    }
+
+    async fn await_ready(&self, name: &str, api: &Api) -> anyhow::Result<()> {
         let deadline = Instant::now() + PATIENCE;
-        while let Err(refusal) = self.api.get("/readyz").await {
-            for (name, process) in [("etcd", &self.etcd), ("kube-apiserver", &self.kube_apiserver)]
-            {
-                if let Some(process) = process.lock().as_mut()
-                    && let Some(status) = process.exit_status()
-                {
-                    bail!("{name} ended with {status}. {}", process.last_words());
-                }
+        while let Err(refusal) = api.get("/readyz").await {
+            ensure_running("etcd", self.etcd.lock().as_mut())?;
+            ensure_running("kube-apiserver", self.kube_apiserver.lock().as_mut())?;
+            if let Some(gardener) = &self.gardener {
+                ensure_running("gardener-apiserver", Some(&mut gardener.process.lock()))?;
             }
             if Instant::now() > deadline {
-                bail!("kube-apiserver is not ready ({refusal}); see {}", self.folder.display());
+                bail!("{name} is not ready ({refusal}); see {}", self.folder.display());
             }
             tokio::time::sleep(Duration::from_millis(100)).await;
         }
@@ -127,11 +163,7 @@ impl ApiServer {
 
     /// A new front that passes every request on to this server.
     pub fn front(&self) -> anyhow::Result<Front> {
-        let api = self.api.clone();
-        self.front_for(Arc::new(move |call| {
-            let api = api.clone();
-            async move { api.send(call).await }.boxed()
-        }))
+        self.front_for(self.api.clone().into_handler())
     }
 
     /// A front that this server's clients trust.
@@ -181,39 +213,54 @@ impl ApiServer {
     }
 
     fn spawn_kube_apiserver(&self) -> anyhow::Result<Process> {
-        self.spawn(
-            "kube-apiserver",
-            &[
-                &format!("--etcd-servers=http://{}", self.etcd_ports[0].address()),
-                &format!("--secure-port={}", self.port.address().port()),
-                "--bind-address=127.0.0.1",
-                "--advertise-address=127.0.0.1",
-                "--endpoint-reconciler-type=none",
-                "--service-cluster-ip-range=10.0.0.0/24",
-                "--tls-cert-file=server.crt",
-                "--tls-private-key-file=server.key",
-                "--client-ca-file=ca.crt",
-                "--token-auth-file=tokens.csv",
-                "--authorization-mode=RBAC",
-                "--service-account-issuer=sandbox",
-                "--service-account-key-file=accounts.pub",
-                "--service-account-signing-key-file=accounts.key",
-                // A 429 should come from a front that was told to send one, never from load.
-                "--enable-priority-and-fairness=false",
-                "--max-requests-inflight=0",
-                "--max-mutating-requests-inflight=0",
-                "--profiling=false",
-            ],
-        )
+        let own = [
+            "--advertise-address=127.0.0.1",
+            "--endpoint-reconciler-type=none",
+            "--service-cluster-ip-range=10.0.0.0/24",
+            "--client-ca-file=ca.crt",
+            "--token-auth-file=tokens.csv",
+            "--authorization-mode=RBAC",
+            "--service-account-issuer=sandbox",
+            "--service-account-key-file=accounts.pub",
+            "--service-account-signing-key-file=accounts.key",
+        ];
+        let mut flags = self.serving_flags(&self.port);
+        flags.extend(own.into_iter().chain(aggregation::PROXY_FLAGS).map(String::from));
+        self.spawn("kube-apiserver", &flags)
     }
 
-    fn spawn(&self, tool: &str, flags: &[&str]) -> anyhow::Result<Process> {
+    /// The flags that both API servers take.
+    fn serving_flags(&self, port: &Port) -> Vec<String> {
+        vec![
+            format!("--etcd-servers=http://{}", self.etcd_ports[0].address()),
+            format!("--secure-port={}", port.address().port()),
+            "--bind-address=127.0.0.1".into(),
+            "--tls-cert-file=server.crt".into(),
+            "--tls-private-key-file=server.key".into(),
+            // A 429 should come from a front that was told to send one, never from load.
+            "--enable-priority-and-fairness=false".into(),
+            "--max-requests-inflight=0".into(),
+            "--max-mutating-requests-inflight=0".into(),
+            "--profiling=false".into(),
+        ]
+    }
+
+    fn spawn(&self, tool: &str, flags: &[impl AsRef<OsStr>]) -> anyhow::Result<Process> {
         let mut command = Command::new(std::path::absolute(find_tool(tool)?)?);
         // Collecting garbage less often saves CPU, and the limit keeps a large fleet in bounds.
         command.env_clear().env("GOGC", "300").env("GOMEMLIMIT", "6GiB");
         let log = self.folder.join(format!("{tool}.log"));
         Process::spawn(command.args(flags).current_dir(&self.folder), &log)
     }
+}
+
+fn ensure_running(name: &str, process: Option<&mut Process>) -> anyhow::Result<()> {
+    if let Some(process) = process
+        && let Some(status) = process.exit_status()
+    {
+        bail!("{name} ended with {status}. {}", process.log_tail());
+    }
+    Ok(())
 }
 
 /// Writes a file for its owner alone. Whoever reads it meanwhile sees the old or the new one whole.

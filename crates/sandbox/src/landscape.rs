@@ -1,13 +1,13 @@
 //! The objects that a sandbox starts with. All are embedded, so that an installed binary works
 //! outside the checkout.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use futures::future::try_join_all;
 use serde_json::{Value, json};
 
-use crate::{Api, Json, documents};
+use crate::{Api, ApiError, Json, documents};
 
 const TRELLIS_CRDS: [&str; 2] = [
     include_str!("../../../config/crd/runtimes.yaml"),
@@ -15,6 +15,7 @@ const TRELLIS_CRDS: [&str; 2] = [
 ];
 const LANDSCAPE: [&str; 2] =
     [include_str!("../data/profiles.yaml"), include_str!("../data/landscape.yaml")];
+const SEEDS: &str = include_str!("../data/seeds.yaml");
 const PROJECT: &str = include_str!("../data/project.yaml");
 const CONTROL_PLANE_RBAC: &str = include_str!("../../../config/rbac/control-plane.yaml");
 const GARDEN_RBAC: &str = include_str!("../../../config/rbac/garden.yaml");
@@ -23,21 +24,35 @@ const CORE: &str = "core.gardener.cloud/v1beta1";
 const SECURITY: &str = "security.gardener.cloud/v1alpha1";
 const PROVIDERS: [&str; 6] = ["aws", "azure", "gcp", "openstack", "alicloud", "gdch"];
 
-/// Installs what all projects share: Trellis's and Gardener's kinds, the cloud profiles, the seeds
-/// and the extensions.
+/// Installs what all projects share: Trellis's kinds, the cloud profiles, the seeds and the
+/// extensions. Where no real Gardener serves its kinds, CRDs stand in for them.
 pub async fn install_landscape(api: &Api) -> anyhow::Result<()> {
-    let mut kinds = vec![
-        shoot_crd(),
-        schemaless_crd(CORE, "CloudProfile", "Cluster"),
-        schemaless_crd(CORE, "Seed", "Cluster"),
-        schemaless_crd(CORE, "Project", "Cluster"),
-        schemaless_crd(CORE, "ControllerRegistration", "Cluster"),
-        schemaless_crd(CORE, "SecretBinding", "Namespaced"),
-        schemaless_crd(SECURITY, "CredentialsBinding", "Namespaced"),
-    ];
-    kinds.extend(documents(&TRELLIS_CRDS.join("\n---\n"))?);
+    let mut kinds = documents(&TRELLIS_CRDS.join("\n---\n"))?;
+    let simulated = api.find(&format!("/apis/{CORE}")).await?.is_none();
+    if simulated {
+        let global = ["CloudProfile", "Seed", "Project", "ControllerRegistration", "ExposureClass"];
+        kinds.extend(global.map(|kind| schemaless_crd(CORE, kind, "Cluster")));
+        kinds.extend([
+            shoot_crd(),
+            schemaless_crd(CORE, "SecretBinding", "Namespaced"),
+            schemaless_crd(SECURITY, "CredentialsBinding", "Namespaced"),
+        ]);
+    }
     try_join_all(kinds.iter().map(|crd| install_crd(api, crd))).await?;
-    apply_all(api, documents(&LANDSCAPE.join("\n---\n"))?).await
+    apply_all(api, documents(&LANDSCAPE.join("\n---\n"))?).await?;
+
+    let seeds: Value = serde_saphyr::from_str(SEEDS)?;
+    for own in seeds.items("seeds") {
+        let mut seed = seeds["common"].clone();
+        json_patch::merge(&mut seed, own);
+        apply(api, &seed).await?;
+        if !simulated {
+            let path = format!("{}/status", Api::path_of(&seed));
+            let status = json!({"status": seed["status"]});
+            api.patch(&path, &status).await.with_context(|| format!("cannot write {path}"))?;
+        }
+    }
+    Ok(())
 }
 
 /// Installs a control-plane namespace, a Gardener project, and the shipped RBAC for both.
@@ -76,8 +91,17 @@ async fn apply_all(api: &Api, objects: Vec<Value>) -> anyhow::Result<()> {
     Ok(())
 }
 
-async fn apply(api: &Api, object: &Value) -> anyhow::Result<Value> {
-    api.apply(object).await.with_context(|| format!("cannot apply {}", Api::path_of(object)))
+async fn apply(api: &Api, object: &Value) -> anyhow::Result<()> {
+    // Gardener's admission looks references up in caches, and refuses until they have caught up.
+    let attempt = || async {
+        match api.apply(object).await {
+            Err(error) if matches!(error.code, 403 | 404 | 500 | 503) => Err(error),
+            outcome => Ok(outcome),
+        }
+    };
+    let path = Api::path_of(object);
+    settle(&path, attempt).await?.with_context(|| format!("cannot apply {path}"))?;
+    Ok(())
 }
 
 /// Applies a CRD, and waits until its objects are served.
@@ -86,22 +110,23 @@ pub(crate) async fn install_crd(api: &Api, crd: &Value) -> anyhow::Result<()> {
     let [group, version, plural] =
         ["spec.group", "spec.versions.0.name", "spec.names.plural"].map(|path| crd.text(path));
     let path = format!("/apis/{group}/{version}/{plural}?resourceVersion=0");
-    settle(crd.name(), || async { api.get(&path).await.is_ok() }).await
+    settle(crd.name(), || api.get(&path)).await.map(drop)
 }
 
-/// Waits for the kube-apiserver's own caches to catch up with a write.
-pub(crate) async fn settle<F: Future<Output = bool>>(
+/// Repeats a request until the servers' caches have caught up with a write, so that it succeeds.
+pub(crate) async fn settle<T, F: Future<Output = Result<T, ApiError>>>(
     what: &str,
-    in_force: impl Fn() -> F,
-) -> anyhow::Result<()> {
-    let wait = async {
-        while !in_force().await {
-            tokio::time::sleep(Duration::from_millis(50)).await;
+    attempt: impl Fn() -> F,
+) -> anyhow::Result<T> {
+    let deadline = Instant::now() + Duration::from_secs(120);
+    loop {
+        match attempt().await {
+            Err(_) if Instant::now() < deadline => {
+                tokio::time::sleep(Duration::from_millis(50)).await
+            }
+            last => return last.with_context(|| format!("{what} did not take effect")),
         }
-    };
-    let settled = tokio::time::timeout(Duration::from_secs(120), wait).await.is_ok();
-    ensure!(settled, "{what} did not come into force");
-    Ok(())
+    }
 }
 
 pub(crate) fn schemaless_crd(api_version: &str, kind: &str, scope: &str) -> Value {

@@ -11,8 +11,12 @@
 //! The kube-apiserver stores Gardener's kinds as schemaless custom resources. [`Gardener`] adds
 //! their behaviour, and a [`Front`] makes any server misbehave on request.
 //!
+//! With [`ApiServer::start_with_gardener`], Gardener's own API server takes the place of those
+//! resources and of our admission. The scheduler, the gardenlet and the clusters stay ours.
+//!
 //! It imports no other Trellis crate, so it cannot agree with a bug by sharing it.
 
+mod aggregation;
 mod api;
 mod api_server;
 mod background;
@@ -28,7 +32,7 @@ mod sandbox;
 mod status;
 mod wire;
 
-pub use api::{Api, Change};
+pub use api::{Answer, Api, Change};
 pub use api_server::ApiServer;
 pub use background::Task;
 pub use cluster::Cluster;

@@ -1,4 +1,4 @@
-//! `trellis-sandbox`: the operator, a real kube-apiserver and a simulated Gardener, on loopback.
+//! `trellis-sandbox`: the operator, a real kube-apiserver and a simulated or real Gardener, on loopback.
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
@@ -8,14 +8,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, bail};
-use clap::{Args, Parser};
+use clap::{Args, Parser, ValueEnum};
 use k8s_openapi::jiff::SignedDuration;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tokio::signal::unix::{SignalKind, signal};
 use trellis_sandbox::{ApiServer, Port, Process, Sandbox, find_tool, install_landscape};
 
-/// The operator, a real kube-apiserver and a simulated Gardener, on loopback.
+/// The operator, a real kube-apiserver and a simulated or real Gardener, on loopback.
 #[derive(Parser)]
 #[command(name = "trellis-sandbox", version)]
 enum Cli {
@@ -28,6 +28,9 @@ struct Up {
     /// Where kubeconfig, garden.kubeconfig, the logs and the servers' data go.
     #[arg(long)]
     dir: PathBuf,
+    /// Which API server Gardener has. The scheduler and the gardenlet are simulated with both.
+    #[arg(long, value_enum, default_value = "simulated")]
+    gardener: GardenerKind,
     /// Run no operator, and print the flags with which to run your own.
     #[arg(long)]
     no_operator: bool,
@@ -37,6 +40,14 @@ struct Up {
     /// More flags for the operator.
     #[arg(last = true, value_name = "OPERATOR FLAG", conflicts_with = "no_operator")]
     operator_flags: Vec<String>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum GardenerKind {
+    /// Built in.
+    Simulated,
+    /// gardener-apiserver, which `make conformance-tools` builds.
+    Real,
 }
 
 fn duration(text: &str) -> anyhow::Result<Duration> {
@@ -70,7 +81,11 @@ async fn run(up: &Up) -> anyhow::Result<()> {
     let program = (!up.no_operator).then(find_operator).transpose()?;
     let _lock = lock(&up.dir)?;
     let folder = up.dir.canonicalize()?;
-    let server = Arc::new(ApiServer::start(&folder.join("servers")).await?);
+    let servers = folder.join("servers");
+    let server = Arc::new(match up.gardener {
+        GardenerKind::Simulated => ApiServer::start(&servers).await?,
+        GardenerKind::Real => ApiServer::start_with_gardener(&servers).await?,
+    });
     install_landscape(server.api()).await?;
     let sandbox = Sandbox::open(server, &folder, "kcp-system", "demo").await?;
     sandbox.gardener().set_operation_time(up.operation_time);
@@ -110,7 +125,7 @@ async fn run(up: &Up) -> anyhow::Result<()> {
         std::future::pending().await
     };
     let status = tokio::select! { status = operator.exited() => status, never = announce => never };
-    bail!("the operator ended with {status}. {}", operator.last_words())
+    bail!("the operator ended with {status}. {}", operator.log_tail())
 }
 
 fn flag_name(flag: &str) -> Option<&str> {

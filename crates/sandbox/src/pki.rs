@@ -10,12 +10,17 @@ use rcgen::{
     BasicConstraints, Certificate, CertificateParams, CertifiedIssuer, DnType,
     ExtendedKeyUsagePurpose, IsCa, KeyPair, KeyUsagePurpose,
 };
+use rsa::Generate;
+use rsa::pkcs1::EncodeRsaPrivateKey;
+use rsa::pkcs8::{EncodePrivateKey, LineEnding};
 use rustls::client::danger::HandshakeSignatureValid;
 use rustls::crypto::{self, CryptoProvider, WebPkiSupportedAlgorithms};
 use rustls::pki_types::{CertificateDer, PrivatePkcs8KeyDer, UnixTime};
-use rustls::server::NoServerSessionStorage;
 use rustls::server::danger::{ClientCertVerified, ClientCertVerifier};
-use rustls::{DigitallySignedStruct, DistinguishedName, ServerConfig, SignatureScheme};
+use rustls::server::{NoServerSessionStorage, WebPkiClientVerifier};
+use rustls::{
+    DigitallySignedStruct, DistinguishedName, RootCertStore, ServerConfig, SignatureScheme,
+};
 use serde_json::{Value, json};
 
 #[expect(deprecated, reason = "ring lacks post-quantum algorithms, which loopback can do without")]
@@ -39,12 +44,16 @@ pub(crate) struct Identity {
 
 impl Authority {
     pub(crate) fn new() -> anyhow::Result<Self> {
+        Self::with_key(KeyPair::generate()?)
+    }
+
+    fn with_key(key: KeyPair) -> anyhow::Result<Self> {
         let mut params = CertificateParams::default();
         // With a name of its own, a client that trusts another reports an unknown authority.
         params.distinguished_name.push(DnType::CommonName, format!("ca-{:08x}", fastrand::u32(..)));
         params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
         params.key_usages = vec![KeyUsagePurpose::KeyCertSign];
-        Ok(Self(CertifiedIssuer::self_signed(params, KeyPair::generate()?)?))
+        Ok(Self(CertifiedIssuer::self_signed(params, key)?))
     }
 
     pub(crate) fn pem(&self) -> String {
@@ -55,12 +64,22 @@ impl Authority {
         self.0.der().to_vec()
     }
 
-    /// The identity of a server on loopback, which also goes by `host`.
-    pub(crate) fn server(&self, host: &str) -> anyhow::Result<Identity> {
-        let mut params = CertificateParams::new(["127.0.0.1".to_owned(), host.to_owned()])?;
+    /// The identity of a server on loopback, which also goes by `hosts`.
+    pub(crate) fn server(&self, hosts: &[&str]) -> anyhow::Result<Identity> {
+        let names = ["127.0.0.1"].iter().chain(hosts).map(|name| name.to_string());
+        let mut params = CertificateParams::new(names.collect::<Vec<_>>())?;
         params.distinguished_name.push(DnType::CommonName, "kube-apiserver");
         params.extended_key_usages = vec![ExtendedKeyUsagePurpose::ServerAuth];
         self.sign(&params)
+    }
+
+    /// Passes if this authority signed the client certificate, and it has not expired.
+    pub(crate) fn verify_client(&self, certificate: &CertificateDer) -> anyhow::Result<()> {
+        let mut roots = RootCertStore::empty();
+        roots.add(self.0.der().clone())?;
+        let verifier = WebPkiClientVerifier::builder_with_provider(roots.into(), provider().into());
+        verifier.build()?.verify_client_cert(certificate, &[], UnixTime::now())?;
+        Ok(())
     }
 
     pub(crate) fn administrator(&self, name: &str, until: Timestamp) -> anyhow::Result<Identity> {
@@ -100,6 +119,26 @@ impl Authority {
             "contexts": contexts.collect::<Value>(),
             "users": [{"name": user, "user": login}],
         }))?)
+    }
+}
+
+/// A key for the authorities that Gardener signs with, which must be RSA.
+pub(crate) struct RsaKey(rsa::PrivateKey);
+
+impl RsaKey {
+    pub(crate) fn generate() -> anyhow::Result<Self> {
+        Ok(Self(
+            rsa::PrivateKey::try_generate().ok().context("the system gives no random numbers")?,
+        ))
+    }
+
+    pub(crate) fn pkcs1_pem(&self) -> anyhow::Result<String> {
+        Ok(self.0.to_pkcs1_pem(LineEnding::LF)?.to_string())
+    }
+
+    /// A new authority. Its name tells it from the others that have this key.
+    pub(crate) fn authority(&self) -> anyhow::Result<Authority> {
+        Authority::with_key(self.0.to_pkcs8_der()?.as_bytes().try_into()?)
     }
 }
 

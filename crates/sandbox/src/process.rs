@@ -21,10 +21,12 @@ pub fn find_tool(name: &str) -> anyhow::Result<PathBuf> {
     let checkouts = binary.ancestors().map(|folder| folder.join(".tools/bin"));
     let folders = assets.into_iter().chain(env::split_paths(&path)).chain(checkouts);
     folders.map(|folder| folder.join(name)).find(|program| program.is_file()).with_context(|| {
-        format!(
-            "{name} is neither in KUBEBUILDER_ASSETS nor on PATH; in a checkout, `make tools` \
-             fetches the servers, and `make test-tools` all that the tests run"
-        )
+        let target = match name {
+            "etcd" | "kube-apiserver" | "kubectl" => "tools",
+            "gardener-apiserver" => "conformance-tools",
+            _ => "test-tools",
+        };
+        format!("{name} is neither in KUBEBUILDER_ASSETS nor on PATH; in a checkout, `make {target}` gets it")
     })
 }
 
@@ -84,7 +86,7 @@ impl Process {
     }
 
     /// The end of the output, for an error message.
-    pub fn last_words(&self) -> String {
+    pub fn log_tail(&self) -> String {
         let log = fs::read(&self.log).unwrap_or_default();
         let log = String::from_utf8_lossy(&log);
         let lines: Vec<_> = log.lines().collect();

@@ -45,7 +45,7 @@ impl Sandbox {
         project: &str,
     ) -> anyhow::Result<Self> {
         install_project(server.api(), namespace, project).await?;
-        let gardener = Gardener::start(server.api().clone(), project, namespace).await?;
+        let gardener = Gardener::start(&server, project, namespace).await?;
         let front = server.front_for(gardener.handler())?;
         let folder = std::path::absolute(folder)?;
         let (url, token) = (front.url(), &server.admin_token);
@@ -124,7 +124,7 @@ impl Sandbox {
         let account = self.server.api().with_token(&token)?;
         for path in needs {
             let right = format!("the operator's right to read {path}");
-            settle(&right, || async { account.get(path).await.is_ok() }).await?;
+            settle(&right, || account.get(path)).await?;
         }
         Ok(token)
     }

@@ -94,16 +94,8 @@ impl Target {
 }
 
 fn parameter(uri: &Uri, name: &str) -> Option<String> {
-    let mut pairs = uri.query()?.split('&').filter_map(|pair| pair.split_once('='));
-    let value = pairs.find(|(key, _)| *key == name)?.1.replace('+', " ");
-    let mut pieces = value.split('%');
-    let mut decoded = pieces.next()?.as_bytes().to_vec();
-    for piece in pieces {
-        let (code, rest) = piece.split_at_checked(2)?;
-        decoded.push(u8::from_str_radix(code, 16).ok()?);
-        decoded.extend(rest.as_bytes());
-    }
-    String::from_utf8(decoded).ok()
+    let mut pairs = form_urlencoded::parse(uri.query()?.as_bytes());
+    pairs.find(|(key, _)| key == name).map(|(_, value)| value.into_owned())
 }
 
 pub(crate) struct Reply {

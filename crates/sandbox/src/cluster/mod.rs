@@ -1,6 +1,7 @@
 //! A Shoot's cluster, in memory.
 
 mod serve;
+mod state;
 mod store;
 
 use std::collections::HashMap;
@@ -12,9 +13,10 @@ use k8s_openapi::jiff::Timestamp;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
+use self::state::State;
 use self::store::Store;
 use crate::json::now;
-use crate::pki::Authority;
+use crate::pki::{Authority, RsaKey};
 use crate::{Front, Json};
 
 /// A small Kubernetes API with its own address, authority, credentials and objects.
@@ -26,24 +28,15 @@ pub struct Cluster {
     state: Arc<Mutex<State>>,
 }
 
-struct State {
-    authority: Authority,
-    host: String,
-    /// The client certificates that were issued, each with its expiry.
-    credentials: HashMap<Vec<u8>, Timestamp>,
-    failing_check: Option<String>,
-    version: String,
-    store: Store,
-}
-
 impl Cluster {
     pub(crate) fn start(version: &str) -> anyhow::Result<Self> {
         let (authority, host) = (Authority::new()?, "127.0.0.1".to_owned());
-        let tls = authority.server(&host)?.tls()?;
+        let tls = authority.server(&[&host])?.tls()?;
         let state = Arc::new(Mutex::new(State {
             authority,
             host,
             credentials: HashMap::new(),
+            client_ca: None,
             failing_check: None,
             version: version.to_owned(),
             store: Store::default(),
@@ -106,7 +99,9 @@ impl Cluster {
 
     /// From now on, every kubeconfig issued so far gets a 401.
     pub fn revoke_credentials(&self) {
-        self.state.lock().credentials.clear();
+        let mut state = self.state.lock();
+        state.credentials.clear();
+        state.client_ca = None;
     }
 
     /// From now on, no kubeconfig issued so far trusts the cluster, or is trusted by it.
@@ -130,7 +125,7 @@ impl Cluster {
 
     fn renew_certificate(&self) -> anyhow::Result<()> {
         let state = self.state.lock();
-        Ok(self.front.present(state.authority.server(&state.host)?.tls()?)?)
+        Ok(self.front.present(state.authority.server(&[&state.host])?.tls()?)?)
     }
 
     /// Issues credentials, and lets `write` make a kubeconfig of them.
@@ -144,6 +139,17 @@ impl Cluster {
         let identity = state.authority.administrator(user, until)?;
         state.credentials.insert(identity.certificate.der().to_vec(), until);
         write(&state.authority, identity.login())
+    }
+
+    /// Trusts a new client authority, unless it has one. Returns that authority's certificate and
+    /// the cluster's own, for Gardener to make kubeconfigs of.
+    pub(crate) fn ensure_client_ca(&self, key: &RsaKey) -> anyhow::Result<[String; 2]> {
+        let mut state = self.state.lock();
+        let client_ca = match &mut state.client_ca {
+            Some(client_ca) => client_ca,
+            none => none.insert(key.authority()?),
+        };
+        Ok([client_ca.pem(), state.authority.pem()])
     }
 
     /// Rolls a Shoot out: its version, the minimum of healthy nodes in each pool, and CoreDNS.

@@ -1,9 +1,8 @@
 //! The HTTP API of an in-memory cluster.
 
-use k8s_openapi::jiff::Timestamp;
 use serde_json::{Value, json};
 
-use super::State;
+use super::state::State;
 use super::store::Store;
 use crate::api::{MERGE_PATCH, plural};
 use crate::wire::{Call, Reply, Target};
@@ -29,8 +28,7 @@ const KINDS: [Kind; 7] = [
 ];
 
 pub(super) fn answer(state: &mut State, call: &Call) -> Result<Reply, ApiError> {
-    let expiry = call.certificate.as_deref().and_then(|der| state.credentials.get(der));
-    if expiry.is_none_or(|expiry| *expiry < Timestamp::now()) {
+    if !call.certificate.as_ref().is_some_and(|certificate| state.authenticates(certificate)) {
         return Err(ApiError::new(401, "Unauthorized", "Unauthorized"));
     }
     let path = call.uri.path().trim_end_matches('/');

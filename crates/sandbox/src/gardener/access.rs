@@ -8,7 +8,7 @@ use http::{HeaderMap, Method};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
-use super::SHOOTS;
+use super::shoot::SHOOTS;
 use crate::api::JSON;
 use crate::wire::{Call, Target};
 use crate::{Api, ApiError, Json};

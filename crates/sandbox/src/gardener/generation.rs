@@ -8,7 +8,7 @@ use bytes::Bytes;
 use futures::{StreamExt, TryStreamExt};
 use serde_json::Value;
 
-use super::is_deleting;
+use super::shoot::is_deleting;
 use crate::Json;
 use crate::wire::{Body, Reply};
 

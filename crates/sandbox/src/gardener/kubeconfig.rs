@@ -6,7 +6,8 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use k8s_openapi::jiff::Timestamp;
 use serde_json::{Value, json};
 
-use super::{Garden, shoots_path};
+use super::garden::Garden;
+use super::shoot::shoots_path;
 use crate::json::time;
 use crate::status::Faults;
 use crate::wire::{Call, Reply, Target};

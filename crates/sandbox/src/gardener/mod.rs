@@ -3,36 +3,31 @@
 mod access;
 mod admission;
 mod clusters;
+mod garden;
 mod gardenlet;
 mod generation;
 mod kubeconfig;
 mod serve;
+mod shoot;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use futures::FutureExt;
 use serde_json::{Value, json};
 use tokio::sync::watch;
 
 use self::access::Gate;
 use self::clusters::Clusters;
+use self::garden::{Garden, Script};
 use self::gardenlet::Failure;
+use self::shoot::shoots_path;
+pub use self::shoot::{FAILURE_ANNOTATION, MANUAL_ANNOTATION};
 use crate::landscape::{install_crd, schemaless_crd};
 use crate::wire::Handler;
-use crate::{Api, ApiError, ApiServer, Cluster, Json, Task};
-
-/// With `"true"` on a Shoot, the scheduler and the gardenlet leave it alone.
-pub const MANUAL_ANNOTATION: &str = "sandbox.trellis/manual";
-
-/// On a Shoot, or on the Runtime that it belongs to, names how its operations fail.
-pub const FAILURE_ANNOTATION: &str = "sandbox.trellis/failure";
-
-const CORE: &str = "/apis/core.gardener.cloud/v1beta1";
-const SHOOTS: &str = "shoots.core.gardener.cloud";
-const FINALIZER: &str = "gardener";
+use crate::{ApiServer, Cluster, Json, Task};
 
 /// The Gardener of one project. It stops, with its clusters, when this is dropped.
 pub struct Gardener {
@@ -40,36 +35,15 @@ pub struct Gardener {
     _gardenlet: Task,
 }
 
-/// What the API server and the gardenlet share.
-struct Garden {
-    /// The store, with every right and no admission.
-    api: Api,
-    project: String,
-    namespace: String,
-    /// Where to look for a Shoot's Runtime.
-    control_plane: String,
-    gate: Gate,
-    clusters: Clusters,
-    script: watch::Sender<Script>,
-}
-
-/// What a test has asked for. Shoots go by name, so they need not exist yet.
-struct Script {
-    operation_time: Duration,
-    kubeconfig_limit: Duration,
-    failures: HashMap<String, &'static Failure>,
-    held: HashMap<String, bool>,
-    hold_others: bool,
-}
-
 impl Gardener {
     pub(crate) async fn start(
-        api: Api,
+        server: &ApiServer,
         project: &str,
         control_plane: &str,
     ) -> anyhow::Result<Self> {
         let garden = Arc::new(Garden {
-            api,
+            api: server.api().clone(),
+            client_ca_key: server.client_ca_key(),
             project: project.to_owned(),
             namespace: format!("garden-{project}"),
             control_plane: control_plane.to_owned(),
@@ -88,6 +62,9 @@ impl Gardener {
 
     pub(crate) fn handler(&self) -> Handler {
         let garden = self.garden.clone();
+        if garden.is_real() {
+            return garden.api.clone().into_handler();
+        }
         Arc::new(move |call| serve::answer(garden.clone(), call).boxed())
     }
 
@@ -110,13 +87,15 @@ impl Gardener {
     }
 
     /// Silently shortens kubeconfigs to this lifetime, 24 hours by default. It may be seconds.
+    /// The real API server ignores it.
     pub fn set_kubeconfig_limit(&self, limit: Duration) {
         self.garden.script.send_modify(|script| script.kubeconfig_limit = limit);
     }
 
     /// Makes a Shoot's operations fail from the next one on, as [`FAILURE_ANNOTATION`] does.
     pub fn fail(&self, shoot: &str, failure: &str) -> anyhow::Result<()> {
-        let failure = Failure::named(failure)?;
+        Failure::named(failure)?;
+        let failure = failure.to_owned();
         self.garden.script.send_modify(|script| _ = script.failures.insert(shoot.into(), failure));
         Ok(())
     }
@@ -158,6 +137,7 @@ impl Gardener {
     /// leaves an operation unfinished, the gardenlet takes it up.
     pub async fn lay_out(&self, mut shoot: Value) -> anyhow::Result<Value> {
         let garden = &*self.garden;
+        ensure!(!garden.is_real(), "the real Gardener stores no Shoot past its admission");
         let name = shoot.name().to_owned();
         let overrides = shoot.at_mut("status").take();
         shoot.set("apiVersion", "core.gardener.cloud/v1beta1");
@@ -207,33 +187,11 @@ impl Gardener {
     /// Makes a real server the cluster of a Shoot that does not exist yet, and gives it a
     /// schemaless `OpenIDConnect` kind.
     pub async fn use_as_cluster(&self, shoot: &str, server: Arc<ApiServer>) -> anyhow::Result<()> {
+        ensure!(!self.garden.is_real(), "with the real Gardener, every cluster is in memory");
         let crd =
             schemaless_crd("authentication.gardener.cloud/v1alpha1", "OpenIDConnect", "Cluster");
         install_crd(server.api(), &crd).await?;
         self.garden.clusters.use_real(shoot, server);
         Ok(())
     }
-}
-
-impl Garden {
-    fn path(&self, shoot: &str) -> String {
-        format!("{}/{shoot}", shoots_path(&self.namespace))
-    }
-
-    async fn read(&self, shoot: &str) -> Result<Value, ApiError> {
-        self.api.get(&self.path(shoot)).await.map(generation::revealed)
-    }
-
-    async fn patch_status(&self, shoot: &str, patch: &Value) -> Result<Value, ApiError> {
-        let path = format!("{}/status?fieldManager=gardenlet", self.path(shoot));
-        self.api.patch(&path, patch).await.map(generation::revealed)
-    }
-}
-
-fn shoots_path(namespace: &str) -> String {
-    format!("{CORE}/namespaces/{namespace}/shoots")
-}
-
-fn is_deleting(shoot: &Value) -> bool {
-    shoot.has("metadata.deletionTimestamp")
 }

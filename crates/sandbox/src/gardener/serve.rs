@@ -6,7 +6,9 @@ use http::Method;
 use http::header::{ACCEPT, USER_AGENT};
 use serde_json::Value;
 
-use super::{Garden, SHOOTS, admission, generation, kubeconfig};
+use super::garden::Garden;
+use super::shoot::{SHOOTS, shoots_path};
+use super::{admission, generation, kubeconfig};
 use crate::api::{JSON, MERGE_PATCH};
 use crate::wire::{Call, Reply};
 use crate::{ApiError, Json};
@@ -47,7 +49,7 @@ async fn store_new(
 ) -> Result<Reply, ApiError> {
     admission::admit(&garden.api, &call.target.namespace, &mut shoot, None, caller).await?;
     generation::conceal(&mut shoot, 1, 1);
-    write(garden, call, Method::POST, &super::shoots_path(&call.target.namespace), &shoot).await
+    write(garden, call, Method::POST, &shoots_path(&call.target.namespace), &shoot).await
 }
 
 async fn update(garden: &Garden, call: &Call, caller: &str) -> Result<Reply, ApiError> {

@@ -57,7 +57,7 @@ impl Operator {
     pub(crate) fn id(&mut self) -> anyhow::Result<u32> {
         let process = self.process.as_mut().context("the operator is not running")?;
         match process.exit_status() {
-            Some(status) => bail!("the operator ended with {status}. {}", process.last_words()),
+            Some(status) => bail!("the operator ended with {status}. {}", process.log_tail()),
             None => Ok(process.id()),
         }
     }

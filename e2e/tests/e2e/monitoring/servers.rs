@@ -145,7 +145,7 @@ async fn launch(world: &World, program: &str, flags: &[String]) -> (Process, Por
     command.env_clear().args(flags).arg(format!("--web.listen-address={}", port.address()));
     let mut process = Process::spawn(&mut command, &world.file(&format!("{program}.log"))).unwrap();
     eventually(&format!("{program} to be ready"), async || {
-        assert!(process.exit_status().is_none(), "{}", process.last_words());
+        assert!(process.exit_status().is_none(), "{}", process.log_tail());
         http_get(&port, "/-/ready").await.ok().filter(|(code, _)| *code == 200)
     })
     .await;

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::version::numbers;
 use super::{Review, VERSION};
 use crate::gardener::generation::FORCE_DELETION;
-use crate::gardener::{FINALIZER, is_deleting};
+use crate::gardener::shoot::{FINALIZER, is_deleting};
 use crate::status::Faults;
 use crate::{ApiError, Json};
 

@@ -13,7 +13,7 @@ mod version;
 use serde_json::Value;
 
 use self::profile::Profile;
-use super::{CORE, SHOOTS};
+use super::shoot::{CORE, SHOOTS};
 use crate::status::Faults;
 use crate::{Api, ApiError, Json};
 

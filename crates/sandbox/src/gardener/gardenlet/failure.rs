@@ -7,7 +7,8 @@ use anyhow::Context;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::gardener::{FAILURE_ANNOTATION, Garden};
+use crate::gardener::garden::Garden;
+use crate::gardener::shoot::FAILURE_ANNOTATION;
 use crate::{ApiError, Json};
 
 const KIM: &str = "infrastructuremanager.kyma-project.io";
@@ -54,14 +55,14 @@ impl Failure {
         shoot: &Value,
     ) -> Result<Option<&'static Self>, ApiError> {
         if let Some(failure) = garden.script.borrow().failures.get(shoot.name()) {
-            return Ok(Some(failure));
+            return Ok(FAILURES.get(failure));
         }
         let annotated = |object: &Value| {
             FAILURES.get(object.annotation(FAILURE_ANNOTATION)?).or(FAILURES.get(UNKNOWN))
         };
-        let marks =
-            ["runtime-name", "runtime-id"].map(|mark| shoot.annotation(&format!("{KIM}/{mark}")));
-        let (None, Some(runtime)) = (annotated(shoot), marks[0].or(marks[1])) else {
+        let owners =
+            ["runtime-name", "runtime-id"].map(|key| shoot.annotation(&format!("{KIM}/{key}")));
+        let (None, Some(runtime)) = (annotated(shoot), owners[0].or(owners[1])) else {
             return Ok(annotated(shoot));
         };
         let namespace = &garden.control_plane;

@@ -6,6 +6,7 @@
 
 mod failure;
 mod flow;
+mod real;
 mod scheduler;
 mod status;
 
@@ -25,7 +26,9 @@ pub(super) use self::failure::Failure;
 use self::failure::Outcome;
 use self::flow::Flow;
 pub(super) use self::scheduler::schedule;
-use super::{FINALIZER, Garden, MANUAL_ANNOTATION, generation, is_deleting, shoots_path};
+use super::garden::{Garden, Script};
+use super::generation;
+use super::shoot::{FINALIZER, MANUAL_ANNOTATION, is_deleting, shoots_path};
 use crate::{ApiError, Change, Json, Task, background};
 
 /// How often a waiting worker looks at what no event tells it of: Runtimes, seeds and the time.
@@ -69,7 +72,7 @@ pub(super) async fn start(garden: Arc<Garden>) -> Result<Task, ApiError> {
 
 async fn work(garden: Arc<Garden>, workers: Workers, name: String, wake: Arc<Notify>) {
     let mut script = garden.script.subscribe();
-    let held = |script: &super::Script| *script.held.get(&name).unwrap_or(&script.hold_others);
+    let held = |script: &Script| *script.held.get(&name).unwrap_or(&script.hold_others);
     let mut written = None;
     loop {
         if held(&script.borrow_and_update()) {
@@ -160,6 +163,9 @@ async fn advance(garden: &Garden, shoot: &Value) -> anyhow::Result<Progress> {
     let status = match step {
         Step::Schedule => return bind(garden, shoot).await,
         Step::Release => {
+            if garden.is_real() {
+                real::delete_authorities(garden, shoot).await?;
+            }
             let mut finalizers = shoot.texts("metadata.finalizers");
             finalizers.retain(|finalizer| *finalizer != FINALIZER);
             let patch = json!({"metadata": {"finalizers": finalizers}});
@@ -170,10 +176,22 @@ async fn advance(garden: &Garden, shoot: &Value) -> anyhow::Result<Progress> {
         Step::Proceed => proceed(garden, shoot).await?,
         Step::Retry => retry_is_due(garden, shoot).await?.then(|| status::begun(garden, shoot)),
     };
-    match status {
-        Some(status) => report(garden, shoot, status).await,
-        None => Ok(Progress::Waiting),
+    let Some(status) = status else { return Ok(Progress::Waiting) };
+    if let Some(key) = &garden.client_ca_key
+        && status.has("advertisedAddresses")
+    {
+        // The first address is the sign that kubeconfigs can be had.
+        let succeeded = status.at("lastOperation.state") == "Succeeded";
+        if succeeded || !shoot.has("status.advertisedAddresses") {
+            real::publish_authorities(garden, shoot, key).await?;
+        }
+        if succeeded && shoot.annotation(real::TASKS).is_some() {
+            let done = json!({"metadata": {"annotations": {real::TASKS: null}}});
+            let shoot = garden.api.patch(&garden.path(shoot.name()), &pinned(shoot, done)).await?;
+            return report(garden, &shoot, status).await;
+        }
     }
+    report(garden, shoot, status).await
 }
 
 async fn report(garden: &Garden, shoot: &Value, status: Value) -> anyhow::Result<Progress> {
@@ -194,20 +212,41 @@ async fn bind(garden: &Garden, shoot: &Value) -> anyhow::Result<Progress> {
         }
         _ => schedule(garden, &mut bound).await?,
     };
-    if let Err(cause) = outcome {
-        let description = format!("Failed to schedule Shoot: {cause}");
-        if shoot.text("status.lastOperation.description") == description {
-            return Ok(Progress::Waiting);
-        }
-        let operation = status::operation("Create", "Pending", 0, &description);
-        return report(garden, shoot, json!({"lastOperation": operation})).await;
+    let cause = match outcome {
+        Err(cause) => cause,
+        Ok(()) => match write_binding(garden, shoot, &bound).await {
+            // The real API server holds the Shoot against its seed, whose networks may overlap.
+            Err(refusal) if matches!(refusal.code, 403 | 422) => refusal.message().to_owned(),
+            written => return Ok(Progress::Wrote(generation::revealed(written?))),
+        },
+    };
+    let description = format!("Failed to schedule Shoot: {cause}");
+    if shoot.text("status.lastOperation.description") == description {
+        return Ok(Progress::Waiting);
     }
-    // A patch leaves the stored generation offset in place, and the store counts the binding.
-    let (finalizers, labels) = (bound.at("metadata.finalizers"), bound.at("metadata.labels"));
-    let spec = json!({"seedName": bound.at("spec.seedName"), "dns": bound.at("spec.dns")});
-    let patch = json!({"metadata": {"finalizers": finalizers, "labels": labels}, "spec": spec});
-    let path = format!("{}?fieldManager=gardener-scheduler", garden.path(shoot.name()));
-    Ok(Progress::Wrote(generation::revealed(garden.api.patch(&path, &pinned(shoot, patch)).await?)))
+    let operation = status::operation("Create", "Pending", 0, &description);
+    report(garden, shoot, json!({"lastOperation": operation})).await
+}
+
+/// Stores what the scheduler has made of a Shoot. Patches leave the rest of it byte for byte.
+async fn write_binding(garden: &Garden, shoot: &Value, bound: &Value) -> Result<Value, ApiError> {
+    let mut patch = json!({"metadata": {"finalizers": bound.at("metadata.finalizers")}});
+    let mut path = garden.path(shoot.name());
+    if !garden.is_real() {
+        patch.set("metadata.labels", bound.at("metadata.labels").clone());
+        patch.set(
+            "spec",
+            json!({"seedName": bound.at("spec.seedName"), "dns": bound.at("spec.dns")}),
+        );
+    } else if !shoot.has("spec.seedName") {
+        // The API server adds the domain and the label. The finalizer follows in the next step.
+        patch = json!({"spec": {"seedName": bound.at("spec.seedName")}});
+        path += "/binding";
+    }
+    garden
+        .api
+        .patch(&format!("{path}?fieldManager=gardener-scheduler"), &pinned(shoot, patch))
+        .await
 }
 
 /// Finishes the running task. `None` if it does not end.

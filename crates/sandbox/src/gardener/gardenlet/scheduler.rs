@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use crate::gardener::{CORE, FINALIZER, Garden, is_deleting};
+use crate::gardener::garden::Garden;
+use crate::gardener::shoot::{CORE, FINALIZER, is_deleting};
 use crate::json::fill;
 use crate::{ApiError, Json};
 

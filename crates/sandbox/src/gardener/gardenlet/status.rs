@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 use super::failure::{Failure, Outcome, machine, technical_id};
 use super::flow::{ADDRESSED, Flow, Task};
 use crate::Json;
-use crate::gardener::{Garden, is_deleting};
+use crate::gardener::garden::Garden;
+use crate::gardener::shoot::is_deleting;
 use crate::json::now;
 
 /// Each condition, with its reason and message when all is well.
@@ -48,7 +49,7 @@ pub(super) fn begun(garden: &Garden, shoot: &Value) -> Value {
         "seedName": shoot.at("spec.seedName"),
         "technicalID": technical_id(garden, shoot),
         "uid": shoot.at("metadata.uid"),
-        "gardener": {"id": "sandbox", "name": "gardenlet", "version": "v1.150.0"},
+        "gardener": {"id": "sandbox", "name": "gardenlet", "version": "v1.155.2"},
     });
     if !shoot.has("status.retryCycleStartTime")
         || shoot.at("status.observedGeneration") != shoot.at("metadata.generation")
