@@ -1,0 +1,167 @@
+//! Puts the same cases to the plugin, to both Gardeners and to the operator.
+
+use std::collections::HashMap;
+use std::fs;
+use std::time::Instant;
+
+use futures::{StreamExt, stream};
+use http::Method;
+use trellis_e2e::*;
+
+use super::cases::Case;
+use super::literal;
+
+const AUTHENTICATION: &str = "structuredAuthentication";
+
+pub(super) struct Judges {
+    pub(super) real: World,
+    simulated: World,
+    pub(super) profiles: Vec<Value>,
+}
+
+pub(super) struct Verdicts {
+    pub(super) case: Case,
+    /// The diagnoses of offline `check`, or of `render --live` for an update.
+    pub(super) offline: Vec<Value>,
+    pub(super) real: Answer,
+    pub(super) simulated: Answer,
+}
+
+impl Judges {
+    pub(super) async fn start() -> Self {
+        let (real, simulated) = tokio::join!(
+            World::builder().real_gardener().without_starting_the_operator(),
+            World::builder().without_starting_the_operator(),
+        );
+        real.configure(json!({"converter": {"networking": {"enableDualStackIP": true}}}));
+        simulated.gardener().hold_all();
+        let offers = ["--kubeconfig=garden.kubeconfig", "get", "cloudprofiles,seeds", "-o=json"];
+        let offers = real.kubectl(&offers).await.exits_with(0);
+        real.write("offers.json", &offers.stdout);
+        let mut profiles = offers.json().items("items").to_vec();
+        profiles.retain(|offer| offer["kind"] == "CloudProfile");
+        Self { real, simulated, profiles }
+    }
+
+    /// Also returns the fields that the plugin's warnings name.
+    pub(super) async fn judge_creates(&self, cases: &[Case]) -> (Vec<Verdicts>, Vec<String>) {
+        let report = self.plugin(&["check"], cases.iter().map(|case| &case.runtime)).await.json();
+        let warnings = report["warnings"].as_object().unwrap().keys();
+        let fields = warnings.filter_map(|warning| Some(warning.split_once(": ")?.0.to_owned()));
+        let fields = fields.filter(|field| field.starts_with("spec.")).collect();
+        (self.judge(cases, &report, &["render"], None).await, fields)
+    }
+
+    /// The Shoot of each case's base must exist on the real server.
+    pub(super) async fn judge_updates(&self, cases: &[Case]) -> Vec<Verdicts> {
+        let live = self.real.shoots().await;
+        self.real.write("live.json", list(&live));
+        for shoot in &live {
+            let mut copy = shoot.with("metadata", json!({"name": shoot.name()}));
+            copy.set("metadata.annotations", shoot.at("metadata.annotations").clone());
+            self.simulated.lay_out_shoot(copy).await;
+        }
+        let render = ["render", "--live=live.json"];
+        let report = self.plugin(&render, cases.iter().map(|case| &case.runtime)).await.json();
+        self.judge(cases, &report, &render, Some(&live)).await
+    }
+
+    async fn judge(
+        &self,
+        cases: &[Case],
+        report: &Value,
+        render: &[&str],
+        live: Option<&[Value]>,
+    ) -> Vec<Verdicts> {
+        let faults = |case: &Case| -> Vec<Value> {
+            let all = report.items("diagnoses").iter();
+            all.filter(|fault| fault["runtime"] == case.name()).cloned().collect()
+        };
+        let valid = cases
+            .iter()
+            .map(|case| if faults(case).is_empty() { &case.runtime } else { &case.base });
+        let rendered = self.plugin(render, valid).await.exits_with(0).json();
+        assert_eq!(rendered.items("items").len(), cases.len());
+
+        let (real, simulated) = (as_operator(&self.real), as_operator(&self.simulated));
+        let verdicts = cases.iter().zip(rendered.items("items")).map(async |(case, rendered)| {
+            let offline = faults(case);
+            let mut shoot =
+                if offline.is_empty() { rendered.clone() } else { literal::shoot(case, rendered) };
+            // Its ConfigMap is the operator's to write.
+            shoot.unset("spec.kubernetes.kubeAPIServer", AUTHENTICATION);
+            Verdicts {
+                case: case.clone(),
+                offline,
+                real: dry_run(&self.real, &real, shoot.clone(), live.is_some()).await,
+                simulated: dry_run(&self.simulated, &simulated, shoot, live.is_some()).await,
+            }
+        });
+        stream::iter(verdicts).buffered(4).collect().await
+    }
+
+    async fn plugin(&self, verb: &[&str], runtimes: impl Iterator<Item = &Value>) -> Output {
+        self.real.write("runtimes.json", list(runtimes));
+        let settings = ["--config=converter-config.json", "--cloud-profile=offers.json", "-o=json"];
+        let output = self.real.trellis(&[verb, &["runtimes.json"], &settings].concat()).await;
+        assert!(matches!(output.code, Some(0 | 1)), "{}", output.stderr);
+        output
+    }
+
+    /// Applies Runtimes, and returns each by name once the operator has come to an end with it.
+    pub(super) async fn operate(
+        &self,
+        runtimes: impl Iterator<Item = &Value>,
+        done: impl Fn(&Value, &[Value]) -> bool,
+    ) -> HashMap<String, Value> {
+        let mut open = Vec::new();
+        for runtime in runtimes {
+            open.push(self.real.apply(runtime).await.name().to_owned());
+        }
+        let (mut ended, mut progress) = (HashMap::new(), Instant::now());
+        while !open.is_empty() {
+            tokio::time::sleep(std::time::Duration::from_secs(1)).await;
+            let shoots = self.real.shoots().await;
+            let stalled = progress.elapsed() > PATIENCE;
+            open.retain(|name| {
+                let runtime = self.real.history(name).pop().unwrap_or_default();
+                let current =
+                    self.real.count_runtimes(|one| one.name() == name && one.is_current()) == 1;
+                let over = current && done(&runtime, &shoots);
+                assert!(over || !stalled, "{name} came to no end: {:#}", runtime["status"]);
+                if over {
+                    progress = Instant::now();
+                    ended.insert(name.clone(), runtime);
+                }
+                !over
+            });
+        }
+        ended
+    }
+}
+
+fn list<'a>(items: impl IntoIterator<Item = &'a Value>) -> String {
+    let items: Vec<_> = items.into_iter().collect();
+    format!("{:#}", json!({"apiVersion": "v1", "kind": "List", "items": items}))
+}
+
+/// A client of Gardener with the rights in `config/rbac`.
+fn as_operator(world: &World) -> Api {
+    let kubeconfig = fs::read_to_string(world.file("operator/garden.kubeconfig")).unwrap();
+    world.garden().with_token(kubeconfig.as_str().into_value().text("users.0.user.token")).unwrap()
+}
+
+async fn dry_run(world: &World, api: &Api, mut shoot: Value, exists: bool) -> Answer {
+    shoot.set("metadata.namespace", world.gardener().namespace());
+    let (method, path) = if exists {
+        let live = world.shoot(shoot.name()).await;
+        for field in ["metadata.uid", "metadata.resourceVersion", "metadata.creationTimestamp"] {
+            shoot.set(field, live.at(field).clone());
+        }
+        (Method::PUT, world.shoot_path(shoot.name()))
+    } else {
+        (Method::POST, world.gardener().shoots_path())
+    };
+    let (path, body) = (format!("{path}?dryRun=All"), shoot.to_string());
+    api.exchange(method, &path, "application/json", &body).await.unwrap()
+}

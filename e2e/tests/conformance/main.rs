@@ -1,0 +1,9 @@
+//! Trellis against Gardener's own API server, with exactly the rights in `config/rbac`.
+//!
+//! The tests share one etcd, kube-apiserver and gardener-apiserver.
+
+mod differential;
+mod life_cycle;
+mod support;
+mod up;
+mod updates;
