@@ -26,6 +26,13 @@ rules:
   - apiGroups: [""]
     resources: [configmaps]
     verbs: [get, create, update, delete]
+  # Trellis never reads these, but Gardener lets a Shoot refer only to what its author may read.
+  # List each secretName of the audit log's tenant file. To move a cluster to another
+  # CredentialsBinding, add the Secrets of the old and the new one for that time.
+  - apiGroups: [""]
+    resources: [secrets]
+    resourceNames: [audit-eu]
+    verbs: [get]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

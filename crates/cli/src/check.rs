@@ -7,6 +7,7 @@ use anyhow::{bail, ensure};
 use kube::ResourceExt;
 use serde::Serialize;
 use serde_json::Value;
+use serde_json::value::RawValue;
 use trellis_api::{Cause, Diagnosis, Owner, Runtime};
 use trellis_diagnose::{Catalogue, Refusal};
 use trellis_lifecycle::identity;
@@ -105,24 +106,24 @@ impl Checker {
     async fn check(&mut self, manifest: &Manifest) -> anyhow::Result<()> {
         let runtime = &manifest.runtime;
         let shoot = identity(runtime).shoot;
-        let live: Option<Value> = match &self.garden {
+        let raw: Option<Box<RawValue>> = match &self.garden {
             Some((garden, _)) => garden.shoot(&shoot).await?,
             None => None,
         };
+        let live: Option<Value> =
+            raw.as_ref().map(|raw| serde_json::from_str(raw.get())).transpose()?;
         let mut found = match self.planner.plan(runtime, live.as_ref()) {
-            Ok(plan) => {
-                for warning in &plan.warnings {
-                    self.report
-                        .warnings
-                        .entry(warning.clone())
-                        .or_default()
-                        .push(runtime.name_any());
+            Ok(mut plan) => {
+                let live = live.as_ref().zip(raw.as_deref());
+                let found = self.dry_run(&mut plan, &shoot, live).await?;
+                for warning in plan.warnings {
+                    self.report.warnings.entry(warning).or_default().push(runtime.name_any());
                 }
-                self.dry_run(plan, &shoot, live.as_ref()).await?
+                found
             }
             Err(diagnoses) => diagnoses,
         };
-        found.extend(self.rival(runtime, shoot));
+        found.extend(self.duplicate_shoot(runtime, shoot));
 
         if self.planner.profile(runtime).is_none() {
             let name = self.planner.config.profile_name(runtime);
@@ -138,7 +139,7 @@ impl Checker {
     }
 
     /// A copied manifest that still names the original's Shoot.
-    fn rival(&mut self, runtime: &Runtime, shoot: String) -> Option<Diagnosis> {
+    fn duplicate_shoot(&mut self, runtime: &Runtime, shoot: String) -> Option<Diagnosis> {
         let name = runtime.name_any();
         let first = self.seen.claims.entry(shoot.clone()).or_insert_with(|| name.clone());
         (*first != name).then(|| {
@@ -150,26 +151,28 @@ impl Checker {
         })
     }
 
+    /// Gardener's reasons to refuse the plan. Its warnings are added to the plan's.
     async fn dry_run(
         &self,
-        mut plan: Plan,
+        plan: &mut Plan,
         name: &str,
-        live: Option<&Value>,
+        live: Option<(&Value, &RawValue)>,
     ) -> anyhow::Result<Vec<Diagnosis>> {
         const API_SERVER: &str = "/spec/kubernetes/kubeAPIServer";
         const AUTHENTICATION: &str = "structuredAuthentication";
         let Some((garden, catalogue)) = &self.garden else { return Ok(Vec::new()) };
 
         // Gardener looks for the ConfigMap that this names, which only a real write makes first.
-        let exists = live.and_then(|live| live.pointer(API_SERVER)?.get(AUTHENTICATION)).is_some();
+        let exists =
+            live.and_then(|(live, _)| live.pointer(API_SERVER)?.get(AUTHENTICATION)).is_some();
         if let Some(Value::Object(api_server)) = plan.shoot.pointer_mut(API_SERVER)
             && !exists
         {
             api_server.remove(AUTHENTICATION);
         }
-        let Some(status) = garden.dry_run(&plan.shoot, live.map(|_| name)).await? else {
-            return Ok(Vec::new());
-        };
+        let answer = garden.dry_run(name, &plan.shoot, live.map(|(_, raw)| raw)).await?;
+        plan.warnings.extend(answer.warnings.iter().map(|text| format!("Gardener warns: {text}")));
+        let Some(status) = answer.refusal else { return Ok(Vec::new()) };
         // A refusal of whoever runs this command is no fault of the manifest.
         match catalogue.read_refusal(&status, name, &plan.pool_paths) {
             Refusal::Definite(found)

@@ -101,9 +101,8 @@ pub fn assess(observed: &Observation) -> Option<Assessment> {
 fn weigh(observed: &Observation, plan: &Plan, due: bool) -> Assessment {
     let live = observed.live.authentication.as_ref().present();
     let logins_change = plan
-        .authentication
-        .as_ref()
-        .is_some_and(|wanted| live.is_none_or(|live| !same_authentication(live, wanted)));
+        .authentication_over(live)
+        .is_some_and(|wanted| live.is_none_or(|live| !same_authentication(live, &wanted)));
     let mut details: Vec<_> = plan.changes.iter().map(ToString::to_string).collect();
     if logins_change {
         details.push("The API server's structured authentication would be rewritten.".to_owned());

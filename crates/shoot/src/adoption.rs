@@ -3,10 +3,13 @@
 use serde_json::Value;
 use trellis_api::Runtime;
 
+use crate::context::Context;
+use crate::extension::{ACL, is_enabled};
 use crate::findings::{Findings, quote};
+use crate::identity::Identity;
+use crate::input::RenderInput;
 use crate::json::Json;
-use crate::order::Order;
-use crate::{Context, Identity, change, check, render};
+use crate::{change, check, render};
 
 /// Why a Shoot without a runtime id may not be adopted without consent, one line each.
 pub fn adoption_differences(
@@ -15,11 +18,11 @@ pub fn adoption_differences(
     live: &Value,
     cx: &Context,
 ) -> Vec<String> {
-    let order = Order::new(runtime, identity, Some(live), cx);
-    if let Some(fault) = check::unworkable(&order) {
+    let input = RenderInput::new(runtime, identity, Some(live), cx);
+    if let Some(fault) = check::empty_or_oversized(&input) {
         return vec![fault.message()];
     }
-    let wanted = &*order.wanted.secret_binding_name;
+    let wanted = &*input.wanted.secret_binding_name;
     let binding = (live.text("spec.credentialsBindingName"))
         .map(|name| if render::is_migrated_from(name, wanted) { wanted } else { name })
         .or(live.text("spec.secretBindingName"));
@@ -28,7 +31,7 @@ pub fn adoption_differences(
         ("region".to_owned(), runtime.region(), live.text("spec.region")),
         ("secretBindingName".to_owned(), wanted, binding),
     ];
-    let networks = order.networks().into_iter().filter_map(|(key, wanted)| {
+    let networks = input.networks().into_iter().filter_map(|(key, wanted)| {
         Some((format!("networking.{key}"), wanted?, live.at("spec.networking").text(key)))
     });
     let mismatches =
@@ -38,9 +41,9 @@ pub fn adoption_differences(
         format!("spec.shoot.{field}: the Runtime has {}, the Shoot {live}", quote(wanted))
     });
 
-    let (merged, _) = render::shoot(&order, &mut Findings::default());
+    let (merged, _) = render::shoot(&input, &mut Findings::default());
     // An ACL that someone else wrote is all that may stand between the cluster and the internet.
-    let guarded = render::is_enabled(live, render::ACL);
+    let guarded = is_enabled(live, ACL);
     let costly = change::between(live, &merged).into_iter().filter(|change| {
         change.impact.costs_nodes() || (guarded && change.path.starts_with("spec.extensions[acl]"))
     });
@@ -52,7 +55,7 @@ pub fn missing_features(runtime: &Runtime, live: Option<&Value>) -> Vec<&'static
     let (spec, live) = (&runtime.spec, live.unwrap_or(&Value::Null));
     let caches = spec.image_registry_cache.as_ref().is_some_and(|caches| !caches.is_empty());
     let features = [
-        ("registry cache", caches || render::is_enabled(live, "registry-cache")),
+        ("registry cache", caches || is_enabled(live, "registry-cache")),
         (
             "dedicated audit log",
             spec.audit_log_access_enabled == Some(true) || render::has_dedicated_log(live),

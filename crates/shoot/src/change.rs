@@ -6,9 +6,9 @@ use std::fmt;
 use serde_json::Value;
 
 use crate::findings::shorten;
-use crate::json::{Json, fields, is_void, same};
-use crate::paths::{KUBERNETES_VERSION, WORKERS};
-use crate::version::minor_of;
+use crate::json::{fields, is_void, same};
+use crate::nodes;
+use crate::paths::WORKERS;
 
 /// One difference in a Shoot's spec.
 #[derive(Clone, Debug, PartialEq)]
@@ -71,21 +71,9 @@ const KEYED: [(&str, &str); 5] = [
     ("spec.provider.infrastructureConfig.networks.zones", "name"),
 ];
 
-/// The fields of a pool that go into its machines.
-const REPLACING: [&str; 10] = [
-    "machine",
-    "volume",
-    "dataVolumes",
-    "kubeletDataVolumeName",
-    "cri",
-    "providerConfig",
-    "kubernetes.kubelet.kubeReserved",
-    "kubernetes.kubelet.systemReserved",
-    "kubernetes.kubelet.evictionHard",
-    "kubernetes.kubelet.cpuManagerPolicy",
-];
-
-const ACCESS: [&str; 9] = [
+const ACCESS: [&str; 11] = [
+    "spec.addons",
+    "spec.kubernetes.kubeAPIServer.enableAnonymousAuthentication",
     "spec.dns",
     "spec.accessRestrictions",
     "spec.kubernetes.kubeAPIServer.structuredAuthentication",
@@ -100,8 +88,9 @@ const ACCESS: [&str; 9] = [
 pub(crate) fn between(before: &Value, after: &Value) -> Vec<Change> {
     let mut changes = Vec::new();
     compare("spec", &before["spec"], &after["spec"], &mut changes);
+    let replacing = nodes::replacing_paths(before, after);
     for change in &mut changes {
-        change.impact = impact(change, before, after);
+        change.impact = impact(change, &replacing);
     }
     changes
 }
@@ -141,37 +130,22 @@ fn named<'a>(entries: &[(String, &'a Value)], name: &str) -> &'a Value {
     entries.iter().find(|(other, _)| other == name).map_or(&Value::Null, |(_, entry)| entry)
 }
 
-fn impact(change: &Change, before: &Value, after: &Value) -> Impact {
-    let within = |path: &str, parent: &&str| {
-        path.strip_prefix(parent).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-    };
-    let rolls = |pool: &str| {
-        kubelet_minor(before, pool).zip(kubelet_minor(after, pool)).is_some_and(|(a, b)| a != b)
-    };
-    let in_pool =
-        change.path.strip_prefix("spec.provider.workers[").and_then(|rest| rest.split_once(']'));
-    let replaces = match in_pool.map(|(pool, field)| (pool, field.trim_start_matches('.'))) {
-        Some((_, "")) if change.after.is_none() => return Impact::RemovesPool,
-        Some((pool, "kubernetes.version")) => rolls(pool),
-        Some((_, field)) => REPLACING.iter().any(|parent| within(field, parent)),
-        None if change.path == KUBERNETES_VERSION => {
-            after.list(WORKERS).iter().filter_map(|pool| pool.text("name")).any(rolls)
-        }
-        None => false,
-    };
+fn impact(change: &Change, replacing: &[String]) -> Impact {
+    let path = &*change.path;
+    let is_pool = path.starts_with(WORKERS) && path.ends_with(']');
     // Moving from a SecretBinding keeps the account, while another CredentialsBinding may not.
-    let other_account = change.path == "spec.credentialsBindingName" && change.before.is_some();
-    if replaces {
+    let other_account = path == "spec.credentialsBindingName" && change.before.is_some();
+    if is_pool && change.after.is_none() {
+        Impact::RemovesPool
+    } else if replacing.iter().any(|parent| within(path, parent)) {
         Impact::ReplacesNodes
-    } else if other_account || ACCESS.iter().any(|parent| within(&change.path, parent)) {
+    } else if other_account || ACCESS.iter().any(|parent| within(path, parent)) {
         Impact::ChangesAccess
     } else {
         Impact::Harmless
     }
 }
 
-/// The minor version that a pool's nodes run, if the Shoot has that pool.
-fn kubelet_minor(shoot: &Value, pool: &str) -> Option<Option<(u64, u64)>> {
-    let pool = shoot.entry(WORKERS, "name", pool)?;
-    Some(minor_of(pool.text("kubernetes.version").or(shoot.text(KUBERNETES_VERSION))))
+fn within(path: &str, parent: &str) -> bool {
+    path.strip_prefix(parent).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
 }

@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use trellis_api::{Cause, Diagnosis, Owner};
 
-/// More than anyone reads, and few enough to keep a hostile manifest cheap.
+/// More than anyone reads, and few enough to bound the work for a huge manifest.
 const MOST_FAULTS: usize = 100;
 
 #[derive(Debug, Default)]
@@ -99,4 +99,22 @@ pub(crate) fn suggest(given: &str, names: &[&str]) -> String {
         }
         _ => use_one_of(names),
     }
+}
+
+/// The fault of a value that is none of `allowed`.
+pub(crate) fn not_among(
+    rule: &str,
+    what: &str,
+    value: &str,
+    allowed: &[&str],
+) -> Option<Diagnosis> {
+    (!allowed.contains(&value)).then(|| {
+        invalid(rule, format!("The {what} {} is not known.", quote(value)))
+            .with_remedy(suggest(value, allowed))
+    })
+}
+
+pub(crate) fn immutable(what: &str, before: &str) -> Diagnosis {
+    invalid("field-immutable", format!("The {what} of an existing cluster cannot be changed."))
+        .with_remedy(format!("Set it back to {}, or create a new Runtime.", quote(before)))
 }

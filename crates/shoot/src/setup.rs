@@ -10,10 +10,12 @@ use trellis_api::keys::label;
 use trellis_api::spec::{OidcConfig, Worker};
 
 use crate::cloud::Cloud;
+use crate::context::Context;
+use crate::extension::{OIDC_SERVICE, is_enabled};
+use crate::identity::Identity;
+use crate::input::RenderInput;
 use crate::json::{Json, stated, to_yaml};
-use crate::order::Order;
-use crate::render::{OIDC_SERVICE, is_complete, is_enabled};
-use crate::{Context, Identity};
+use crate::render::is_complete;
 
 /// The objects that a cluster should hold.
 #[derive(Clone, Debug, PartialEq)]
@@ -28,7 +30,7 @@ pub struct Setup {
 
 /// What the cluster of `live` should hold.
 pub fn setup(runtime: &Runtime, identity: &Identity, live: &Value, cx: &Context) -> Setup {
-    let order = Order::new(runtime, identity, Some(live), cx);
+    let input = RenderInput::new(runtime, identity, Some(live), cx);
     let administrators =
         runtime.spec.security.iter().flat_map(|security| security.administrators.iter().flatten());
     Setup {
@@ -39,17 +41,17 @@ pub fn setup(runtime: &Runtime, identity: &Identity, live: &Value, cx: &Context)
                 labels: Some([(label::RECONCILED_BY.into(), label::MANAGER.into())].into()),
                 ..ObjectMeta::default()
             },
-            data: Some([("details".to_owned(), to_yaml(&details(&order)))].into()),
+            data: Some([("details".to_owned(), to_yaml(&details(&input)))].into()),
             ..ConfigMap::default()
         },
-        oidc: is_enabled(live, OIDC_SERVICE).then(|| issuers(&order)),
+        oidc: is_enabled(live, OIDC_SERVICE).then(|| issuers(&input)),
         administrators: administrators.filter(|name| !name.is_empty()).cloned().collect(),
     }
 }
 
-fn details(order: &Order) -> Value {
-    let (runtime, live) = (order.runtime, order.live);
-    let seed = order
+fn details(input: &RenderInput) -> Value {
+    let (runtime, live) = (input.runtime, input.live);
+    let seed = input
         .cx
         .seeds
         .unwrap_or_default()
@@ -62,9 +64,9 @@ fn details(order: &Order) -> Value {
         ("instanceName", runtime.label(label::KYMA_NAME)),
         ("globalAccountID", runtime.label(label::GLOBAL_ACCOUNT_ID)),
         ("subaccountID", runtime.label(label::SUBACCOUNT_ID)),
-        ("runtimeID", Some(&order.identity.runtime_id)),
+        ("runtimeID", Some(&input.identity.runtime_id)),
         ("region", Some(runtime.region())),
-        ("platformRegion", stated(&order.wanted.platform_region)),
+        ("platformRegion", stated(&input.wanted.platform_region)),
         ("seedRegion", seed.map(|seed| seed.region())),
         ("lastReconcileTime", live.text("status.lastOperation.lastUpdateTime")),
     ] {
@@ -76,11 +78,11 @@ fn details(order: &Order) -> Value {
     let mut families = live.texts("spec.networking.ipFamilies");
     families.sort_unstable();
     details.set("networkDetails.dualStackIPEnabled", families == ["IPv4", "IPv6"]);
-    if order.cloud.is_some_and(Cloud::supports_acl) && !order.allowed_cidrs().is_empty() {
-        details.set("networkDetails.kubeAPIServer.acl", order.allowed_cidrs());
+    if input.cloud.is_some_and(Cloud::supports_acl) && !input.allowed_cidrs().is_empty() {
+        details.set("networkDetails.kubeAPIServer.acl", input.allowed_cidrs());
     }
 
-    let mut pools = order.wanted.provider.pools().map(|worker| pool(order, worker));
+    let mut pools = input.wanted.provider.pools().map(|worker| pool(input, worker));
     details.fill("workerPools.kyma", pools.next());
     details.fill(
         "workerPools.custom",
@@ -89,8 +91,8 @@ fn details(order: &Order) -> Value {
     details
 }
 
-fn pool(order: &Order, worker: &Worker) -> Value {
-    let pool = order.pools.iter().find(|pool| std::ptr::eq(pool.wanted, worker));
+fn pool(input: &RenderInput, worker: &Worker) -> Value {
+    let pool = input.pools.iter().find(|pool| std::ptr::eq(pool.wanted, worker));
     let zones = worker.zones.as_ref().map_or(0, Vec::len);
     json!({
         "name": pool.map(|pool| &pool.name),
@@ -101,12 +103,12 @@ fn pool(order: &Order, worker: &Worker) -> Value {
     })
 }
 
-fn issuers(order: &Order) -> Vec<Value> {
-    let own = order.api_server().and_then(|server| server.additional_oidc_config.as_deref());
+fn issuers(input: &RenderInput) -> Vec<Value> {
+    let own = input.api_server().and_then(|server| server.additional_oidc_config.as_deref());
     let issuers: Vec<_> = match own.filter(|own| own.iter().all(|issuer| is_complete(&issuer.oidc)))
     {
         Some(own) => own.iter().map(|issuer| (&issuer.oidc, stated(&issuer.jwks))).collect(),
-        None => order.config.shared_issuer.iter().map(|issuer| (issuer, None)).collect(),
+        None => input.config.shared_issuer.iter().map(|issuer| (issuer, None)).collect(),
     };
     issuers
         .into_iter()
@@ -118,7 +120,8 @@ fn issuers(order: &Order) -> Vec<Value> {
 /// The position matters: it is in the object's name, which prefixes users' names by default.
 fn open_id_connect(index: usize, issuer: &OidcConfig, jwks: Option<&str>) -> Value {
     let mut spec = json!({"issuerURL": issuer.issuer_url, "clientID": issuer.client_id});
-    spec.fill("usernameClaim", issuer.username_claim.as_deref());
+    // The OpenIDConnect's schema requires it.
+    spec.set("usernameClaim", stated(&issuer.username_claim).unwrap_or("sub"));
     spec.fill("usernamePrefix", issuer.username_prefix.as_deref());
     spec.fill("groupsClaim", issuer.groups_claim.as_deref());
     spec.fill("groupsPrefix", issuer.groups_prefix.as_deref());

@@ -13,28 +13,11 @@ pub(crate) fn leading_number(text: &str) -> Option<(f64, &str)> {
 
 /// Reads a duration such as `90s` or `1h30m`. No setting here may be negative.
 pub(crate) fn parse_duration(text: &str) -> Option<Duration> {
-    const UNITS: [(&str, f64); 7] = [
-        ("ns", 1e-9),
-        ("us", 1e-6),
-        ("µs", 1e-6),
-        ("ms", 1e-3),
-        ("s", 1.),
-        ("m", 60.),
-        ("h", 3600.),
-    ];
-    if text == "0" {
-        return Some(Duration::ZERO);
-    }
-    let (mut rest, mut seconds) = (text, 0.);
-    loop {
-        let (number, tail) = leading_number(rest)?;
-        let (unit, scale) = UNITS.iter().find(|(unit, _)| tail.starts_with(unit))?;
-        seconds += number * scale;
-        rest = &tail[unit.len()..];
-        if rest.is_empty() {
-            return Duration::try_from_secs_f64(seconds).ok();
-        }
-    }
+    // Go is stricter than kube: every number but a lone 0 has a unit, and the sum fits in an i64.
+    let duration: kube::core::Duration = text.parse().ok()?;
+    let has_unit = text == "0" || text.ends_with(char::is_alphabetic);
+    let fits = i64::try_from(Duration::from(duration).as_nanos()).is_ok();
+    (has_unit && fits && !duration.is_negative()).then(|| duration.into())
 }
 
 /// Writes a duration as Go does: `15m0s`, `720h0m0s`.
@@ -48,11 +31,11 @@ pub(crate) fn format_duration(duration: Duration) -> String {
     }
 }
 
-/// Reads a quantity such as `80m`, `1Gi` or `2e3`.
+/// Reads a quantity such as `80m`, `1Gi` or `2e3`. No setting here may be negative.
 pub(crate) fn parse_quantity(text: &str) -> Option<f64> {
     const DECIMAL: [&str; 10] = ["n", "u", "m", "", "k", "M", "G", "T", "P", "E"];
     const BINARY: [&str; 6] = ["Ki", "Mi", "Gi", "Ti", "Pi", "Ei"];
-    let (number, suffix) = leading_number(text)?;
+    let (number, suffix) = leading_number(text.strip_prefix('+').unwrap_or(text))?;
     let power = |suffixes: &[&str], first: i32| {
         suffixes.iter().zip(first..).find_map(|(known, power)| (*known == suffix).then_some(power))
     };
@@ -87,6 +70,7 @@ mod tests {
             ("1.5h", Some("1h30m0s")),
             ("1m30s500ms", Some("1m30.5s")),
             ("0", Some("0s")),
+            ("+90s", Some("1m30s")),
             ("15", None),
             ("30d", None),
             ("-1h", None),

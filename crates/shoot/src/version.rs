@@ -1,5 +1,7 @@
 //! Versions of Kubernetes and of images, which may be partial.
 
+use crate::findings::{Findings, quote};
+
 /// A version such as `1.30`, `1592.4.0` or `15.5.0-gen2`.
 #[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
 pub(crate) struct Version<'a> {
@@ -23,6 +25,10 @@ impl<'a> Version<'a> {
         self.given < 3
     }
 
+    pub(crate) fn is_before(self, other: Self) -> bool {
+        self.numbers < other.numbers
+    }
+
     /// Major and minor; nothing where only the major version is given.
     pub(crate) fn minor(self) -> Option<(u64, u64)> {
         (self.given >= 2).then_some((self.numbers[0], self.numbers[1]))
@@ -42,25 +48,46 @@ pub(crate) fn minor_of(text: Option<&str>) -> Option<(u64, u64)> {
 
 /// How a wanted version relates to the one that runs.
 #[derive(Debug, Eq, PartialEq)]
-pub(crate) enum Standing {
+enum Relation {
     /// Sending it again would have Gardener resolve it anew, and perhaps upgrade.
     Satisfied,
     /// Maintenance has gone past it.
-    Overtaken,
+    Older,
     Differs,
 }
 
-pub(crate) fn standing(wanted: &str, live: Option<&str>) -> Standing {
+fn relation(wanted: &str, live: Option<&str>) -> Relation {
     match Version::parse(wanted).zip(live.and_then(Version::parse)) {
-        Some((wanted, live)) if wanted.admits(live) => Standing::Satisfied,
-        Some((wanted, live)) if wanted.numbers < live.numbers => Standing::Overtaken,
-        _ => Standing::Differs,
+        Some((wanted, live)) if wanted.admits(live) => Relation::Satisfied,
+        Some((wanted, live)) if wanted.is_before(live) => Relation::Older,
+        _ => Relation::Differs,
+    }
+}
+
+/// The version to write for `field`: the wanted one, unless the live one has reached it.
+pub(crate) fn never_lower<'a>(
+    wanted: &'a str,
+    live: Option<&'a str>,
+    field: &str,
+    findings: &mut Findings,
+) -> &'a str {
+    match (relation(wanted, live), live) {
+        (Relation::Satisfied, Some(live)) => live,
+        (Relation::Older, Some(live)) => {
+            let (asked, kept) = (quote(wanted), quote(live));
+            findings.warn(
+                field,
+                format!("A version is never lowered, so {kept} stays instead of {asked}."),
+            );
+            live
+        }
+        _ => wanted,
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::Standing::*;
+    use super::Relation::*;
     use super::*;
 
     #[test]
@@ -68,8 +95,8 @@ mod tests {
         let cases = [
             ("1.33", "1.33.4", Satisfied),
             ("1", "1.33.4", Satisfied),
-            ("1.33.2", "1.33.10", Overtaken),
-            ("1.9", "1.33.4", Overtaken),
+            ("1.33.2", "1.33.10", Older),
+            ("1.9", "1.33.4", Older),
             ("1.33.5", "1.33.4", Differs),
             ("1.34", "1.33.4", Differs),
             ("15.5.0-gen2", "15.5.0", Differs),
@@ -77,7 +104,7 @@ mod tests {
             ("1.2.3.4", "1.33.4", Differs),
         ];
         for (wanted, live, expected) in cases {
-            assert_eq!(standing(wanted, Some(live)), expected, "{wanted} over {live}");
+            assert_eq!(relation(wanted, Some(live)), expected, "{wanted} over {live}");
         }
     }
 }

@@ -8,8 +8,9 @@ mod seed;
 mod shoot;
 
 pub use profile::{
-    Classification, CloudProfile, CloudProfileSpec, ImageOffer, KubernetesOffer, Limits,
-    MachineStorage, MachineType, Named, OfferedVersion, Region, VolumeType, Zone,
+    Classification, CloudProfile, CloudProfileSpec, CriOffer, ImageOffer, InPlaceUpdates,
+    KubernetesOffer, Limits, MachineStorage, MachineType, Named, OfferedVersion, Region,
+    RuntimeOffer, VolumeType, Zone,
 };
 pub use seed::{Seed, SeedMeta};
 pub use shoot::{

@@ -75,6 +75,28 @@ lenient_types! {
         lifecycle: Vec<Stage>,
         /// Of an image. Empty where the profile describes images by capabilities.
         pub architectures: Vec<String>,
+        /// Of an image: each build's capabilities. One that is not named is not limited.
+        pub capability_flavors: Vec<BTreeMap<String, Vec<String>>>,
+        pub cri: Vec<CriOffer>,
+        /// Of an image, such as `>= 1.31`.
+        pub kubelet_version_constraint: Option<String>,
+        pub in_place_updates: InPlaceUpdates,
+    }
+
+    pub struct CriOffer {
+        pub name: String,
+        pub container_runtimes: Vec<RuntimeOffer>,
+    }
+
+    pub struct RuntimeOffer {
+        #[serde(rename = "type")]
+        pub type_: String,
+    }
+
+    pub struct InPlaceUpdates {
+        pub supported: bool,
+        /// The oldest version from which a node can be updated to this one.
+        pub min_version_for_update: Option<String>,
     }
 
     struct Stage {
@@ -86,7 +108,9 @@ lenient_types! {
         pub name: String,
         pub usable: Option<bool>,
         architecture: Option<String>,
-        capabilities: BTreeMap<String, Vec<String>>,
+        pub capabilities: BTreeMap<String, Vec<String>>,
+        pub cpu: Option<IntOrString>,
+        pub memory: Option<IntOrString>,
         pub storage: Option<MachineStorage>,
     }
 
@@ -106,6 +130,7 @@ lenient_types! {
     pub struct Region {
         pub name: String,
         pub zones: Vec<Zone>,
+        pub access_restrictions: Vec<Named>,
     }
 
     pub struct Zone {

@@ -4,7 +4,7 @@
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 
-use super::profile::lenient_types;
+use super::profile::{Named, lenient_types};
 
 lenient_types! {
     pub struct Seed {
@@ -22,6 +22,7 @@ lenient_types! {
         provider: Provider,
         settings: Settings,
         backup: Option<Present>,
+        access_restrictions: Vec<Named>,
     }
 
     struct Provider {
@@ -60,6 +61,10 @@ impl Seed {
 
     pub fn region(&self) -> &str {
         &self.spec.provider.region
+    }
+
+    pub fn supports_access_restriction(&self, name: &str) -> bool {
+        self.spec.access_restrictions.iter().any(|restriction| restriction.name == name)
     }
 
     /// Whether the seed is open to new Shoots at all, whatever its health.

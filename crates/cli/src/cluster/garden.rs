@@ -4,10 +4,12 @@ use std::path::PathBuf;
 
 use anyhow::{Context, bail, ensure};
 use kube::api::{ListParams, PostParams};
+use kube::client::Body;
 use kube::config::KubeConfigOptions;
 use kube::core::{Request, Status};
-use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::de::DeserializeOwned;
 use serde_json::Value;
+use serde_json::value::RawValue;
 use trellis_api::gardener::{GROUP, VERSION};
 
 use super::connection::{Connection, load};
@@ -75,19 +77,46 @@ impl Garden {
         listed.with_context(|| format!("cannot list Gardener's {plural}"))
     }
 
-    /// Gardener's refusal to create `shoot`, or to put it in the place of `existing`, if it refuses.
+    /// Asks whether Gardener would create `shoot`, or put it in the place of `live`.
     pub(crate) async fn dry_run(
         &self,
+        name: &str,
         shoot: &Value,
-        existing: Option<&str>,
-    ) -> anyhow::Result<Option<Box<Status>>> {
+        live: Option<&RawValue>,
+    ) -> anyhow::Result<DryRun> {
         let params = PostParams { dry_run: true, ..PostParams::default() };
-        let (shoots, body) = (Request::new(self.path_of_shoots()), serde_json::to_vec(shoot)?);
-        let request = match existing {
-            Some(name) => shoots.replace(name, &params, body)?,
+        let shoots = Request::new(self.path_of_shoots());
+        let body = trellis_shoot::request_body(shoot, live.map(|live| live.get().as_bytes()));
+        let request = match live {
+            Some(_) => shoots.replace(name, &params, body)?,
             None => shoots.create(&params, body)?,
         };
-        let answer = self.server.send(self.server.client.request::<IgnoredAny>(request)).await;
-        Ok(answer.context("Gardener's dry run failed")?.err())
+        // kube's typed requests drop the headers.
+        let exchange = async {
+            let (head, body) = self.server.client.send(request.map(Body::from)).await?.into_parts();
+            Ok((head, body.collect_bytes().await?))
+        };
+        let answer = self.server.expect_ok(exchange).await;
+        let (head, body) = answer.context("Gardener's dry run failed")?;
+        let refusal = (!head.status.is_success())
+            .then(|| serde_json::from_slice(&body))
+            .transpose()
+            .with_context(|| format!("Gardener's dry run failed: HTTP {}", head.status))?;
+        let warnings = head.headers.get_all("warning").iter();
+        let warnings = warnings.filter_map(|header| warning_text(header.as_bytes())).collect();
+        Ok(DryRun { refusal, warnings })
     }
+}
+
+pub(crate) struct DryRun {
+    pub(crate) refusal: Option<Status>,
+    pub(crate) warnings: Vec<String>,
+}
+
+/// The text of a header such as `299 - "the field is deprecated"`. Kubernetes escapes only quotes
+/// and backslashes in it, as JSON does.
+fn warning_text(header: &[u8]) -> Option<String> {
+    let quoted = header.splitn(3, |byte| *byte == b' ').nth(2)?;
+    let text: String = serde_json::Deserializer::from_slice(quoted).into_iter().next()?.ok()?;
+    Some(trellis_diagnose::sanitize(&text, 500))
 }

@@ -3,50 +3,25 @@
 use trellis_api::{Cause, Diagnosis, Owner};
 
 use super::field_error::FieldError;
+use super::path::{self, POOLS};
 use crate::causes;
 use crate::text::{MAX_EVIDENCE, MAX_REMEDY, sanitize};
 
-const POOLS: &str = "spec.provider.workers[";
-const MAX_PATH: usize = 200;
-
-/// Shoot paths and the paths under the Runtime's `spec.shoot` that they are made from.
-/// Whatever is not here comes from the operator's configuration.
-const SOURCES: [(&str, &str); 19] = [
-    ("name", "name"),
-    ("metadata.name", "name"),
-    ("spec.region", "region"),
-    ("spec.purpose", "purpose"),
-    ("spec.controlPlane", "controlPlane"),
-    ("spec.kubernetes.version", "kubernetes.version"),
-    ("spec.secretBindingName", "secretBindingName"),
-    ("spec.credentialsBindingName", "secretBindingName"),
-    ("spec.networking.type", "networking.type"),
-    ("spec.networking.nodes", "networking.nodes"),
-    ("spec.networking.pods", "networking.pods"),
-    ("spec.networking.services", "networking.services"),
-    ("spec.provider", "provider"),
-    // Provider webhooks start their paths further in.
-    ("networks", "provider.infrastructureConfig.networks"),
-    ("infrastructureConfig", "provider.infrastructureConfig"),
-    ("controlPlaneConfig", "provider.controlPlaneConfig"),
-    ("networking.nodes", "networking.nodes"),
-    ("networking.pods", "networking.pods"),
-    ("networking.services", "networking.services"),
-];
-
-/// Parts of the Shoot that one switch in the Runtime decides as a whole.
-const SWITCHES: [(&str, &str); 3] = [
-    ("spec.networking.ipFamilies", "networking.dualStack"),
-    ("spec.seedSelector", "enforceSeedLocation"),
-    ("spec.accessRestrictions", "platformRegion"),
-];
+const CLUSTER_KUBELET: &str = "spec.kubernetes.kubelet";
 
 /// One diagnosis for each field at fault, less the faults that only follow from another.
 pub(super) fn diagnose(errors: Vec<FieldError>, pool_paths: &[String]) -> Vec<Diagnosis> {
-    let at_fault = |path| errors.iter().any(|error| error.path == path);
+    let errors = with_precise_paths(errors);
+    let at_fault = |path: &str| errors.iter().any(|error| error.path == path);
+    // Gardener judges the cluster's kubelet settings again for a pool that has its own version.
+    let is_inherited = |error: &FieldError| {
+        let setting = error.path.split_once("].kubernetes.kubelet");
+        setting.is_some_and(|(_, setting)| at_fault(&format!("{CLUSTER_KUBELET}{setting}")))
+    };
     let follows = |error: &FieldError| {
         error.path.starts_with(POOLS)
             && ((error.path.contains(".zones") && at_fault("spec.region"))
+                || is_inherited(error)
                 || (error.path.ends_with(".kubernetes.version")
                     && at_fault("spec.kubernetes.version")))
     };
@@ -62,14 +37,45 @@ pub(super) fn diagnose(errors: Vec<FieldError>, pool_paths: &[String]) -> Vec<Di
     diagnoses
 }
 
+/// Moves the errors that Gardener reports beside the field at fault, or above it.
+fn with_precise_paths(mut errors: Vec<FieldError>) -> Vec<FieldError> {
+    let is_self_hosted = |error: &FieldError| error.detail.contains("self-hosted");
+    let pool = errors.iter().filter(|error| is_self_hosted(error)).find_map(|error| {
+        let (index, _) = error.path.strip_prefix(POOLS)?.split_once(']')?;
+        Some(format!("{POOLS}{index}].controlPlane"))
+    });
+    for error in &mut errors {
+        let says = |sign| error.detail.contains(sign);
+        if is_self_hosted(error) {
+            error.path = pool.clone().unwrap_or_else(|| "spec.provider.workers".into());
+            error.kind = "Forbidden".into();
+            error.value = None;
+            error.detail = "a pool with controlPlane makes the Shoot self-hosted".into();
+        } else if says("(kubeReserved)") && error.path.ends_with(".kubelet") {
+            error.path.push_str(".kubeReserved");
+        } else if says("machine image") && error.path.ends_with(']') {
+            error.path.push_str(".machine.image");
+        } else if is_about_range(error) && error.path.contains("networks.") {
+            // The provider's subnets are all cut from this range.
+            error.path = "spec.networking.nodes".into();
+        }
+    }
+    errors
+}
+
+fn is_about_range(error: &FieldError) -> bool {
+    let signs = ["intersects with", "must not overlap", "must be a subset of"];
+    signs.iter().any(|sign| error.detail.contains(sign))
+}
+
 fn diagnosis(error: &FieldError, offered: &[&str], pool_paths: &[String]) -> Diagnosis {
     let is_retired = error.detail.contains("no longer supported") && error.path.ends_with("Name");
-    let diagnosis = match runtime_path(&error.path, pool_paths).filter(|_| !is_retired) {
+    let diagnosis = match path::in_runtime(&error.path, pool_paths).filter(|_| !is_retired) {
         Some(path) => {
             let (cause, rule) = cause(error);
             causes::diagnosis(cause, rule, &summary(error))
                 .with_remedy(sanitize(&remedy(error, cause, offered), MAX_REMEDY))
-                .at(sanitize(&path, MAX_PATH))
+                .at(path)
                 .needs_action_by(Owner::User)
         }
         None => {
@@ -91,31 +97,10 @@ fn diagnosis(error: &FieldError, offered: &[&str], pool_paths: &[String]) -> Dia
     diagnosis.with_evidence(sanitize(&error.text, MAX_EVIDENCE))
 }
 
-fn runtime_path(path: &str, pool_paths: &[String]) -> Option<String> {
-    if let Some(pool) = path.strip_prefix(POOLS).or(path.strip_prefix("workers[")) {
-        let (index, rest) = pool.split_once(']')?;
-        let pool = match index.parse::<usize>() {
-            Ok(index) if index < pool_paths.len() => pool_paths[index].clone(),
-            Ok(0) => "spec.shoot.provider.workers[0]".into(),
-            Ok(index) => format!("spec.shoot.provider.additionalWorkers[{}]", index - 1),
-            Err(_) => return Some("spec.shoot.provider.workers".into()),
-        };
-        return Some(pool + rest);
-    }
-    let below = |start| {
-        path.strip_prefix(start).filter(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
-    };
-    let copied =
-        SOURCES.iter().find_map(|(from, to)| Some(format!("spec.shoot.{to}{}", below(from)?)));
-    copied.or_else(|| {
-        SWITCHES.iter().find_map(|(from, to)| below(from).map(|_| format!("spec.shoot.{to}")))
-    })
-}
-
 fn cause(error: &FieldError) -> (Cause, &'static str) {
     let (path, says) = (&*error.path, |sign| error.detail.contains(sign));
     let is_image = path.contains(".machine.image");
-    if says("intersects with") || says("must not overlap") || says("must be a subset of") {
+    if is_about_range(error) {
         (Cause::NetworkConflict, "refused-network")
     } else if error.kind == "Required value" {
         (Cause::InvalidSpec, "refused-field")
@@ -178,6 +163,13 @@ fn remedy(error: &FieldError, cause: Cause, offered: &[&str]) -> String {
     }
     let advice = match &*error.kind {
         _ if says("immutable") => "Put the former value back: only a new cluster can have another.",
+        _ if says("does not support container runtime") => {
+            "Leave it out, or choose an image version that has this runtime."
+        }
+        _ if says("self-hosted") => "Leave controlPlane out of the pool.",
+        _ if says("feature gate is disabled") => {
+            "Use AutoRollingUpdate: this landscape has no other."
+        }
         _ if says("downgrade") => "Keep the version that the cluster runs, or choose a later one.",
         _ if says("skip a minor") => "Upgrade by one minor version at a time.",
         _ if says("less than minimum") => "Raise the maximum, or lower the minimum.",

@@ -83,7 +83,7 @@ impl FieldError {
     pub(super) fn offered(&self) -> Vec<&str> {
         let lists = ["supported values: ", " are: [", " are ["];
         let list = lists.iter().find_map(|start| Some(self.detail.split_once(start)?.1));
-        let list = list.unwrap_or_default().trim_end_matches(']');
+        let list = list.unwrap_or_default().trim_matches(['[', ']']);
         if list.starts_with('"') {
             list.split('"').skip(1).step_by(2).collect()
         } else {

@@ -2,9 +2,11 @@
 
 mod field;
 mod field_error;
+mod path;
 mod sentence;
 
 use kube::core::Status;
+use serde_json::Value;
 use trellis_api::{Cause, Diagnosis, Owner, gardener};
 
 use self::field_error::FieldError;
@@ -32,11 +34,12 @@ pub enum Refusal {
 /// What kube puts in place of the reason when the body was no `Status`.
 const NO_STATUS_BODY: &str = "Failed to parse error data";
 
-const TOO_EARLY: [(&str, &str); 7] = [
+const TOO_EARLY: [(&str, &str); 8] = [
     ("object is being deleted", "A Shoot of this name is still being deleted."),
     ("advertisedAddresses", "The cluster's API server has no address yet."),
     ("could not get client CA", "The cluster has no certificate authority yet."),
     ("could not get cluster CA", "The cluster has no certificate authority yet."),
+    ("is currently hibernated and cannot be scaled", "The cluster has not woken up yet."),
     ("cannot change shoot spec during", MIGRATING),
     ("cannot mark shoot for deletion during", MIGRATING),
     ("has been rescheduled to a new seed", MIGRATING),
@@ -60,7 +63,7 @@ impl Catalogue {
         if let Some(passing) = passing_fault(status, message) {
             return passing;
         }
-        let mut diagnoses = sentence::read(message);
+        let mut diagnoses = sentence::read(message, pool_paths);
         if diagnoses.is_empty() && (status.code < 500 || message.contains("denied the request")) {
             diagnoses = field::diagnose(errors, pool_paths);
         }
@@ -74,6 +77,22 @@ impl Catalogue {
             }
         }
         Refusal::Definite(diagnoses)
+    }
+
+    /// Like [`Catalogue::read_refusal`] for a create or an update, but it can name what the
+    /// `shoot` that was sent refers to, where Gardener does not.
+    pub fn read_write_refusal(
+        &self,
+        status: &Status,
+        shoot: &Value,
+        pool_paths: &[String],
+    ) -> Refusal {
+        let name = shoot["metadata"]["name"].as_str().unwrap_or_default();
+        let mut refusal = self.read_refusal(status, name, pool_paths);
+        if let Refusal::Definite(diagnoses) = &mut refusal {
+            diagnoses.iter_mut().for_each(|diagnosis| sentence::name_resources(diagnosis, shoot));
+        }
+        refusal
     }
 
     fn unknown_refusal(&self, message: &str) -> Vec<Diagnosis> {

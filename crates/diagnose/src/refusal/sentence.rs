@@ -6,9 +6,11 @@
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
+use serde_json::Value;
 use trellis_api::Cause::{self, *};
 use trellis_api::{Diagnosis, Owner};
 
+use super::path;
 use crate::causes;
 use crate::text::{MAX_EVIDENCE, ascii, sanitize};
 
@@ -17,12 +19,14 @@ struct Sentence {
     pattern: &'static str,
     cause: Cause,
     owner: Owner,
-    /// Under the Runtime's `spec.shoot`.
+    /// Under the Runtime's `spec.shoot`. A pattern can instead capture the Shoot's as `path`.
     field: Option<&'static str>,
     /// With `$1` for the pattern's first group.
     summary: &'static str,
     remedy: &'static str,
 }
+
+const UNREADABLE: &str = "reference-unreadable";
 
 const SENTENCES: &[Sentence] = &[
     Sentence {
@@ -35,13 +39,23 @@ const SENTENCES: &[Sentence] = &[
         remedy: "Make the operator's service account a member of the project, with the role admin.",
     },
     Sentence {
-        rule: "reference-unreadable",
+        rule: "credentials-unreadable",
+        pattern: r#"is not allowed to read the (?:previously|newly) referenced (\w+) "([^"]*)""#,
+        cause: GardenerAccessDenied,
+        owner: Owner::Platform,
+        field: None,
+        summary: "To change a cluster's binding, the operator must be allowed to read the $1 \"$2\".",
+        remedy: "Grant its service account get on the credentials of both the old and the new binding.",
+    },
+    Sentence {
+        rule: UNREADABLE,
         pattern: r"cannot reference a .{1,40} you are not allowed to read|is not allowed to set \.spec",
         cause: GardenerAccessDenied,
         owner: Owner::Platform,
         field: None,
         summary: "The Shoot refers to something that the operator may not read or set.",
-        remedy: "Give the operator's service account access to what the evidence names.",
+        remedy: "Grant the operator's service account get on each object in the Shoot's spec.resources, \
+                 such as the audit log's Secret, or the right that the evidence names.",
     },
     Sentence {
         rule: "dual-approval",
@@ -54,7 +68,17 @@ const SENTENCES: &[Sentence] = &[
     },
     Sentence {
         rule: "binding-missing",
-        pattern: r#"(?i)(?:secret|credentials)bindings?\.[\w.]+ "([^"]*)" not found|could not find referenced (?:secret|credentials) ?binding"#,
+        pattern: r#"(?i)credentialsbindings?\.[\w.]+ "([^"]*)" not found|could not find referenced credentials ?binding"#,
+        cause: CredentialsMissing,
+        owner: Owner::Account,
+        field: Some("secretBindingName"),
+        summary: "The Gardener project has no CredentialsBinding \"$1\".",
+        remedy: "Create it in the project. From Kubernetes 1.34 on a SecretBinding no longer does: the \
+                 cluster needs a CredentialsBinding of the same name, to the same Secret.",
+    },
+    Sentence {
+        rule: "binding-missing",
+        pattern: r#"(?i)secretbindings?\.[\w.]+ "([^"]*)" not found|could not find referenced secret ?binding"#,
         cause: CredentialsMissing,
         owner: Owner::Account,
         field: Some("secretBindingName"),
@@ -114,6 +138,24 @@ const SENTENCES: &[Sentence] = &[
         field: None,
         summary: "The Shoot's seed is gone, or cannot host it.",
         remedy: "Ask the landscape's operators to move the Shoot to another seed.",
+    },
+    Sentence {
+        rule: "exposure-class-missing",
+        pattern: r#"(?i)exposureclass(?:es)?\.[\w.]+ "([^"]*)" not found"#,
+        cause: OperatorMisconfigured,
+        owner: Owner::Platform,
+        field: None,
+        summary: "Gardener has no exposure class \"$1\".",
+        remedy: "Set converter.provider.openstack.exposureClassName to one that exists.",
+    },
+    Sentence {
+        rule: "type-unregistered",
+        pattern: r#"non-registered (networking|container runtime) type: (?<path>\S+) \("([^"]*)"\)"#,
+        cause: ExtensionUnavailable,
+        owner: Owner::User,
+        field: None,
+        summary: "The landscape has no $1 of type \"$3\".",
+        remedy: "Name a type that the landscape has, or ask its operators to register this one.",
     },
     Sentence {
         rule: "type-unregistered",
@@ -193,7 +235,7 @@ static PATTERNS: LazyLock<Vec<Regex>> =
     LazyLock::new(|| SENTENCES.iter().map(|sentence| ascii(sentence.pattern)).collect());
 
 /// The diagnoses of the first sentence that the message holds, one for each time that it does.
-pub(super) fn read(message: &str) -> Vec<Diagnosis> {
+pub(super) fn read(message: &str, pool_paths: &[String]) -> Vec<Diagnosis> {
     let mut known = SENTENCES.iter().zip(&*PATTERNS);
     let Some((sentence, pattern)) = known.find(|(_, it)| it.is_match(message.as_bytes())) else {
         return Vec::new();
@@ -212,8 +254,27 @@ pub(super) fn read(message: &str) -> Vec<Diagnosis> {
             .needs_action_by(sentence.owner)
             .with_evidence(sanitize(evidence, MAX_EVIDENCE))
             .with_remedy(sentence.remedy);
-        diagnosis.field = sentence.field.map(|field| format!("spec.shoot.{field}"));
+        let named = found.name("path").map(|path| String::from_utf8_lossy(path.as_bytes()));
+        diagnosis.field = (sentence.field.map(|field| format!("spec.shoot.{field}")))
+            .or_else(|| path::in_runtime(&named?, pool_paths));
         diagnosis
     });
     crate::rank(diagnoses.collect())
+}
+
+/// Gardener does not say which of the Shoot's resources may not be read.
+pub(super) fn name_resources(diagnosis: &mut Diagnosis, shoot: &Value) {
+    let resources = shoot["spec"]["resources"].as_array().into_iter().flatten();
+    let names: Vec<_> = (resources.map(|resource| &resource["resourceRef"]))
+        .filter_map(|it| Some(format!("{} {}", it["kind"].as_str()?, it["name"])))
+        .collect();
+    if diagnosis.rule == UNREADABLE
+        && diagnosis.evidence.contains("a resource")
+        && !names.is_empty()
+    {
+        let names = sanitize(&names.join(" or "), 200);
+        diagnosis.summary =
+            format!("The Shoot refers to the {names}, which the operator may not read.");
+        diagnosis.remedy = "Grant the operator's service account get on it, by name.".to_owned();
+    }
 }

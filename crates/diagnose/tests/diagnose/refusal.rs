@@ -1,8 +1,10 @@
-//! Gardener's refusals, in the words of two generations.
+//! Gardener's refusals, in the words of each generation.
 
+use kube::CustomResourceExt;
 use kube::core::Status;
 use serde::Deserialize;
-use trellis_api::{Diagnosis, Retry};
+use serde_json::json;
+use trellis_api::{Diagnosis, Retry, Runtime};
 use trellis_diagnose::{Catalogue, Refusal};
 
 use crate::{fixture, yaml};
@@ -19,9 +21,13 @@ fn read(status: &Status, pool_paths: &[String]) -> Refusal {
     Catalogue::builtin().read_refusal(status, "probe", pool_paths)
 }
 
+fn cases() -> impl Iterator<Item = Case> {
+    let files = ["", "-current", "-1.150", "-1.155"].into_iter();
+    files.flat_map(|suffix| yaml::<Vec<Case>>(&fixture(&format!("refusals{suffix}.yaml"))))
+}
+
 fn recorded(name: &str, pool_paths: &[String]) -> Vec<Diagnosis> {
-    let cases: Vec<Case> = yaml(&fixture("refusals.yaml"));
-    match read(&cases.iter().find(|case| case.name == name).unwrap().status, pool_paths) {
+    match read(&cases().find(|case| case.name == name).unwrap().status, pool_paths) {
         Refusal::Definite(diagnoses) => diagnoses,
         other => panic!("{name}: {other:?}"),
     }
@@ -29,8 +35,8 @@ fn recorded(name: &str, pool_paths: &[String]) -> Vec<Diagnosis> {
 
 #[test]
 fn each_refusal_is_read_as_labelled() {
-    let files = ["refusals.yaml", "refusals-current.yaml"];
-    for case in files.iter().flat_map(|file| yaml::<Vec<Case>>(&fixture(file))) {
+    let mut wrong = Vec::new();
+    for case in cases() {
         let reading = match read(&case.status, &[]) {
             Refusal::Definite(all) => {
                 let is_complete = |it: &Diagnosis| {
@@ -53,8 +59,11 @@ fn each_refusal_is_read_as_labelled() {
             Refusal::NotYet(_) => "NotYet".to_owned(),
             step => format!("{step:?}"),
         };
-        assert_eq!(reading, case.reading, "{}", case.name);
+        if reading != case.reading {
+            wrong.push(format!("{}: {reading}, not {}", case.name, case.reading));
+        }
     }
+    assert!(wrong.is_empty(), "{wrong:#?}");
 }
 
 #[test]
@@ -65,6 +74,8 @@ fn each_fault_is_reported_once() {
         ("cidr-malformed", 1),
         ("region-unknown", 1),
         ("patch-version-down", 1),
+        ("cluster-kubelet-gate-unknown", 1),
+        ("a pool for the control plane", 1),
     ];
     for (name, count) in cases {
         assert_eq!(recorded(name, &[]).len(), count, "{name}");
@@ -81,6 +92,8 @@ fn the_remedy_is_the_likely_fix() {
         ("machine-type-not-in-zone", "Choose one of: m6i.large, m6i.xlarge."),
         ("image-version-unknown", "Choose one of: gardenlinux:1443.9.0, gardenlinux:1592.4.0."),
         ("kubernetes-version-unknown", "Choose one of: 1.31.2 (preview), 1.30.6,"),
+        ("runtime-not-in-image", "Leave it out, or choose an image"),
+        ("credentials-binding-missing", "Create it in the project. From Kubernetes 1.34"),
         ("patch-pods-cidr", "Put the former value back"),
     ];
     for (name, remedy) in cases {
@@ -95,4 +108,35 @@ fn a_pool_is_named_by_its_place_in_the_runtime() {
         ["additionalWorkers[2]", "workers[0]"].map(|it| format!("spec.shoot.provider.{it}"));
     let field = recorded("volume-size-gb", &paths).remove(0).field;
     assert_eq!(field.as_deref(), Some("spec.shoot.provider.additionalWorkers[2].volume.size"));
+}
+
+#[test]
+fn every_field_is_in_the_runtimes_schema() {
+    let crd = json!(Runtime::crd());
+    let diagnoses = cases().flat_map(|case| match read(&case.status, &[]) {
+        Refusal::Definite(diagnoses) => diagnoses,
+        _ => Vec::new(),
+    });
+    let fields: Vec<_> = diagnoses.filter_map(|diagnosis| diagnosis.field).collect();
+    assert!(fields.len() > 100);
+    for field in fields {
+        let root = &crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"];
+        let schema = field.split('.').fold(root, |schema, key| match key.split_once('[') {
+            Some((list, _)) => &schema["properties"][list]["items"],
+            None => &schema["properties"][key],
+        });
+        assert!(schema.is_object(), "{field}");
+    }
+}
+
+#[test]
+fn an_unreadable_reference_is_named() {
+    let status = cases().find(|case| case.name == "resource-unreadable").unwrap().status;
+    let secret = json!({"name": "log", "resourceRef": {"kind": "Secret", "name": "audit-eu"}});
+    let shoot = json!({"metadata": {"name": "probe"}, "spec": {"resources": [secret]}});
+    let Refusal::Definite(found) = Catalogue::builtin().read_write_refusal(&status, &shoot, &[])
+    else {
+        panic!("it is definite");
+    };
+    assert!(found[0].summary.contains(r#"Secret "audit-eu""#), "{found:#?}");
 }

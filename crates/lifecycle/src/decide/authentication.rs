@@ -10,8 +10,9 @@ use crate::model::{Action, Seen, diagnoses};
 
 /// What it takes to bring the ConfigMap in line with `plan`, if anything.
 pub(super) fn write(scope: &Scope, plan: &Plan) -> Option<Action> {
-    let wanted = plan.authentication.as_ref()?;
-    let mut config_map = match &scope.observed.live.authentication {
+    let live = &scope.observed.live.authentication;
+    let wanted = &plan.authentication_over(live.as_ref().present())?;
+    let mut config_map = match live {
         Seen::Unknown => return Some(Action::ReadAuthentication),
         Seen::Absent => wanted.clone(),
         Seen::Present(live) => {

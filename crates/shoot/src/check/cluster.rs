@@ -1,27 +1,27 @@
 //! The settings of the cluster as a whole.
 
 use serde_json::Value;
-use trellis_api::gardener::Seed;
 use trellis_api::keys::label;
-use trellis_api::{Cause, Diagnosis, Owner};
 
-use super::{immutable, not_among, offers, syntax};
+use super::syntax;
 use crate::cloud::Cloud;
-use crate::findings::{Findings, alternatives, fault, invalid, misconfigured, quote};
+use crate::feature_gates;
+use crate::findings::{Findings, immutable, invalid, misconfigured, not_among, quote};
+use crate::input::RenderInput;
 use crate::json::{Json, stated};
-use crate::order::Order;
-use crate::render::is_complete;
+use crate::paths::{KUBELET, KUBERNETES_VERSION, POOL_VERSION, WORKERS};
+use crate::version::minor_of;
 
 /// Gardener's limit for the names of project and Shoot together.
 const LONGEST_NAMES: usize = 21;
 
-pub(super) fn check(order: &Order, shoot: &Value, findings: &mut Findings) {
-    if order.creating {
-        names(order, findings);
-        profile_type(order, findings);
+pub(super) fn check(input: &RenderInput, shoot: &Value, findings: &mut Findings) {
+    if input.creating {
+        names(input, findings);
+        profile_type(input, findings);
     }
-    required(order, findings);
-    unchangeable(order, shoot, findings);
+    required(input, findings);
+    unchangeable(input, shoot, findings);
 
     let clouds = Cloud::ALL.map(Cloud::name);
     let purposes = ["evaluation", "testing", "development", "production"];
@@ -36,20 +36,18 @@ pub(super) fn check(order: &Order, shoot: &Value, findings: &mut Findings) {
         ("spec.purpose", "spec.shoot.purpose", "purpose-unknown", "purpose", &purposes),
     ] {
         if let Some(fault) =
-            order.changed(shoot, path).and_then(|value| not_among(rule, what, value, allowed))
+            input.changed(shoot, path).and_then(|value| not_among(rule, what, value, allowed))
         {
             findings.refuse(fault.at(field));
         }
     }
-    if offers::check_region(order, findings) && order.creating {
-        seed_location(order, findings);
-    }
-    high_availability(order, shoot, findings);
-    issuers(order, findings);
+    high_availability(input, shoot, findings);
+    label_values(input, findings);
+    configured_gates(input, shoot, findings);
 }
 
-fn names(order: &Order, findings: &mut Findings) {
-    let (name, project) = (&*order.identity.shoot, order.cx.project);
+fn names(input: &RenderInput, findings: &mut Findings) {
+    let (name, project) = (&*input.identity.shoot, input.cx.project);
     let most = LONGEST_NAMES.saturating_sub(project.len());
     let problem = if !syntax::is_dns_label(name) || name.contains("--") {
         Some(("shoot-name-syntax", "is not valid".to_owned()))
@@ -64,7 +62,7 @@ fn names(order: &Order, findings: &mut Findings) {
     };
     if let Some((rule, problem)) = problem {
         let origin =
-            if stated(&order.wanted.name).is_some() { "" } else { ", taken from the Runtime's," };
+            if stated(&input.wanted.name).is_some() { "" } else { ", taken from the Runtime's," };
         let summary = format!("The Shoot's name {}{origin} {problem}.", quote(name));
         findings.refuse(
             invalid(rule, summary).at("spec.shoot.name").with_remedy(syntax::rename(name, most)),
@@ -72,7 +70,7 @@ fn names(order: &Order, findings: &mut Findings) {
     }
 
     // The id becomes a label's value, and the name of the GardenerCluster.
-    let id = &*order.identity.runtime_id;
+    let id = &*input.identity.runtime_id;
     if id != name && (id.len() > 63 || !syntax::is_dns_name(id)) {
         findings.refuse(
             invalid(
@@ -89,10 +87,10 @@ fn names(order: &Order, findings: &mut Findings) {
     }
 }
 
-fn profile_type(order: &Order, findings: &mut Findings) {
-    let (Some(cloud), Some(profile)) = (order.cloud, order.cx.profile) else { return };
+fn profile_type(input: &RenderInput, findings: &mut Findings) {
+    let (Some(cloud), Some(profile)) = (input.cloud, input.cx.profile) else { return };
     let (name, type_) = (&profile.metadata.name, &profile.spec.type_);
-    if order.config.profile_name(order.runtime) == Some(name)
+    if input.config.profile_name(input.runtime) == Some(name)
         && !type_.is_empty()
         && type_ != cloud.name()
     {
@@ -107,8 +105,8 @@ fn profile_type(order: &Order, findings: &mut Findings) {
     }
 }
 
-fn required(order: &Order, findings: &mut Findings) {
-    let wanted = order.wanted;
+fn required(input: &RenderInput, findings: &mut Findings) {
+    let wanted = input.wanted;
     for (value, field, what, remedy) in [
         (&wanted.provider.type_, "provider.type", "provider", r#"Name the cloud, such as "aws"."#),
         (&wanted.region, "region", "region", "Name a region of the cloud profile."),
@@ -136,7 +134,7 @@ fn required(order: &Order, findings: &mut Findings) {
     );
 }
 
-fn unchangeable(order: &Order, shoot: &Value, findings: &mut Findings) {
+fn unchangeable(input: &RenderInput, shoot: &Value, findings: &mut Findings) {
     for (path, what) in [
         ("provider.type", "provider"),
         ("region", "region"),
@@ -144,15 +142,15 @@ fn unchangeable(order: &Order, shoot: &Value, findings: &mut Findings) {
         ("networking.type", "network plugin"),
     ] {
         let in_shoot = format!("spec.{path}");
-        if let Some(before) = order.changed(shoot, &in_shoot).and(order.live.text(&in_shoot)) {
+        if let Some(before) = input.changed(shoot, &in_shoot).and(input.live.text(&in_shoot)) {
             findings.refuse(immutable(what, before).at(format!("spec.shoot.{path}")));
         }
     }
 }
 
-fn high_availability(order: &Order, shoot: &Value, findings: &mut Findings) {
+fn high_availability(input: &RenderInput, shoot: &Value, findings: &mut Findings) {
     const PATH: &str = "spec.controlPlane.highAvailability.failureTolerance.type";
-    let live = order.live;
+    let live = input.live;
     let Some(wanted) = shoot.at(PATH).as_str().filter(|wanted| live.at(PATH) != wanted) else {
         return;
     };
@@ -174,59 +172,42 @@ fn high_availability(order: &Order, shoot: &Value, findings: &mut Findings) {
     }
 }
 
-fn seed_location(order: &Order, findings: &mut Findings) {
-    let Some(seeds) = order.cx.seeds.filter(|_| order.wanted.enforce_seed_location == Some(true))
-    else {
-        return;
-    };
-    let (provider, region) = (order.runtime.provider(), order.runtime.region());
-    let offered = || seeds.iter().filter(|seed| seed.provider() == provider && seed.is_offered());
-    let here: Vec<_> = offered().filter(|seed| seed.region() == region).collect();
-    if here.iter().any(|seed| seed.is_usable()) {
-        return;
+/// These become labels of the Shoot or of the GardenerCluster, without which there is no kubeconfig.
+fn label_values(input: &RenderInput, findings: &mut Findings) {
+    let labels = input.runtime.metadata.labels.iter().flatten();
+    let labels = labels.filter(|(key, _)| *key != label::RUNTIME_ID);
+    // Where there is a profile, it has judged the region.
+    let region = Some(input.runtime.region()).filter(|_| input.creating && input.profile.is_none());
+    let values = (labels.map(|(_, value)| ("metadata.labels", Some(&**value)))).chain([
+        ("spec.shoot.region", region),
+        ("spec.shoot.platformRegion", stated(&input.wanted.platform_region)),
+    ]);
+    for (field, value) in values {
+        if let Some(value) = value.filter(|value| !syntax::is_label_value(value)) {
+            let summary = format!("{} cannot be the value of a label.", quote(value));
+            let remedy = format!("Use {}.", syntax::LABEL_CHARACTERS);
+            findings.refuse(invalid("label-syntax", summary).at(field).with_remedy(remedy));
+        }
     }
-    let fault = if here.is_empty() {
-        let mut regions: Vec<_> = offered().map(Seed::region).collect();
-        regions.sort_unstable();
-        regions.dedup();
-        let elsewhere = if regions.is_empty() {
-            String::new()
-        } else {
-            format!(", or move to {}", alternatives(&regions))
-        };
-        let summary = format!("Gardener has no seed for {} in {}.", quote(provider), quote(region));
-        fault(Cause::NoSeedAvailable, "no-seed-in-region", summary)
-            .with_remedy(format!("Set it to false{elsewhere}."))
-    } else {
-        Diagnosis::new(
-            Cause::NoSeedAvailable,
-            "no-ready-seed-in-region",
-            format!("No seed in {} is ready.", quote(region)),
-        )
-        .retried_for(Owner::Gardener)
-        .with_remedy("Wait for a seed to recover, or set it to false.")
-    };
-    findings.refuse(fault.at("spec.shoot.enforceSeedLocation"));
 }
 
-fn issuers(order: &Order, findings: &mut Findings) {
-    let Some(server) = order.api_server() else { return };
-    let main = server.oidc_config.as_deref().map(|issuer| ("oidcConfig".to_owned(), issuer));
-    // The additional issuers of a running cluster are not in its Shoot, so their past is unknown.
-    let additional =
-        server.additional_oidc_config.iter().flatten().filter(|_| order.creating).enumerate();
-    let additional =
-        additional.map(|(index, issuer)| (format!("additionalOidcConfig[{index}]"), &issuer.oidc));
-    for (path, issuer) in
-        main.into_iter().chain(additional).filter(|(_, issuer)| is_complete(issuer))
+fn configured_gates(input: &RenderInput, shoot: &Value, findings: &mut Findings) {
+    let version = minor_of(shoot.text(KUBERNETES_VERSION));
+    // A pool that is held back without kubelet settings of its own runs with the cluster's.
+    let held_back = shoot.list(WORKERS).iter().filter(|pool| pool.at(KUBELET).is_null());
+    let oldest =
+        held_back.filter_map(|pool| minor_of(pool.text(POOL_VERSION))).chain(version).min();
+    for (component, key, version) in
+        [("kubeAPIServer", "kubeApiServer", version), ("kubelet", "kubelet", oldest)]
     {
-        // The URL is not quoted, since it could carry a password.
-        if stated(&issuer.issuer_url).is_some_and(|url| !url.starts_with("https://")) {
-            findings.refuse(
-                invalid("issuer-not-https", "The issuer's URL does not use https.")
-                    .at(format!("spec.shoot.kubernetes.kubeAPIServer.{path}.issuerURL"))
-                    .with_remedy(r#"Start it with "https://"."#),
-            );
+        let path = format!("spec.kubernetes.{component}");
+        for (name, objection) in feature_gates::refused(shoot.at(&path), version) {
+            if input.live.at(&path)["featureGates"][&name].is_null() {
+                let summary = format!("The feature gate {} {objection}.", quote(&name));
+                let remedy = format!("Correct converter.kubernetes.{key}.featureGates.");
+                findings
+                    .refuse(misconfigured("feature-gate-configured", summary).with_remedy(remedy));
+            }
         }
     }
 }

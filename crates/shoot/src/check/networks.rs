@@ -7,12 +7,13 @@ use ipnet::{IpNet, Ipv4Net};
 use serde_json::Value;
 use trellis_api::Cause;
 
-use super::immutable;
+use super::syntax;
 use crate::cloud::Cloud;
-use crate::findings::{Findings, fault, invalid, quote};
+use crate::extension::ACL;
+use crate::findings::{Findings, fault, immutable, invalid, quote, suggest};
+use crate::input::RenderInput;
 use crate::json::Json;
-use crate::order::Order;
-use crate::render::{ACL, overlap};
+use crate::render::overlap;
 
 /// Gardener's tunnel between seed and cluster uses 240.0.0.0 to 244.255.255.255.
 const RESERVED: [Ipv4Net; 2] = [
@@ -31,10 +32,10 @@ fn field(key: &str) -> String {
     format!("spec.shoot.networking.{key}")
 }
 
-pub(super) fn check(order: &Order, shoot: &Value, findings: &mut Findings) {
-    let stated = order.networks().into_iter().filter(|(key, _)| *key != "type");
+pub(super) fn check(input: &RenderInput, shoot: &Value, findings: &mut Findings) {
+    let stated = input.networks().into_iter().filter(|(key, _)| *key != "type");
     let ranges: Vec<_> =
-        stated.filter_map(|(key, wanted)| range(order, shoot, key, wanted, findings)).collect();
+        stated.filter_map(|(key, wanted)| range(input, shoot, key, wanted, findings)).collect();
     for (index, later) in ranges.iter().enumerate() {
         for earlier in ranges[..index].iter().filter(|earlier| overlap(earlier.net, later.net)) {
             let (this, other) = if later.is_new { (later, earlier) } else { (earlier, later) };
@@ -49,24 +50,38 @@ pub(super) fn check(order: &Order, shoot: &Value, findings: &mut Findings) {
             }
         }
     }
-    acl(order, shoot, findings);
+    plugin(input, shoot, findings);
+    acl(input, shoot, findings);
+}
+
+/// Only the landscape knows its plugins, but it makes a label of the name.
+fn plugin(input: &RenderInput, shoot: &Value, findings: &mut Findings) {
+    const USUAL: [&str; 2] = ["calico", "cilium"];
+    let Some(name) = shoot.text("spec.networking.type").filter(|_| input.creating) else { return };
+    let is_miswritten =
+        USUAL.iter().any(|usual| *usual != name && usual.eq_ignore_ascii_case(name));
+    if is_miswritten || !syntax::is_label_value(name) {
+        let summary = format!("{} is not the name of a network plugin.", quote(name));
+        let fault = invalid("network-type-syntax", summary).with_remedy(suggest(name, &USUAL));
+        findings.refuse(fault.at(field("type")));
+    }
 }
 
 /// Checks one range by itself, and gives it if it is sound.
 fn range(
-    order: &Order,
+    input: &RenderInput,
     shoot: &Value,
     key: &'static str,
     wanted: Option<&str>,
     findings: &mut Findings,
 ) -> Option<Range> {
     let (text, live) =
-        (shoot.at("spec.networking").text(key)?, order.live.at("spec.networking").text(key));
+        (shoot.at("spec.networking").text(key)?, input.live.at("spec.networking").text(key));
     let net = text.parse::<Ipv4Net>().ok();
     if wanted.is_none() || live == Some(text) {
         return Some(Range { key, net: net?, is_new: false });
     }
-    let may_grow = key == "nodes" && matches!(order.cloud, Some(Cloud::Azure | Cloud::Gcp));
+    let may_grow = key == "nodes" && matches!(input.cloud, Some(Cloud::Azure | Cloud::Gcp));
     let grows = |before: &str| {
         net.zip(before.parse::<Ipv4Net>().ok()).is_some_and(|(net, before)| net.contains(&before))
     };
@@ -99,13 +114,13 @@ fn range(
     None
 }
 
-fn acl(order: &Order, shoot: &Value, findings: &mut Findings) {
-    let [applied, running] = [shoot, order.live].map(|shoot| {
+fn acl(input: &RenderInput, shoot: &Value, findings: &mut Findings) {
+    let [applied, running] = [shoot, input.live].map(|shoot| {
         let acl = shoot.entry("spec.extensions", "type", ACL).unwrap_or(&Value::Null);
         BTreeSet::from_iter(acl.texts("providerConfig.rule.cidrs"))
     });
-    for (index, range) in order.allowed_cidrs().iter().enumerate() {
-        let is_new = order.creating || (applied.contains(&**range) && !running.contains(&**range));
+    for (index, range) in input.allowed_cidrs().iter().enumerate() {
+        let is_new = input.creating || (applied.contains(&**range) && !running.contains(&**range));
         if is_new && range.parse::<IpNet>().is_err() {
             let remedy = match range.parse::<IpAddr>() {
                 Ok(address) => format!("Set it to \"{}\".", IpNet::from(address)),

@@ -3,21 +3,23 @@
 use trellis_api::Cause;
 use trellis_api::gardener::{MachineType, Region, Zone};
 
-use super::{MergedPool, not_among};
+use super::merged::MergedPool;
 use crate::cloud::Cloud;
-use crate::findings::{Findings, alternatives, fault, invalid, quote, suggest, use_one_of};
+use crate::findings::{
+    Findings, alternatives, fault, invalid, not_among, quote, suggest, use_one_of,
+};
+use crate::input::RenderInput;
 use crate::json::Json;
-use crate::order::Order;
 use crate::paths::WORKERS;
 
-fn region<'a>(order: &Order<'a>) -> Option<&'a Region> {
-    order.profile?.spec.regions.iter().find(|region| region.name == order.wanted.region)
+pub(super) fn region<'a>(input: &RenderInput<'a>) -> Option<&'a Region> {
+    input.profile?.spec.regions.iter().find(|region| region.name == input.wanted.region)
 }
 
 /// Says whether the region passed.
-pub(super) fn check_region(order: &Order, findings: &mut Findings) -> bool {
-    let name = &order.wanted.region;
-    let Some(profile) = order.profile.filter(|_| order.creating && !name.is_empty()) else {
+pub(super) fn check_region(input: &RenderInput, findings: &mut Findings) -> bool {
+    let name = &input.wanted.region;
+    let Some(profile) = input.profile.filter(|_| input.creating && !name.is_empty()) else {
         return !name.is_empty();
     };
     let offered: Vec<_> = profile.spec.regions.iter().map(|region| &*region.name).collect();
@@ -27,16 +29,11 @@ pub(super) fn check_region(order: &Order, findings: &mut Findings) -> bool {
 }
 
 impl<'a> MergedPool<'a> {
-    pub(super) fn machine_type(&self) -> Option<&'a MachineType> {
-        let offers = &self.order.profile?.spec.machine_types;
-        offers.iter().find(|offer| offer.name == self.pool.wanted.machine.type_)
-    }
-
     /// The zones in which a machine or volume type would be new: all of the pool's if the type
     /// is, else those that the pool is entering.
     pub(super) fn zones_to_check(&self, type_is_new: bool) -> Vec<&'a Zone> {
         let (zones, running) = (self.merged.texts("zones"), self.pool.live.texts("zones"));
-        let offered = region(self.order).into_iter().flat_map(|region| &region.zones);
+        let offered = region(self.input).into_iter().flat_map(|region| &region.zones);
         offered
             .filter(|zone| {
                 zones.contains(&&*zone.name) && (type_is_new || !running.contains(&&*zone.name))
@@ -52,7 +49,12 @@ pub(super) fn check_machine(pool: &MergedPool, findings: &mut Findings) {
         return findings
             .refuse(fault.at(field).with_remedy("Name a machine type of the cloud profile."));
     }
-    let Some(profile) = pool.order.profile else { return };
+    let architecture = pool.changed("machine.architecture");
+    let known = |name| not_among("architecture-unknown", "architecture", name, &["amd64", "arm64"]);
+    if let Some(fault) = architecture.and_then(known) {
+        return findings.refuse(fault.at(pool.field("machine.architecture")));
+    }
+    let Some(profile) = pool.input.profile else { return };
     let is_new = pool.differs("machine.type");
     let lacks =
         |zone: &&Zone, name: &str| zone.unavailable_machine_types.iter().any(|other| other == name);
@@ -114,10 +116,10 @@ pub(super) fn check_machine(pool: &MergedPool, findings: &mut Findings) {
 }
 
 pub(super) fn check_zones(pool: &MergedPool, findings: &mut Findings) {
-    let order = pool.order;
+    let input = pool.input;
     let offered: Option<Vec<_>> =
-        region(order).map(|region| region.zones.iter().map(|zone| &*zone.name).collect());
-    let azure = order.cloud == Some(Cloud::Azure);
+        region(input).map(|region| region.zones.iter().map(|zone| &*zone.name).collect());
+    let azure = input.cloud == Some(Cloud::Azure);
     let unzoned = azure && pool.shoot.at("spec.provider.infrastructureConfig.zoned") != true;
     let remedy = || match offered.as_deref() {
         Some([]) => "Leave the zones out: this region has none.".to_owned(),
@@ -128,7 +130,7 @@ pub(super) fn check_zones(pool: &MergedPool, findings: &mut Findings) {
 
     let (zones, running) = (pool.pool.zones(), pool.pool.live.texts("zones"));
     let needs_zones =
-        order.cloud.is_some() && !unzoned && offered.as_ref().is_none_or(|zones| !zones.is_empty());
+        input.cloud.is_some() && !unzoned && offered.as_ref().is_none_or(|zones| !zones.is_empty());
     if zones.is_empty() && pool.pool.is_new() && needs_zones {
         findings.refuse(
             invalid("zones-missing", "The pool has no zone.")
@@ -136,7 +138,7 @@ pub(super) fn check_zones(pool: &MergedPool, findings: &mut Findings) {
                 .with_remedy(remedy()),
         );
     }
-    let has_zones = || order.live.list(WORKERS).iter().any(|pool| !pool.list("zones").is_empty());
+    let has_zones = || input.live.list(WORKERS).iter().any(|pool| !pool.list("zones").is_empty());
     for (index, zone) in
         zones.iter().enumerate().filter(|(_, zone)| !running.contains(&zone.as_str()))
     {
@@ -148,9 +150,9 @@ pub(super) fn check_zones(pool: &MergedPool, findings: &mut Findings) {
                 .with_remedy("Remove this one.")
         } else if !exists {
             let summary =
-                format!("The region {} has no zone {}.", quote(&order.wanted.region), quote(zone));
+                format!("The region {} has no zone {}.", quote(&input.wanted.region), quote(zone));
             invalid("zone-unknown", summary).with_remedy(remedy())
-        } else if unzoned && !order.creating && !has_zones() {
+        } else if unzoned && !input.creating && !has_zones() {
             invalid("cluster-unzoned", "The cluster was created without zones, and cannot get any.")
                 .with_remedy("Leave the zones out, or create a new Runtime.")
         } else {

@@ -1,41 +1,19 @@
-//! What a pool must satisfy whatever the cloud profile says.
+//! A pool's name, its size and how it is updated.
 
 use std::collections::BTreeSet;
 
 use serde_json::Value;
 use trellis_api::Diagnosis;
 
-use super::{MergedPool, immutable, not_among, syntax};
-use crate::findings::{Findings, invalid, quote};
-use crate::json::{Json, fields};
-use crate::order::Order;
-use crate::paths::{MAX_PODS, WORKERS};
-use crate::units::{parse_duration, parse_quantity};
+use super::merged::{MergedPool, Refuse};
+use super::syntax;
+use crate::findings::{Findings, immutable, invalid, not_among, quote};
+use crate::input::RenderInput;
+use crate::json::Json;
+use crate::nodes;
+use crate::paths::{IMAGE_NAME, WORKERS};
 
 const LONGEST_NAME: usize = 15;
-
-/// Gardener cannot even decode a Shoot with a bad value in one of these, and then names no field.
-/// Where a path leads to an object, all its values are meant.
-const DURATIONS: [&str; 12] = [
-    "machineControllerManager.machineDrainTimeout",
-    "machineControllerManager.machineHealthTimeout",
-    "machineControllerManager.machineCreationTimeout",
-    "machineControllerManager.inPlaceUpdateTimeout",
-    "clusterAutoscaler.scaleDownUnneededTime",
-    "clusterAutoscaler.scaleDownUnreadyTime",
-    "clusterAutoscaler.maxNodeProvisionTime",
-    "kubernetes.kubelet.evictionPressureTransitionPeriod",
-    "kubernetes.kubelet.evictionSoftGracePeriod",
-    "kubernetes.kubelet.imageMinimumGCAge",
-    "kubernetes.kubelet.imageMaximumGCAge",
-    "kubernetes.kubelet.streamingConnectionIdleTimeout",
-];
-const QUANTITIES: [&str; 4] = [
-    "kubernetes.kubelet.containerLogMaxSize",
-    "kubernetes.kubelet.evictionMinimumReclaim",
-    "kubernetes.kubelet.kubeReserved",
-    "kubernetes.kubelet.systemReserved",
-];
 
 pub(super) fn check(
     pool: &MergedPool,
@@ -47,12 +25,12 @@ pub(super) fn check(
     name(pool, earlier, &mut refuse);
     size(pool, all, &mut refuse);
     rollout(pool, &mut refuse);
-    labels(pool, &mut refuse);
-    taints(pool, &mut refuse);
-    measures(pool, &mut refuse);
+    fixed_in_place(pool, &mut refuse);
+    if !pool.merged["controlPlane"].is_null() && pool.pool.live["controlPlane"].is_null() {
+        let summary = "Only a self-hosted Shoot runs its control plane in a pool.";
+        refuse("controlPlane", invalid("pool-control-plane", summary).with_remedy("Leave it out."));
+    }
 }
-
-type Refuse<'a> = &'a mut dyn FnMut(&str, Diagnosis);
 
 impl MergedPool<'_> {
     fn hosts_system_components(&self) -> bool {
@@ -93,7 +71,10 @@ fn name(pool: &MergedPool, earlier: &[MergedPool], refuse: Refuse) {
 }
 
 fn size(pool: &MergedPool, all: &[MergedPool], refuse: Refuse) {
-    if !["minimum", "maximum", "zones", "systemComponents"].iter().any(|path| pool.differs(path)) {
+    // A small pool depends on another that covers its zones.
+    let paths = ["minimum", "maximum", "zones", "systemComponents"];
+    let resized = |pool: &MergedPool| paths.iter().any(|path| pool.differs(path));
+    if !all.iter().any(resized) && all.len() == pool.input.live.list(WORKERS).len() {
         return;
     }
     let (minimum, maximum) = (pool.pool.wanted.minimum, pool.pool.wanted.maximum);
@@ -104,14 +85,14 @@ fn size(pool: &MergedPool, all: &[MergedPool], refuse: Refuse) {
         refuse(path, fault.with_remedy("Set it to 0 or more."));
     }
     let zones = pool.zone_set();
-    let stands_in = |other: &MergedPool| {
+    let covers_it = |other: &MergedPool| {
         other.hosts_system_components() && other.covers_its_zones() && other.zone_set() == zones
     };
     if (0..minimum).contains(&maximum) {
         let summary = format!("The maximum {maximum} is below the minimum {minimum}.");
         let remedy = format!("Raise it to {minimum} or more, or lower the minimum.");
         refuse("maximum", invalid("maximum-below-minimum", summary).with_remedy(remedy));
-    } else if pool.hosts_system_components() && !all.iter().any(stands_in) {
+    } else if pool.hosts_system_components() && !all.iter().any(covers_it) {
         let summary = format!(
             "The maximum {maximum} leaves one of the pool's {} zones without a node.",
             zones.len()
@@ -123,13 +104,16 @@ fn size(pool: &MergedPool, all: &[MergedPool], refuse: Refuse) {
 
 /// A number of nodes, or a percentage of them.
 fn share(value: &Value) -> Option<u64> {
-    let percentage = || value.as_str()?.strip_suffix('%')?.parse().ok();
+    let percentage = || syntax::percentage(value.as_str()?);
     value.as_u64().or_else(percentage).filter(|share| i32::try_from(*share).is_ok())
 }
 
 fn rollout(pool: &MergedPool, refuse: Refuse) {
     for path in ["maxSurge", "maxUnavailable"].into_iter().filter(|path| pool.differs(path)) {
         let value = pool.merged.at(path);
+        if value.is_null() {
+            continue;
+        }
         let (shown, bare) = match value.as_str() {
             Some(text) => (quote(text), text.parse::<u16>().ok()),
             None => (value.to_string(), None),
@@ -145,12 +129,20 @@ fn rollout(pool: &MergedPool, refuse: Refuse) {
         }
     }
 
-    let in_place = |strategy: &str| strategy.ends_with("InPlaceUpdate");
-    let rolls = !pool.merged.text("updateStrategy").is_some_and(in_place);
-    let unavailable = pool.merged.at("maxUnavailable");
-    let stuck = share(pool.merged.at("maxSurge")) == Some(0)
-        && (unavailable.is_null() || share(unavailable) == Some(0));
-    if rolls && stuck && (pool.differs("maxSurge") || pool.differs("maxUnavailable")) {
+    let moves = ["maxSurge", "maxUnavailable", "updateStrategy"].iter().any(|it| pool.differs(it));
+    let is_zero = |path, by_default| match pool.merged.at(path) {
+        Value::Null => by_default,
+        value => share(value) == Some(0),
+    };
+    let in_place = pool.updates_in_place();
+    if moves && pool.merged["updateStrategy"] == "ManualInPlaceUpdate" {
+        for path in
+            ["maxSurge", "maxUnavailable"].into_iter().filter(|it| !pool.merged[it].is_null())
+        {
+            let fault = invalid("rollout-manual", "It has no meaning for updates by hand.");
+            refuse(path, fault.with_remedy("Leave it out."));
+        }
+    } else if moves && is_zero("maxSurge", in_place) && is_zero("maxUnavailable", !in_place) {
         let fault = invalid(
             "rollout-stuck",
             "With maxSurge and maxUnavailable both 0, no node can be replaced.",
@@ -165,7 +157,7 @@ fn rollout(pool: &MergedPool, refuse: Refuse) {
             not_among("update-strategy-unknown", "update strategy", strategy, &known)
         {
             refuse("updateStrategy", fault);
-        } else if !pool.pool.is_new() && in_place(before) != in_place(strategy) {
+        } else if !pool.pool.is_new() && in_place != nodes::updates_in_place(pool.pool.live) {
             let remedy = format!("Set it back to {}, or add a new pool.", quote(before));
             refuse(
                 "updateStrategy",
@@ -175,93 +167,22 @@ fn rollout(pool: &MergedPool, refuse: Refuse) {
     }
 }
 
-/// The fault of a label's or a taint's key and value.
-fn label_syntax(what: &str, key: &str, value: &str) -> Option<Diagnosis> {
-    const CHARACTERS: &str =
-        "at most 63 letters, digits, '-', '_' and '.', with a letter or digit at each end";
-    let (summary, remedy) = if !syntax::is_label_key(key) {
-        (
-            format!("The {what} key {} is not valid.", quote(key)),
-            format!("After an optional \"domain/\", use {CHARACTERS}."),
-        )
-    } else if !syntax::is_label_value(value) {
-        (
-            format!("The value {} of the {what} {} is not valid.", quote(value), quote(key)),
-            format!("Use {CHARACTERS}."),
-        )
-    } else {
-        return None;
-    };
-    Some(invalid(&format!("{what}-syntax"), summary).with_remedy(remedy))
-}
-
-fn labels(pool: &MergedPool, refuse: Refuse) {
-    for (key, value) in fields(&pool.merged["labels"])
-        .filter(|(key, value)| pool.pool.live["labels"][key] != **value)
-    {
-        if let Some(fault) = label_syntax("label", key, value.as_str().unwrap_or_default()) {
-            refuse("labels", fault);
-        }
+/// What an update in place cannot do to a machine.
+fn fixed_in_place(pool: &MergedPool, refuse: Refuse) {
+    if !pool.updates_in_place() || !nodes::updates_in_place(pool.pool.live) {
+        return;
     }
-}
-
-fn taints(pool: &MergedPool, refuse: Refuse) {
-    let taints =
-        pool.pool.wanted.taints.as_deref().filter(|_| pool.differs("taints")).unwrap_or_default();
-    for (index, taint) in taints.iter().enumerate() {
-        let path = format!("taints[{index}]");
-        if let Some(fault) =
-            label_syntax("taint", &taint.key, taint.value.as_deref().unwrap_or_default())
-        {
-            refuse(&path, fault);
-        }
-        let effects = ["NoSchedule", "PreferNoSchedule", "NoExecute"];
-        if let Some(fault) = not_among("taint-effect-unknown", "effect", &taint.effect, &effects) {
-            refuse(&format!("{path}.effect"), fault);
-        } else if taints[..index]
-            .iter()
-            .any(|other| other.key == taint.key && other.effect == taint.effect)
-        {
-            let summary =
-                format!("The taint {} is listed twice with one effect.", quote(&taint.key));
-            refuse(&path, invalid("taint-twice", summary).with_remedy("Remove this one."));
-        }
-    }
-}
-
-fn measures(pool: &MergedPool, refuse: Refuse) {
-    let mut check = |paths: &[&str], what: &str, example: &str, is_valid: fn(&str) -> bool| {
-        for path in paths.iter().filter(|path| pool.differs(path)) {
-            let inner = fields(pool.merged.at(path)).map(|(key, _)| format!("{path}.{key}"));
-            for path in inner.chain([(*path).to_owned()]) {
-                if let Some(text) = pool.changed(&path).filter(|text| !is_valid(text)) {
-                    let fault = invalid(
-                        &format!("{what}-syntax"),
-                        format!("{} is not a {what}.", quote(text)),
-                    );
-                    refuse(&path, fault.with_remedy(format!("Write it like {example}.")));
-                }
-            }
-        }
-    };
-    check(&DURATIONS, "duration", r#""90s", "15m" or "2h""#, |text| parse_duration(text).is_some());
-    check(&QUANTITIES, "quantity", r#""80m", "512Mi" or "1Gi""#, |text| {
-        parse_quantity(text).is_some()
-    });
-
-    if let Some(pods) =
-        pool.merged.at(MAX_PODS).as_i64().filter(|pods| *pods < 1 && pool.differs(MAX_PODS))
-    {
-        let fault =
-            invalid("max-pods-too-low", format!("A node cannot work with a limit of {pods} pods."));
-        refuse(MAX_PODS, fault.with_remedy("Set it to a number up to 254, or leave it out."));
+    let paths = ["machine.type", IMAGE_NAME, "volume", "dataVolumes", "providerConfig"];
+    for path in paths.into_iter().filter(|path| pool.differs(path)) {
+        let fault = invalid("field-immutable", "A pool that updates in place cannot change this.");
+        refuse(path, fault.with_remedy("Set it back, or add a new pool."));
     }
 }
 
 /// The rules that hold for the pools as a whole.
-pub(super) fn check_together(order: &Order, pools: &[MergedPool], findings: &mut Findings) {
+pub(super) fn check_together(input: &RenderInput, pools: &[MergedPool], findings: &mut Findings) {
     let Some(first) = pools.first() else { return };
-    let live = order.live.list(WORKERS);
+    let live = input.live.list(WORKERS);
     let resized = live.len() != pools.len()
         || pools.iter().any(|pool| pool.differs("maximum") || pool.differs("systemComponents"));
     let sound =
@@ -280,7 +201,7 @@ pub(super) fn check_together(order: &Order, pools: &[MergedPool], findings: &mut
     let total: i64 = pools.iter().map(|pool| i64::from(pool.pool.wanted.minimum)).sum();
     let before =
         live.iter().filter_map(|pool| pool["minimum"].as_i64()).fold(0, i64::saturating_add);
-    let limit = order.profile.and_then(|profile| profile.spec.limits.max_nodes_total);
+    let limit = input.profile.and_then(|profile| profile.spec.limits.max_nodes_total);
     if let Some(limit) = limit.filter(|limit| total > before.max(*limit)) {
         let grown = pools.iter().find(|pool| pool.differs("minimum")).unwrap_or(first);
         let summary = format!(

@@ -1,17 +1,24 @@
 //! Kubernetes' rules for names.
 
+pub(super) const LABEL_CHARACTERS: &str =
+    "at most 63 letters, digits, '-', '_' and '.', with a letter or digit at each end";
+
 fn is_word(text: &str, is_edge: fn(char) -> bool, inner: &str) -> bool {
     text.starts_with(is_edge)
         && text.ends_with(is_edge)
         && text.chars().all(|c| is_edge(c) || inner.contains(c))
 }
 
+fn is_dns_word(text: &str) -> bool {
+    is_word(text, |c| c.is_ascii_lowercase() || c.is_ascii_digit(), "-")
+}
+
 pub(super) fn is_dns_label(text: &str) -> bool {
-    text.len() <= 63 && is_word(text, |c| c.is_ascii_lowercase() || c.is_ascii_digit(), "-")
+    text.len() <= 63 && is_dns_word(text)
 }
 
 pub(super) fn is_dns_name(text: &str) -> bool {
-    text.len() <= 253 && text.split('.').all(is_dns_label)
+    text.len() <= 253 && text.split('.').all(is_dns_word)
 }
 
 pub(super) fn is_label_value(text: &str) -> bool {
@@ -22,6 +29,23 @@ pub(super) fn is_label_key(text: &str) -> bool {
     let (prefix, name) =
         text.split_once('/').map_or((None, text), |(prefix, name)| (Some(prefix), name));
     prefix.is_none_or(is_dns_name) && !name.is_empty() && is_label_value(name)
+}
+
+/// A kernel parameter, such as `net.ipv4.conf.*.rp_filter`.
+pub(super) fn is_sysctl_key(text: &str) -> bool {
+    let is_name = |part: &str| {
+        (1..=255).contains(&part.len())
+            && part.chars().all(|c| c.is_ascii_alphanumeric() || "_/-".contains(c))
+    };
+    let mut parts = text.rsplit('.');
+    text.ends_with(|c: char| c.is_ascii_alphanumeric())
+        && parts.next().is_some_and(is_name)
+        && parts.all(|part| part == "*" || (is_name(part) && !part.starts_with(['_', '/'])))
+}
+
+/// The number of a percentage such as `25%`.
+pub(super) fn percentage(text: &str) -> Option<u64> {
+    text.strip_suffix('%').filter(|digits| !digits.starts_with('+'))?.parse().ok()
 }
 
 /// The remedy for a name that must be a DNS label of at most `most` characters.

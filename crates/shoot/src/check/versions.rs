@@ -1,25 +1,25 @@
-//! The versions of Kubernetes, and the images.
+//! The versions of Kubernetes, and how a version is found in the cloud profile.
 
 use serde_json::Value;
 use trellis_api::gardener::{Classification, OfferedVersion};
 use trellis_api::{Cause, Diagnosis, Owner, Timestamp};
 
-use super::MergedPool;
-use crate::findings::{Findings, fault, invalid, quote, suggest, use_one_of};
-use crate::json::{Json, stated};
-use crate::order::Order;
-use crate::paths::{IMAGE_NAME, IMAGE_VERSION, KUBERNETES_VERSION};
+use super::merged::MergedPool;
+use crate::findings::{Findings, fault, quote, use_one_of};
+use crate::input::RenderInput;
+use crate::json::Json;
+use crate::paths::{KUBERNETES_VERSION, POOL_VERSION};
 use crate::version::{Version, minor_of};
 
 /// How many minor versions a kubelet may be behind its API server.
 const KUBELET_SKEW: u64 = 3;
 
-fn unsupported(rule: &str, summary: String) -> Diagnosis {
+pub(super) fn unsupported(rule: &str, summary: String) -> Diagnosis {
     fault(Cause::UnsupportedVersion, rule, summary)
 }
 
 /// A bad default is the platform's fault, though a user can get around it.
-fn of_default(fault: Diagnosis, key: &str) -> Diagnosis {
+pub(super) fn of_default(fault: Diagnosis, key: &str) -> Diagnosis {
     let remedy = format!(
         "It is the operator's default: change {key}, or set it in the Runtime. {}",
         fault.remedy
@@ -27,24 +27,12 @@ fn of_default(fault: Diagnosis, key: &str) -> Diagnosis {
     fault.needs_action_by(Owner::Platform).with_remedy(remedy)
 }
 
-pub(super) fn check_cluster(order: &Order, shoot: &Value, findings: &mut Findings) {
-    let Some(wanted) = order.changed(shoot, KUBERNETES_VERSION) else { return };
-    let live = order.live.text(KUBERNETES_VERSION);
-    let skipped =
-        minor_of(live).zip(minor_of(Some(wanted))).and_then(|((major, minor), target)| {
-            let next = minor.saturating_add(1);
-            (target > (major, next)).then(|| {
-                let summary = format!(
-                    "Going from {major}.{minor} to {} skips a minor version.",
-                    quote(wanted)
-                );
-                unsupported("version-skips-minor", summary).with_remedy(format!(
-                    "Set it to \"{major}.{next}\" first, and wait until the Runtime is Ready."
-                ))
-            })
-        });
-    if let Some(mut fault) = skipped.or_else(|| kubernetes(order, wanted, live.is_some())) {
-        if order.kubernetes_version().is_none() {
+pub(super) fn check_cluster(input: &RenderInput, shoot: &Value, findings: &mut Findings) {
+    let Some(wanted) = input.changed(shoot, KUBERNETES_VERSION) else { return };
+    let live = input.live.text(KUBERNETES_VERSION);
+    let skipped = skipped_minor(live, wanted);
+    if let Some(mut fault) = skipped.or_else(|| kubernetes(input, wanted, live.is_some())) {
+        if input.kubernetes_version().is_none() {
             fault = of_default(fault, "converter.kubernetes.defaultVersion");
         }
         findings.refuse(fault.at("spec.shoot.kubernetes.version"));
@@ -52,18 +40,21 @@ pub(super) fn check_cluster(order: &Order, shoot: &Value, findings: &mut Finding
 }
 
 pub(super) fn check_pool(pool: &MergedPool, findings: &mut Findings) {
-    let changed = pool.changed("kubernetes.version");
-    let unknown = changed.and_then(|wanted| kubernetes(pool.order, wanted, !pool.pool.is_new()));
-    let moves = changed.or(pool.order.changed(pool.shoot, KUBERNETES_VERSION)).is_some();
-    if let Some(fault) = unknown.or_else(|| skew(pool).filter(|_| moves)) {
-        findings.refuse(fault.at(pool.field("kubernetes.version")));
-    }
-    if let Some(fault) = image(pool) {
-        findings.refuse(fault);
+    let changed = pool.changed(POOL_VERSION);
+    let not_running = changed.filter(|it| Some(*it) != pool.input.live.text(KUBERNETES_VERSION));
+    let unknown =
+        not_running.and_then(|wanted| kubernetes(pool.input, wanted, !pool.pool.is_new()));
+    let moves = changed.or(pool.input.changed(pool.shoot, KUBERNETES_VERSION)).is_some();
+    // New nodes may skip a version, but not those that are updated in place.
+    let target =
+        pool.kubelet_version().filter(|_| pool.updates_in_place() && pool.differs(POOL_VERSION));
+    let skipped = || skipped_minor(pool.running_kubelet_version(), target?);
+    if let Some(fault) = unknown.or_else(|| skew(pool).filter(|_| moves)).or_else(skipped) {
+        findings.refuse(fault.at(pool.field(POOL_VERSION)));
     }
 }
 
-fn kubernetes(order: &Order, wanted: &str, is_upgrade: bool) -> Option<Diagnosis> {
+fn kubernetes(input: &RenderInput, wanted: &str, is_upgrade: bool) -> Option<Diagnosis> {
     if Version::parse(wanted).is_none() {
         let bare = wanted.trim().trim_start_matches(['v', 'V']);
         let example = if Version::parse(bare).is_some() { bare } else { "1.30" };
@@ -73,7 +64,7 @@ fn kubernetes(order: &Order, wanted: &str, is_upgrade: bool) -> Option<Diagnosis
         );
         return Some(fault.with_remedy(format!("Write it like {}.", quote(example))));
     }
-    let offers = Offers { versions: &order.profile?.spec.kubernetes.versions, now: order.cx.now };
+    let offers = Offers { versions: &input.profile?.spec.kubernetes.versions, now: input.cx.now };
     let accepts = |partial: bool, class| match class {
         Classification::Supported => true,
         Classification::Preview | Classification::Deprecated => !partial,
@@ -82,94 +73,53 @@ fn kubernetes(order: &Order, wanted: &str, is_upgrade: bool) -> Option<Diagnosis
     offers.resolve("Kubernetes", wanted, accepts).err().map(|fault| *fault)
 }
 
+/// A pool runs no newer version than the control plane, and none that is much older.
 fn skew(pool: &MergedPool) -> Option<Diagnosis> {
-    let own = minor_of(pool.merged.text("kubernetes.version"))?;
-    let (major, newest) = minor_of(pool.shoot.text(KUBERNETES_VERSION))?;
+    let (own, cluster) = (pool.merged.text(POOL_VERSION)?, pool.shoot.text(KUBERNETES_VERSION)?);
+    let [own, cluster] = [own, cluster].map(|it| pool.input.resolve_version(it).unwrap_or(it));
+    let (minor, (major, newest)) = (minor_of(Some(own))?, minor_of(Some(cluster))?);
     let oldest = newest.saturating_sub(KUBELET_SKEW);
-    (!((major, oldest)..=(major, newest)).contains(&own)).then(|| {
-        let summary = format!(
-            "A pool on {}.{} cannot join a control plane on {major}.{newest}.",
-            own.0, own.1
-        );
-        unsupported("pool-version-skew", summary).with_remedy(format!(
-            "Use a version from {major}.{oldest} to {major}.{newest}, or leave it out."
+    let full = |text| Version::parse(text).filter(|version| !version.is_partial());
+    let (summary, remedy) = if !((major, oldest)..=(major, newest)).contains(&minor) {
+        (
+            format!(
+                "A pool on {}.{} cannot join a control plane on {major}.{newest}.",
+                minor.0, minor.1
+            ),
+            format!("Use a version from {major}.{oldest} to {major}.{newest}, or leave it out."),
+        )
+    } else if full(cluster)?.is_before(full(own)?) {
+        (
+            format!("A pool on {} cannot join a control plane on {}.", quote(own), quote(cluster)),
+            format!("Set it to {}, or leave it out.", quote(cluster)),
+        )
+    } else {
+        return None;
+    };
+    Some(unsupported("pool-version-skew", summary).with_remedy(remedy))
+}
+
+fn skipped_minor(live: Option<&str>, wanted: &str) -> Option<Diagnosis> {
+    let ((major, minor), target) = minor_of(live).zip(minor_of(Some(wanted)))?;
+    let next = minor.saturating_add(1);
+    (target > (major, next)).then(|| {
+        let summary =
+            format!("Going from {major}.{minor} to {} skips a minor version.", quote(wanted));
+        unsupported("version-skips-minor", summary).with_remedy(format!(
+            "Set it to \"{major}.{next}\" first, and wait until the Runtime is Ready."
         ))
     })
 }
 
-fn image(pool: &MergedPool) -> Option<Diagnosis> {
-    let own = pool.pool.wanted.machine.image.as_ref();
-    let blame =
-        |fault: Diagnosis, is_own: bool, key| if is_own { fault } else { of_default(fault, key) };
-    let Some(name) = pool.merged.text(IMAGE_NAME) else {
-        let fault = || invalid("field-required", "The image has a version but no name.");
-        return pool
-            .changed(IMAGE_VERSION)
-            .map(|_| fault().at(pool.field(IMAGE_NAME)).with_remedy("Name the image."));
-    };
-    let images = &pool.order.profile?.spec.machine_images;
-    let Some(image) = images.iter().find(|image| image.name == name) else {
-        pool.changed(IMAGE_NAME)?;
-        let names: Vec<_> = images.iter().map(|image| &*image.name).collect();
-        let summary = format!("The image {} is not in the cloud profile.", quote(name));
-        let fault = fault(Cause::ImageNotFound, "image-unknown", summary)
-            .with_remedy(suggest(name, &names));
-        let is_own = own.is_some_and(|image| stated(&image.name).is_some());
-        return Some(
-            blame(fault, is_own, "converter.machineImage.defaultName").at(pool.field(IMAGE_NAME)),
-        );
-    };
-
-    let wanted = pool.merged.text(IMAGE_VERSION)?;
-    let is_new = pool.differs(IMAGE_NAME) || pool.differs(IMAGE_VERSION);
-    let offers = Offers { versions: &image.versions, now: pool.order.cx.now };
-    let accepts = |partial: bool, class| match class {
-        Classification::Preview => !partial,
-        Classification::Expired => !partial && !pool.differs(IMAGE_NAME),
-        class => class != Classification::Unavailable,
-    };
-    let fault =
-        match offers.resolve(&format!("The image {} in version", quote(name)), wanted, accepts) {
-            Ok(matches) if is_new || pool.differs("machine.type") => {
-                return architecture(pool, offers, &matches);
-            }
-            Err(fault) if is_new => *fault,
-            _ => return None,
-        };
-    let is_own = own.is_some_and(|image| stated(&image.version).is_some());
-    Some(
-        blame(fault, is_own, "converter.machineImage.defaultVersion")
-            .at(pool.field("machine.image")),
-    )
-}
-
-fn architecture(
-    pool: &MergedPool,
-    offers: Offers,
-    matches: &[&OfferedVersion],
-) -> Option<Diagnosis> {
-    let architecture = pool.machine_type()?.architecture()?;
-    let runs = |offer: &OfferedVersion| {
-        offer.architectures.is_empty() || offer.architectures.iter().any(|a| a == architecture)
-    };
-    (!matches.iter().any(|offer| runs(offer))).then(|| {
-        let summary =
-            format!("This version of the image does not run on {} machines.", quote(architecture));
-        fault(Cause::ImageNotFound, "image-architecture", summary)
-            .at(pool.field("machine.image"))
-            .with_remedy(use_one_of(&offers.current(runs)))
-    })
-}
-
 #[derive(Clone, Copy)]
-struct Offers<'a> {
-    versions: &'a [OfferedVersion],
-    now: Timestamp,
+pub(super) struct Offers<'a> {
+    pub(super) versions: &'a [OfferedVersion],
+    pub(super) now: Timestamp,
 }
 
 impl<'a> Offers<'a> {
     /// The offers that `wanted` can stand for. `accepts` is told whether `wanted` is partial.
-    fn resolve(
+    pub(super) fn resolve(
         self,
         what: &str,
         wanted: &str,
@@ -204,7 +154,7 @@ impl<'a> Offers<'a> {
     }
 
     /// The versions to recommend, newest first: the supported ones, else any that can be named.
-    fn current(self, fits: impl Fn(&OfferedVersion) -> bool) -> Vec<&'a str> {
+    pub(super) fn current(self, fits: impl Fn(&OfferedVersion) -> bool) -> Vec<&'a str> {
         let of = |classes: &[Classification]| -> Vec<&'a str> {
             let offers = self
                 .versions

@@ -4,7 +4,9 @@ use serde_json::Value;
 use trellis_api::Diagnosis;
 use trellis_api::spec::IntOrString;
 
-use super::{MergedPool, syntax};
+use super::merged::{MergedPool, Refuse};
+use super::syntax;
+use crate::cloud::Cloud;
 use crate::findings::{Findings, invalid, quote, use_one_of};
 use crate::json::Json;
 use crate::units::{leading_number, parse_quantity};
@@ -12,7 +14,9 @@ use crate::units::{leading_number, parse_quantity};
 const GIBIBYTE: f64 = (1_u64 << 30) as f64;
 
 pub(super) fn check(pool: &MergedPool, findings: &mut Findings) {
-    disk(pool, "volume", &pool.merged["volume"], &pool.pool.live["volume"], findings);
+    let mut refuse = |path: &str, fault: Diagnosis| findings.refuse(fault.at(pool.field(path)));
+    disk(pool, "volume", &pool.merged["volume"], &pool.pool.live["volume"], &mut refuse);
+    root_disk(pool, &mut refuse);
 
     let volumes = pool.merged.list("dataVolumes");
     let names: Vec<_> =
@@ -20,47 +24,80 @@ pub(super) fn check(pool: &MergedPool, findings: &mut Findings) {
     for (index, (volume, name)) in volumes.iter().zip(&names).enumerate() {
         let path = format!("dataVolumes[{index}]");
         let live = pool.pool.live.entry("dataVolumes", "name", name);
-        let malformed = live.is_none() && (name.len() > 15 || !syntax::is_dns_label(name));
-        let fault = if malformed {
-            let summary = format!("The volume name {} is not valid.", quote(name));
-            Some(invalid("volume-name-syntax", summary).with_remedy(syntax::rename(name, 15)))
-        } else {
-            let summary = || format!("Another volume of the pool is named {}.", quote(name));
-            names[..index]
-                .contains(name)
-                .then(|| invalid("volume-name-twice", summary()).with_remedy("Rename one."))
-        };
-        if let Some(fault) = fault {
-            findings.refuse(fault.at(pool.field(&format!("{path}.name"))));
+        let twice = names[..index].contains(name).then(|| {
+            let summary = format!("Another volume of the pool is named {}.", quote(name));
+            invalid("volume-name-twice", summary).with_remedy("Rename one.")
+        });
+        if let Some(fault) = name_syntax(name).filter(|_| live.is_none()).or(twice) {
+            refuse(&format!("{path}.name"), fault);
         }
-        disk(pool, &path, volume, live.unwrap_or(&Value::Null), findings);
+        disk(pool, &path, volume, live.unwrap_or(&Value::Null), &mut refuse);
     }
 
+    if !volumes.is_empty() && pool.merged["volume"].is_null() && pool.differs("dataVolumes") {
+        let fault = invalid("field-required", "Data volumes need a root volume.");
+        refuse("volume", fault.with_remedy("Give it a size."));
+    }
     if let Some(name) =
         pool.merged.text("kubeletDataVolumeName").filter(|name| !names.contains(name))
         && (pool.differs("kubeletDataVolumeName") || pool.differs("dataVolumes"))
     {
-        findings.refuse(
-            invalid(
-                "kubelet-volume-unknown",
-                format!("The pool has no data volume {}.", quote(name)),
-            )
-            .at(pool.field("kubeletDataVolumeName"))
-            .with_remedy("Add it to dataVolumes, or leave this out."),
+        let summary = format!("The pool has no data volume {}.", quote(name));
+        let fault = invalid("kubelet-volume-unknown", summary);
+        refuse(
+            "kubeletDataVolumeName",
+            fault.with_remedy("Add it to dataVolumes, or leave this out."),
         );
     }
 }
 
-fn disk(pool: &MergedPool, path: &str, volume: &Value, live: &Value, findings: &mut Findings) {
-    let (type_, size) = (volume.text("type"), volume.text("size").unwrap_or_default());
-    let type_is_new = type_ != live.text("type");
-    let size_is_new = !volume.is_null() && (live.is_null() || volume["size"] != live["size"]);
-    let too_small = || too_small(pool, type_?, size).filter(|_| size_is_new || type_is_new);
-    if let Some(fault) = size_syntax(size).filter(|_| size_is_new).or_else(too_small) {
-        findings.refuse(fault.at(pool.field(&format!("{path}.size"))));
+fn name_syntax(name: &str) -> Option<Diagnosis> {
+    (name.len() > 15 || !syntax::is_dns_label(name)).then(|| {
+        let summary = format!("The volume name {} is not valid.", quote(name));
+        invalid("volume-name-syntax", summary).with_remedy(syntax::rename(name, 15))
+    })
+}
+
+/// What Gardener and the provider ask of any disk.
+fn disk(pool: &MergedPool, path: &str, volume: &Value, live: &Value, refuse: Refuse) {
+    let is_new = |key: &str| !volume.is_null() && (live.is_null() || volume[key] != live[key]);
+    if let Some(fault) =
+        size_syntax(volume.text("size").unwrap_or_default()).filter(|_| is_new("size"))
+    {
+        refuse(&format!("{path}.size"), fault);
     }
-    if let Some(fault) = type_.and_then(|type_| unavailable(pool, type_, type_is_new)) {
-        findings.refuse(fault.at(pool.field(&format!("{path}.type"))));
+    match pool.input.cloud {
+        Some(Cloud::Alicloud) if is_new("type") && volume["type"].is_null() => {
+            let fault = invalid("volume-type-required", "Alicloud has no default volume type.");
+            refuse(
+                &format!("{path}.type"),
+                fault.with_remedy(r#"Name one, such as "cloud_essd"."#),
+            );
+        }
+        Some(Cloud::Azure) if is_new("encrypted") && !volume["encrypted"].is_null() => {
+            let fault = invalid(
+                "volume-always-encrypted",
+                "Azure encrypts every disk, and refuses this switch.",
+            );
+            refuse(&format!("{path}.encrypted"), fault.with_remedy("Leave it out."));
+        }
+        _ => {}
+    }
+}
+
+/// Gardener holds only the root disk against the cloud profile.
+fn root_disk(pool: &MergedPool, refuse: Refuse) {
+    if let Some(fault) = pool.changed("volume.name").and_then(name_syntax) {
+        refuse("volume.name", fault);
+    }
+    let Some(type_) = pool.merged.text("volume.type") else { return };
+    let size = pool.merged.text("volume.size").filter(|size| size_syntax(size).is_none());
+    let moves = ["volume.size", "volume.type", "machine.type"].iter().any(|it| pool.differs(it));
+    if let Some(fault) = size.filter(|_| moves).and_then(|size| too_small(pool, type_, size)) {
+        refuse("volume.size", fault);
+    }
+    if let Some(fault) = unavailable(pool, type_, pool.differs("volume.type")) {
+        refuse("volume.type", fault);
     }
 }
 
@@ -95,13 +132,12 @@ fn size_syntax(size: &str) -> Option<Diagnosis> {
 
 fn too_small(pool: &MergedPool, type_: &str, size: &str) -> Option<Diagnosis> {
     let built_in = pool.machine_type().and_then(|machine| machine.storage.as_ref());
-    let offer = pool.order.profile?.spec.volume_types.iter().find(|offer| offer.name == type_);
-    let least = (built_in
-        .filter(|storage| storage.type_ == type_)
-        .and_then(|storage| storage.min_size.as_ref()))
-    .or(offer.and_then(|offer| offer.min_size.as_ref()))
-    .map(IntOrString::to_string)?;
-    let least = (parse_quantity(&least)? / GIBIBYTE).ceil();
+    let offer = pool.input.profile?.spec.volume_types.iter().find(|offer| offer.name == type_);
+    let built_in = built_in.filter(|storage| storage.type_ == type_);
+    let least = [built_in.map(|storage| &storage.min_size), offer.map(|offer| &offer.min_size)];
+    let least = least.into_iter().flatten().flatten().map(IntOrString::to_string);
+    let least = least.filter_map(|size| parse_quantity(&size)).reduce(f64::max)?;
+    let least = (least / GIBIBYTE).ceil();
     (parse_quantity(size)? / GIBIBYTE < least).then(|| {
         let summary =
             format!("The volume size {} is too small for the type {}.", quote(size), quote(type_));
@@ -112,10 +148,8 @@ fn too_small(pool: &MergedPool, type_: &str, size: &str) -> Option<Diagnosis> {
 
 fn unavailable(pool: &MergedPool, type_: &str, is_new: bool) -> Option<Diagnosis> {
     let usable =
-        pool.order.profile?.spec.volume_types.iter().filter(|offer| offer.usable != Some(false));
-    let built_in = pool.machine_type().and_then(|machine| machine.storage.as_ref());
-    let mut names: Vec<_> =
-        usable.map(|offer| &*offer.name).chain(built_in.map(|disk| &*disk.type_)).collect();
+        pool.input.profile?.spec.volume_types.iter().filter(|offer| offer.usable != Some(false));
+    let mut names: Vec<_> = usable.map(|offer| &*offer.name).collect();
     if is_new && !names.contains(&type_) {
         let summary = format!("The volume type {} is not in the cloud profile.", quote(type_));
         let none = "Leave it out: the cloud profile has no volume types.";

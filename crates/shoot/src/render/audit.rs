@@ -3,29 +3,29 @@
 use serde_json::{Value, json};
 use trellis_api::keys::runtime::EXPERIMENTAL_AUDIT_POLICY;
 
-use super::extensions::{edit, find};
 use crate::config::Audit;
+use crate::extension::{edit, find};
 use crate::findings::{Findings, misconfigured, quote};
+use crate::input::RenderInput;
 use crate::json::Json;
-use crate::order::Order;
 
 const SERVICE: &str = "shoot-auditlog-service";
 const SHARED: &str = "auditlog-credentials";
 const DEDICATED: &str = "dedicated-auditlog-credentials";
 
-pub(super) fn write(order: &Order, shoot: &mut Value, findings: &mut Findings) {
-    let Some(audit) = &order.config.audit else { return };
-    let (provider, region) = (order.runtime.provider(), order.runtime.region());
+pub(super) fn write(input: &RenderInput, shoot: &mut Value, findings: &mut Findings) {
+    let Some(audit) = &input.config.audit else { return };
+    let (provider, region) = (input.runtime.provider(), input.runtime.region());
     let Some(tenant) = audit.tenants.get(provider).and_then(|regions| regions.get(region)) else {
-        return no_tenant(order, findings);
+        return no_tenant(input, findings);
     };
 
-    let experimental = order.runtime.annotation(EXPERIMENTAL_AUDIT_POLICY);
+    let experimental = input.runtime.annotation(EXPERIMENTAL_AUDIT_POLICY);
     let experimental = experimental.is_some_and(|value| value.eq_ignore_ascii_case("true"));
     let policy = if experimental { "experimental-audit-policy" } else { &audit.policy };
     shoot.set("spec.kubernetes.kubeAPIServer.auditConfig.auditPolicy.configMapRef.name", policy);
 
-    if has_dedicated_log(order.live) || may_be_dedicated(order, audit) {
+    if has_dedicated_log(input.live) || may_be_dedicated(input, audit) {
         return;
     }
     edit(shoot, SERVICE).overlay(json!({"providerConfig": {
@@ -50,27 +50,27 @@ pub(crate) fn has_dedicated_log(shoot: &Value) -> bool {
 
 /// KIM also writes a dedicated tenant under the shared name, and keeps it when the Runtime takes
 /// its request back. Such a log must not be redirected to a tenant that others can read.
-fn may_be_dedicated(order: &Order, audit: &Audit) -> bool {
-    let live = find(order.live, SERVICE).and_then(|log| log.text("providerConfig.tenantID"));
+fn may_be_dedicated(input: &RenderInput, audit: &Audit) -> bool {
+    let live = find(input.live, SERVICE).and_then(|log| log.text("providerConfig.tenantID"));
     let mut shared = audit.tenants.values().flat_map(|regions| regions.values());
-    order.runtime.spec.audit_log_access_enabled.is_some()
+    input.runtime.spec.audit_log_access_enabled.is_some()
         && live.is_some_and(|id| shared.all(|tenant| tenant.id != id))
 }
 
-fn no_tenant(order: &Order, findings: &mut Findings) {
-    let (provider, region) = (order.runtime.provider(), order.runtime.region());
+fn no_tenant(input: &RenderInput, findings: &mut Findings) {
+    let (provider, region) = (input.runtime.provider(), input.runtime.region());
     // An unknown provider or region is the fault to report, and a running log is kept.
     let unknown_region =
-        order.profile.is_some_and(|profile| profile.spec.regions.iter().all(|r| r.name != region));
-    if order.cloud.is_none()
+        input.profile.is_some_and(|profile| profile.spec.regions.iter().all(|r| r.name != region));
+    if input.cloud.is_none()
         || region.is_empty()
         || unknown_region
-        || find(order.live, SERVICE).is_some()
+        || find(input.live, SERVICE).is_some()
     {
         return;
     }
     let summary = format!("No audit log tenant is configured for {provider} in {}.", quote(region));
-    if order.cx.features.audit_log_mandatory {
+    if input.cx.features.audit_log_mandatory {
         let remedy = "Add one to the file that converter.auditLogging.tenantConfigPath names, or run \
                       with --audit-log-mandatory=false.";
         findings.refuse(misconfigured("audit-tenant-missing", summary).with_remedy(remedy));

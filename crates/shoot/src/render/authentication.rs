@@ -5,10 +5,10 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 use serde_json::{Value, json};
 use trellis_api::spec::OidcConfig;
 
-use super::extensions::{OIDC_SERVICE, is_enabled};
+use crate::extension::{OIDC_SERVICE, is_enabled};
 use crate::findings::Findings;
+use crate::input::RenderInput;
 use crate::json::{Json, is_void, stated, to_yaml};
-use crate::order::Order;
 
 const REFERENCE: &str = "spec.kubernetes.kubeAPIServer.structuredAuthentication.configMapName";
 const LEGACY: &str = "spec.kubernetes.kubeAPIServer.oidcConfig";
@@ -33,38 +33,66 @@ pub(crate) fn is_complete(issuer: &OidcConfig) -> bool {
     stated(&issuer.issuer_url).is_some() && stated(&issuer.client_id).is_some()
 }
 
+/// To `--oidc-username-prefix`, this meant no prefix. Structured authentication takes it literally.
+const DASH: &str = "-";
+const PREFIX: &str = "/jwt/0/claimMappings/username/prefix";
+const FILE: &str = "config.yaml";
+
+/// Writes a dash as no prefix, unless the cluster's users already go by names with a dash.
+pub(crate) fn resolve_dash_prefix(mut wanted: ConfigMap, live: Option<&ConfigMap>) -> ConfigMap {
+    let with_dash = |config_map: &ConfigMap| {
+        let config: Value = serde_saphyr::from_str(config_map.data.as_ref()?.get(FILE)?).ok()?;
+        (config.pointer(PREFIX)? == DASH).then_some(config)
+    };
+    if let Some(mut config) = with_dash(&wanted).filter(|_| live.and_then(with_dash).is_none()) {
+        config["jwt"][0].set("claimMappings.username.prefix", "");
+        wanted.data.get_or_insert_default().insert(FILE.to_owned(), to_yaml(&config));
+    }
+    wanted
+}
+
 pub(super) fn write(
-    order: &Order,
+    input: &RenderInput,
     shoot: &mut Value,
     findings: &mut Findings,
 ) -> Option<ConfigMap> {
-    let name = authentication_config_map_name(&order.identity.shoot);
-    let own = order.api_server().and_then(|server| server.oidc_config.as_deref());
-    warn_of_gaps(order, own, findings);
+    let name = authentication_config_map_name(&input.identity.shoot);
+    let own = input.api_server().and_then(|server| server.oidc_config.as_deref());
+    warn_of_gaps(input, own, findings);
 
     // A default never displaces logins that someone else has set up.
-    let live = order.live.text(REFERENCE);
-    let foreign = live.is_some_and(|live| live != name) || !is_void(order.live.at(LEGACY));
-    let default = order.config.operator_issuer.as_ref().filter(|_| !foreign);
+    let live = input.live.text(REFERENCE);
+    let foreign = live.is_some_and(|live| live != name) || !is_void(input.live.at(LEGACY));
+    let default = input.config.operator_issuer.as_ref().filter(|_| !foreign);
     let Some(issuer) = own.filter(|own| is_complete(own)).or(default) else {
         // The user has withdrawn the issuer, unless it is the default of a Kyma configuration
         // that this operator was not given.
-        if live == Some(&name) && !is_enabled(order.live, OIDC_SERVICE) {
+        if live == Some(&name) && !is_enabled(input.live, OIDC_SERVICE) {
             shoot.unset(REFERENCE);
         }
         return None;
     };
     shoot.set(REFERENCE, &*name);
     shoot.unset(LEGACY);
-    Some(ConfigMap {
+    let config_map = ConfigMap {
         metadata: ObjectMeta {
             name: Some(name),
-            namespace: Some(order.namespace()),
+            namespace: Some(input.namespace()),
             ..ObjectMeta::default()
         },
-        data: Some([("config.yaml".to_owned(), to_yaml(&configuration(issuer)))].into()),
+        data: Some([(FILE.to_owned(), to_yaml(&configuration(issuer)))].into()),
         ..ConfigMap::default()
-    })
+    };
+    if live != config_map.metadata.name.as_deref() {
+        return Some(resolve_dash_prefix(config_map, None));
+    }
+    if issuer.username_prefix.as_deref() == Some(DASH) {
+        findings.warn(
+            format!("{FIELD}.oidcConfig.usernamePrefix"),
+            r#"If KIM or an earlier Trellis created the cluster, alice logs in as "-alice". Write "" for no prefix."#,
+        );
+    }
+    Some(config_map)
 }
 
 fn configuration(issuer: &OidcConfig) -> Value {
@@ -84,31 +112,17 @@ fn configuration(issuer: &OidcConfig) -> Value {
     })
 }
 
-fn warn_of_gaps(order: &Order, own: Option<&OidcConfig>, findings: &mut Findings) {
-    match own {
-        Some(own)
-            if !is_complete(own)
-                && stated(&own.issuer_url).or(stated(&own.client_id)).is_some() =>
-        {
-            findings.warn(
-                format!("{FIELD}.oidcConfig"),
-                "It is not used without both issuerURL and clientID.",
-            );
-        }
-        Some(own)
-            if is_complete(own)
-                && stated(&own.username_claim).and(own.username_prefix.as_ref()).is_none() =>
-        {
-            let sentence =
-                r#"The API server needs a usernameClaim, and a usernamePrefix, which may be ""."#;
-            findings.warn(format!("{FIELD}.oidcConfig"), sentence);
-        }
-        _ => {}
+fn warn_of_gaps(input: &RenderInput, own: Option<&OidcConfig>, findings: &mut Findings) {
+    if own.is_some_and(|own| {
+        !is_complete(own) && stated(&own.issuer_url).or(stated(&own.client_id)).is_some()
+    }) {
+        let sentence = "It is not used without both issuerURL and clientID.";
+        findings.warn(format!("{FIELD}.oidcConfig"), sentence);
     }
 
-    let additional = order.api_server().and_then(|server| server.additional_oidc_config.as_deref());
+    let additional = input.api_server().and_then(|server| server.additional_oidc_config.as_deref());
     let additional = additional.unwrap_or_default();
-    let served = is_enabled(order.live, OIDC_SERVICE) || (order.creating && order.config.kyma);
+    let served = is_enabled(input.live, OIDC_SERVICE) || (input.creating && input.config.kyma);
     if let Some(index) = additional.iter().position(|issuer| !is_complete(&issuer.oidc)) {
         let sentence = "It lacks issuerURL or clientID, so the whole list is not used.";
         findings.warn(format!("{FIELD}.additionalOidcConfig[{index}]"), sentence);

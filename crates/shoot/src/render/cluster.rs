@@ -1,16 +1,14 @@
 //! The settings of the cluster as a whole.
 
 use serde_json::{Value, json};
-use trellis_api::gardener::Classification;
 
-use super::never_lower;
 use crate::cloud::Cloud;
-use crate::findings::{Findings, quote};
+use crate::findings::{Findings, invalid, quote};
+use crate::input::RenderInput;
 use crate::json::{Json, stated};
-use crate::order::Order;
 use crate::paths::KUBERNETES_VERSION;
 use crate::units::format_duration;
-use crate::version::{Version, minor_of};
+use crate::version::{minor_of, never_lower};
 
 const EU_PLATFORM_REGIONS: [&str; 5] = ["cf-eu11", "cf-ch20", "cf-eu01", "cf-eu02", "cf-eu31"];
 const DEFAULT_NETWORKS: [&str; 4] = ["calico", "10.250.0.0/16", "10.96.0.0/13", "10.104.0.0/13"];
@@ -18,11 +16,11 @@ const DEFAULT_NETWORKS: [&str; 4] = ["calico", "10.250.0.0/16", "10.96.0.0/13", 
 /// From this Kubernetes version on, Gardener refuses `secretBindingName` and `cloudProfileName`.
 const WITHOUT_OLD_REFERENCES: (u64, u64) = (1, 34);
 
-pub(super) fn write(order: &Order, shoot: &mut Value, findings: &mut Findings) {
-    let wanted = order.wanted;
+pub(super) fn write(input: &RenderInput, shoot: &mut Value, findings: &mut Findings) {
+    let wanted = input.wanted;
     shoot.set("spec.region", &*wanted.region);
     shoot.set("spec.provider.type", &*wanted.provider.type_);
-    if let Some(purpose) = stated(&wanted.purpose).or(order.creating.then_some("evaluation")) {
+    if let Some(purpose) = stated(&wanted.purpose).or(input.creating.then_some("evaluation")) {
         shoot.set("spec.purpose", purpose);
     }
     if let Some(high) =
@@ -31,30 +29,28 @@ pub(super) fn write(order: &Order, shoot: &mut Value, findings: &mut Findings) {
         let tolerance = &*high.failure_tolerance.type_;
         shoot.set("spec.controlPlane.highAvailability.failureTolerance.type", tolerance);
     }
-    if order.creating || order.config.kyma {
+    if input.creating || input.config.kyma {
         shoot.set("spec.provider.workersSettings.sshAccess.enabled", false);
     }
-    kubernetes(order, shoot, findings);
-    references(order, shoot);
-    placement(order, shoot);
-    networking(order, shoot, findings);
-    maintenance(order, shoot, findings);
+    kubernetes(input, shoot, findings);
+    references(input, shoot);
+    placement(input, shoot);
+    networking(input, shoot, findings);
+    maintenance(input, shoot, findings);
 }
 
-fn kubernetes(order: &Order, shoot: &mut Value, findings: &mut Findings) {
-    let config = order.config;
-    if let Some(wanted) = order.kubernetes_version() {
-        let live = order.live.text(KUBERNETES_VERSION);
+fn kubernetes(input: &RenderInput, shoot: &mut Value, findings: &mut Findings) {
+    let config = input.config;
+    if let Some(wanted) = input.kubernetes_version() {
+        let live = input.live.text(KUBERNETES_VERSION);
         shoot.set(
             KUBERNETES_VERSION,
             never_lower(wanted, live, "spec.shoot.kubernetes.version", findings),
         );
     }
-    if order.creating {
-        shoot.fill(
-            KUBERNETES_VERSION,
-            config.kubernetes_version.clone().or_else(|| newest_minor(order)),
-        );
+    if input.creating {
+        shoot.fill(KUBERNETES_VERSION, config.kubernetes_version.as_deref());
+        choose_minor(input, shoot, findings);
         shoot.set("spec.kubernetes.kubelet", json!({}));
         let tokens = config.max_token_expiration.map(
             |life| json!({"extendTokenExpiration": false, "maxTokenExpiration": format_duration(life)}),
@@ -72,31 +68,42 @@ fn kubernetes(order: &Order, shoot: &mut Value, findings: &mut Findings) {
     }
 }
 
-/// The minor version that Gardener would choose. It decides which binding field is allowed.
-fn newest_minor(order: &Order) -> Option<String> {
-    let (major, minor) = (order.profile?.spec.kubernetes.versions.iter())
-        .filter(|offer| offer.classification(order.cx.now) == Classification::Supported)
-        .filter_map(|offer| Version::parse(&offer.version)?.minor())
-        .max()?;
-    Some(format!("{major}.{minor}"))
+/// Writes out the minor version that Gardener would choose, as it decides the kind of binding.
+fn choose_minor(input: &RenderInput, shoot: &mut Value, findings: &mut Findings) {
+    let wanted = shoot.text(KUBERNETES_VERSION);
+    let major_only = wanted.is_some_and(|version| version.bytes().all(|b| b.is_ascii_digit()));
+    if wanted.is_some() && !major_only {
+        return;
+    }
+    if let Some((major, minor)) = minor_of(input.resolve_version(wanted.unwrap_or("1"))) {
+        shoot.set(KUBERNETES_VERSION, format!("{major}.{minor}"));
+    } else if major_only && input.profile.is_none() && !input.config.credentials_bindings {
+        let summary = "Without the cloud profile, a major version alone does not tell which kind \
+                       of binding the cluster needs.";
+        findings.refuse(
+            invalid("version-needs-minor", summary)
+                .at("spec.shoot.kubernetes.version")
+                .with_remedy(r#"Name a minor version, such as "1.33"."#),
+        );
+    }
 }
 
 /// The cloud profile and the binding.
-fn references(order: &Order, shoot: &mut Value) {
+fn references(input: &RenderInput, shoot: &mut Value) {
     let old_ones_refused = minor_of(shoot.text(KUBERNETES_VERSION)) >= Some(WITHOUT_OLD_REFERENCES);
     let reference = |name: &str| json!({"kind": "CloudProfile", "name": name});
-    if order.creating {
-        shoot.fill("spec.cloudProfile", order.config.profile_name(order.runtime).map(reference));
-    } else if let Some(name) = order.live.text("spec.cloudProfileName").filter(|_| old_ones_refused)
+    if input.creating {
+        shoot.fill("spec.cloudProfile", input.config.profile_name(input.runtime).map(reference));
+    } else if let Some(name) = input.live.text("spec.cloudProfileName").filter(|_| old_ones_refused)
     {
         shoot.fill("spec.cloudProfile", Some(reference(name)));
         shoot.unset("spec.cloudProfileName");
     }
 
-    let binding = &*order.wanted.secret_binding_name;
-    match order.live.text("spec.credentialsBindingName") {
+    let binding = &*input.wanted.secret_binding_name;
+    match input.live.text("spec.credentialsBindingName") {
         Some(live) if is_migrated_from(live, binding) => {}
-        None if !order.config.credentials_bindings && !old_ones_refused => {
+        None if !input.config.credentials_bindings && !old_ones_refused => {
             shoot.set("spec.secretBindingName", binding);
         }
         _ => {
@@ -112,8 +119,8 @@ pub(crate) fn is_migrated_from(credentials_binding: &str, secret_binding: &str) 
 }
 
 /// What decides the seed, and who may support the cluster there.
-fn placement(order: &Order, shoot: &mut Value) {
-    let (wanted, config) = (order.wanted, order.config);
+fn placement(input: &RenderInput, shoot: &mut Value) {
+    let (wanted, config) = (input.wanted, input.config);
     if wanted.enforce_seed_location == Some(true) {
         let labels = shoot.slot("spec.seedSelector.matchLabels");
         *labels.member("seed.gardener.cloud/region") = json!(wanted.region);
@@ -126,25 +133,25 @@ fn placement(order: &Order, shoot: &mut Value) {
             }}),
         );
     }
-    if order.creating {
+    if input.creating {
         shoot.fill(
             "spec.tolerations",
             config.tolerations.get(&wanted.region).map(|list| json!(list)),
         );
-        if order.cloud == Some(Cloud::OpenStack) {
+        if input.cloud == Some(Cloud::OpenStack) {
             shoot.fill("spec.exposureClassName", config.openstack.exposure_class.as_deref());
         }
     }
 }
 
-fn networking(order: &Order, shoot: &mut Value, findings: &mut Findings) {
-    for ((key, wanted), default) in order.networks().into_iter().zip(DEFAULT_NETWORKS) {
-        if let Some(value) = wanted.or(order.creating.then_some(default)) {
+fn networking(input: &RenderInput, shoot: &mut Value, findings: &mut Findings) {
+    for ((key, wanted), default) in input.networks().into_iter().zip(DEFAULT_NETWORKS) {
+        if let Some(value) = wanted.or(input.creating.then_some(default)) {
             shoot.slot("spec.networking").set(key, value);
         }
     }
-    if order.creating
-        && order.cloud == Some(Cloud::Gdch)
+    if input.creating
+        && input.cloud == Some(Cloud::Gdch)
         && shoot.at("spec.networking.type") == "calico"
     {
         let config = json!({
@@ -157,11 +164,11 @@ fn networking(order: &Order, shoot: &mut Value, findings: &mut Findings) {
     }
 
     let asks_for_ipv6 =
-        order.wanted.networking.as_ref().is_some_and(|n| n.dual_stack == Some(true));
+        input.wanted.networking.as_ref().is_some_and(|n| n.dual_stack == Some(true));
     if asks_for_ipv6 && !shoot.texts("spec.networking.ipFamilies").contains(&"IPv6") {
-        let obstacle = match order.cloud {
-            _ if !order.creating => "It is decided when a cluster is created",
-            _ if !order.config.dual_stack => "The operator's configuration does not allow it",
+        let obstacle = match input.cloud {
+            _ if !input.creating => "It is decided when a cluster is created",
+            _ if !input.config.dual_stack => "The operator's configuration does not allow it",
             Some(Cloud::Aws | Cloud::Gcp) => {
                 return shoot.set("spec.networking.ipFamilies", json!(["IPv4", "IPv6"]));
             }
@@ -174,8 +181,8 @@ fn networking(order: &Order, shoot: &mut Value, findings: &mut Findings) {
     }
 }
 
-fn maintenance(order: &Order, shoot: &mut Value, findings: &mut Findings) {
-    let config = order.config;
+fn maintenance(input: &RenderInput, shoot: &mut Value, findings: &mut Findings) {
+    let config = input.config;
     let switches = [
         ("kubernetesVersion", config.update_kubernetes),
         ("machineImageVersion", config.update_images),
@@ -184,15 +191,15 @@ fn maintenance(order: &Order, shoot: &mut Value, findings: &mut Findings) {
         let auto_update = shoot.slot("spec.maintenance.autoUpdate");
         for (key, switch) in switches {
             // Beside a switch that is written, Gardener would take a missing one for false.
-            if let Some(on) = switch.or(order.creating.then_some(true)) {
+            if let Some(on) = switch.or(input.creating.then_some(true)) {
                 auto_update.set(key, on);
             }
         }
     }
 
-    let becomes_production = order.changed(shoot, "spec.purpose") == Some("production");
+    let becomes_production = input.changed(shoot, "spec.purpose") == Some("production");
     if let Some(windows) = config.windows.as_ref().filter(|_| becomes_production) {
-        let region = &order.wanted.region;
+        let region = &input.wanted.region;
         match windows.get(region) {
             Some(window) => shoot.set("spec.maintenance.timeWindow", json!(window)),
             None => findings.warn(

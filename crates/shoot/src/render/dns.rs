@@ -2,21 +2,21 @@
 
 use serde_json::{Value, json};
 
-use super::extensions::{edit, find};
 use crate::config::Dns;
+use crate::extension::{edit, find};
+use crate::input::RenderInput;
 use crate::json::{Json, is_void};
-use crate::order::Order;
 
 const SERVICE: &str = "shoot-dns-service";
 
-pub(super) fn write(order: &Order, shoot: &mut Value) {
-    let own = order
+pub(super) fn write(input: &RenderInput, shoot: &mut Value) {
+    let own = input
         .config
         .dns
         .as_ref()
-        .map(|dns| (dns, format!("{}.{}", order.identity.shoot, dns.suffix)));
+        .map(|dns| (dns, format!("{}.{}", input.identity.shoot, dns.suffix)));
     // A domain is for life, so a Shoot under another one is none of this configuration's business.
-    let live = order.live.at("spec.dns");
+    let live = input.live.at("spec.dns");
     let own = own.filter(|(_, domain)| {
         is_void(live) || (live["domain"] == *domain && !live.list("providers").is_empty())
     });
@@ -24,7 +24,7 @@ pub(super) fn write(order: &Order, shoot: &mut Value) {
         shoot.set("spec.dns.domain", &**domain);
         primary_provider(dns, domain, shoot.list_mut("spec.dns.providers"));
     }
-    if !order.config.kyma {
+    if !input.config.kyma {
         return;
     }
 

@@ -10,8 +10,8 @@ use trellis_api::{Cause, Diagnosis};
 use super::subnets::Layout;
 use crate::cloud::Cloud;
 use crate::findings::{Findings, fault, invalid, quote};
+use crate::input::RenderInput;
 use crate::json::{Json, fields, is_void};
-use crate::order::Order;
 use crate::paths::WORKERS;
 
 const INFRASTRUCTURE: &str = "spec.provider.infrastructureConfig";
@@ -19,9 +19,9 @@ const CONTROL_PLANE: &str = "spec.provider.controlPlaneConfig";
 const NODES: &str = "spec.networking.nodes";
 const ZONES: &str = "networks.zones";
 
-pub(super) fn write(order: &Order, shoot: &mut Value, findings: &mut Findings) {
-    let switched = !order.creating && order.changed(shoot, "spec.provider.type").is_some();
-    let Some(cloud) = order.cloud.filter(|_| !switched) else { return };
+pub(super) fn write(input: &RenderInput, shoot: &mut Value, findings: &mut Findings) {
+    let switched = !input.creating && input.changed(shoot, "spec.provider.type").is_some();
+    let Some(cloud) = input.cloud.filter(|_| !switched) else { return };
     let Some(nodes) = shoot.text(NODES).and_then(|nodes| nodes.parse::<Ipv4Net>().ok()) else {
         return;
     };
@@ -31,30 +31,47 @@ pub(super) fn write(order: &Order, shoot: &mut Value, findings: &mut Findings) {
     let mut config = shoot.at(INFRASTRUCTURE).clone();
     let fresh = is_void(&config);
     if fresh {
-        config = infrastructure(order, cloud, nodes, !zones.is_empty(), dual_stack);
-        let control_plane = control_plane(order, cloud, zones.first(), dual_stack);
+        config = infrastructure(input, cloud, nodes, !zones.is_empty(), dual_stack);
+        let control_plane = control_plane(input, cloud, zones.first(), dual_stack);
         shoot.fill(CONTROL_PLANE, Some(control_plane));
-        warn_of_missing_names(order, cloud, findings);
+        warn_of_missing_names(input, cloud, findings);
     } else if let Some(before) =
-        order.live.text(NODES).filter(|_| order.changed(shoot, NODES).is_some())
+        input.live.text(NODES).filter(|_| input.changed(shoot, NODES).is_some())
     {
         widen(&mut config, before, nodes);
     }
 
     // Older Azure clusters have one subnet for all their zones.
     let by_zone = fresh || cloud != Cloud::Azure || !config.list(ZONES).is_empty();
-    let running = if fresh { Vec::new() } else { zones_of(order.live) };
+    let running = if fresh { Vec::new() } else { zones_of(input.live) };
     let laid_out = |zone: &&String| config.list(ZONES).iter().any(|entry| names(entry, zone));
     let missing: Vec<_> =
         zones.iter().filter(|zone| !laid_out(zone) && !running.contains(zone)).collect();
     let layout = Layout::of(cloud, config.list(ZONES).len() + missing.len()).filter(|_| by_zone);
     if let Some(layout) = layout
         && let Err(fault) =
-            missing.iter().try_for_each(|zone| add_zone(order, layout, nodes, zone, &mut config))
+            missing.iter().try_for_each(|zone| add_zone(input, layout, nodes, zone, &mut config))
     {
         findings.refuse(*fault);
     }
     shoot.set(INFRASTRUCTURE, config);
+    if cloud == Cloud::Gcp {
+        keep_control_plane_zone(input, &zones, findings);
+    }
+}
+
+/// GCP's control plane zone cannot change, and must be one of some pool's.
+fn keep_control_plane_zone(input: &RenderInput, zones: &[String], findings: &mut Findings) {
+    let Some(zone) = input.live.at(CONTROL_PLANE).text("zone") else { return };
+    let has_it = |zones: &[String]| zones.iter().any(|other| other == zone);
+    if has_it(&zones_of(input.live)) && !has_it(zones) {
+        let summary = format!("No pool is left in {}, the control plane's zone.", quote(zone));
+        findings.refuse(
+            invalid("control-plane-zone-unused", summary)
+                .at("spec.shoot.provider.workers")
+                .with_remedy("Add that zone to one of the pools."),
+        );
+    }
 }
 
 /// The zones that the pools use, each once, as the Shoot first names them.
@@ -74,7 +91,7 @@ fn names(entry: &Value, zone: &str) -> bool {
 }
 
 fn infrastructure(
-    order: &Order,
+    input: &RenderInput,
     cloud: Cloud,
     nodes: Ipv4Net,
     zoned: bool,
@@ -89,12 +106,13 @@ fn infrastructure(
         Cloud::Gdch => json!({"enableEgress": true, "networks": {"nodeCIDR": nodes}}),
     };
     match cloud {
+        Cloud::Azure if !zoned => config.set("networks.workers", nodes),
         Cloud::Aws if dual_stack => config.set("dualStack.enabled", true),
         Cloud::OpenStack => {
-            config.fill("floatingPoolName", order.config.openstack.floating_pool.as_deref())
+            config.fill("floatingPoolName", input.config.openstack.floating_pool.as_deref())
         }
         Cloud::Gdch => {
-            let parent = order.config.gdch_parent.as_ref().map(|parent| json!(parent));
+            let parent = input.config.gdch_parent.as_ref().map(|parent| json!(parent));
             config.fill("networks.parentReference", parent);
         }
         _ => {}
@@ -104,7 +122,7 @@ fn infrastructure(
 }
 
 fn control_plane(
-    order: &Order,
+    input: &RenderInput,
     cloud: Cloud,
     first_zone: Option<&String>,
     dual_stack: bool,
@@ -114,15 +132,15 @@ fn control_plane(
         Cloud::Aws if dual_stack => config.set("loadBalancerController.enabled", true),
         Cloud::Gcp => config.fill("zone", first_zone.cloned()),
         Cloud::OpenStack => {
-            config.fill("loadBalancerProvider", order.config.openstack.load_balancer.as_deref())
+            config.fill("loadBalancerProvider", input.config.openstack.load_balancer.as_deref())
         }
         _ => {}
     }
     config
 }
 
-fn warn_of_missing_names(order: &Order, cloud: Cloud, findings: &mut Findings) {
-    let names = &order.config.openstack;
+fn warn_of_missing_names(input: &RenderInput, cloud: Cloud, findings: &mut Findings) {
+    let names = &input.config.openstack;
     if cloud == Cloud::OpenStack && (names.floating_pool.is_none() || names.load_balancer.is_none())
     {
         findings.warn(
@@ -148,20 +166,20 @@ fn widen(config: &mut Value, before: &str, nodes: Ipv4Net) {
 }
 
 fn add_zone(
-    order: &Order,
+    input: &RenderInput,
     layout: Layout,
     nodes: Ipv4Net,
     zone: &str,
     config: &mut Value,
 ) -> Result<(), Box<Diagnosis>> {
-    let refuse = |fault: Diagnosis| Err(Box::new(fault.at(field_of(order, zone))));
-    let (provider, prefixes) = (order.runtime.provider(), layout.prefixes());
+    let refuse = |fault: Diagnosis| Err(Box::new(fault.at(field_of(input, zone))));
+    let (provider, prefixes) = (input.runtime.provider(), layout.prefixes());
     if !prefixes.contains(&nodes.prefix_len()) {
         let summary = format!(
             "On {provider}, the nodes' range {nodes} cannot be cut into subnets for zones."
         );
         let fault = invalid("nodes-range-size", summary);
-        if !order.creating {
+        if !input.creating {
             return refuse(fault.with_remedy("Use the zones that the cluster has."));
         }
         let remedy = format!("Use a range from /{} to /{}.", prefixes.start(), prefixes.end());
@@ -190,7 +208,18 @@ fn add_zone(
             fault(Cause::NetworkConflict, "no-room-for-zone", summary).with_remedy(remedy),
         );
     };
-    let mut entry = match (order.cloud, zone.parse::<u8>()) {
+    if input.cloud == Some(Cloud::Aws) && subnets.iter().any(|(_, net)| net.prefix_len() > 28) {
+        let summary = format!(
+            "In {nodes}, zone {} would get subnets below /28, which AWS refuses.",
+            quote(zone)
+        );
+        let remedy =
+            "Keep to three zones. More need a nodes' range of /22 or wider from the start.";
+        return refuse(
+            fault(Cause::NetworkConflict, "subnet-too-small", summary).with_remedy(remedy),
+        );
+    }
+    let mut entry = match (input.cloud, zone.parse::<u8>()) {
         (Some(Cloud::Azure), Ok(number)) => {
             json!({"name": number, "natGateway": {"enabled": true, "idleConnectionTimeoutMinutes": 4}})
         }
@@ -204,8 +233,8 @@ fn add_zone(
 }
 
 /// Where the Runtime first names `zone`.
-fn field_of(order: &Order, zone: &str) -> String {
-    let named = order.pools.iter().find_map(|pool| {
+fn field_of(input: &RenderInput, zone: &str) -> String {
+    let named = input.pools.iter().find_map(|pool| {
         let index = pool.zones().iter().position(|name| name == zone)?;
         Some(pool.field(&format!("zones[{index}]")))
     });

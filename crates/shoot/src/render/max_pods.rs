@@ -5,14 +5,19 @@ use serde_json::Value;
 use trellis_api::Cause;
 
 use crate::findings::{Findings, fault};
+use crate::input::RenderInput;
 use crate::json::Json;
-use crate::order::Order;
 use crate::paths::MAX_PODS;
 
 const MOST_ON_A_NODE: i64 = 254;
 
-pub(super) fn limit(order: &Order, shoot: &Value, pools: &mut [Value], findings: &mut Findings) {
-    let mut asking: Vec<_> = (order.pools.iter().zip(pools))
+pub(super) fn limit(
+    input: &RenderInput,
+    shoot: &Value,
+    pools: &mut [Value],
+    findings: &mut Findings,
+) {
+    let mut asking: Vec<_> = (input.pools.iter().zip(pools))
         .filter_map(|(pool, merged)| {
             let asked = pool.wanted.kubernetes.as_ref()?.kubelet.as_ref()?.max_pods?;
             (asked > 0).then_some((pool, merged, i64::from(asked)))

@@ -8,18 +8,17 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use trellis_api::spec::Worker;
 
-use super::never_lower;
+use super::kubelet;
 use crate::cloud::Cloud;
 use crate::findings::{Findings, quote};
+use crate::input::{Pool, RenderInput};
 use crate::json::{Json, fields, is_void, same};
-use crate::order::{Order, Pool};
-use crate::paths::{IMAGE_NAME, IMAGE_VERSION};
+use crate::paths::{IMAGE_NAME, IMAGE_VERSION, KUBELET, KUBERNETES_VERSION, POOL_VERSION};
 use crate::units::{format_duration, same_measure};
-
-const KUBELET: &str = "kubernetes.kubelet";
+use crate::version::{Version, never_lower};
 
 /// The fields that Gardener or Trellis fill when a manifest omits them.
-const DEFAULTED: [&str; 19] = [
+const DEFAULTED: [&str; 13] = [
     "zones",
     "maxSurge",
     "maxUnavailable",
@@ -33,25 +32,21 @@ const DEFAULTED: [&str; 19] = [
     "machineControllerManager.maxEvictRetries",
     "machineControllerManager.machineDrainTimeout",
     "machineControllerManager.disableHealthTimeout",
-    "kubernetes.kubelet.kubeReserved",
-    "kubernetes.kubelet.failSwapOn",
-    "kubernetes.kubelet.memorySwap",
-    "kubernetes.kubelet.imageGCHighThresholdPercent",
-    "kubernetes.kubelet.imageGCLowThresholdPercent",
-    "kubernetes.kubelet.serializeImagePulls",
 ];
 
 /// The objects whose keys and values are the user's, so that an empty string means something.
 const FREE_FORM: [&str; 4] = ["labels", "annotations", "sysctls", "providerConfig"];
 
-pub(super) fn merge(order: &Order, pool: &Pool, findings: &mut Findings) -> Value {
+pub(super) fn merge(input: &RenderInput, pool: &Pool, findings: &mut Findings) -> Value {
     let mut wanted = json!(pool.wanted);
     drop_empty_strings(&mut wanted);
     wanted.set("name", &*pool.name);
-    enforce_imds_v2(order, pool, &mut wanted, findings);
+    enforce_imds_v2(input, pool, &mut wanted, findings);
     allow_raw_sockets(&mut wanted);
+    kubelet::drop_system_reserved(pool, &mut wanted, findings);
+    default_data_volume_types(input, pool, &mut wanted);
     keep_zones(pool, &mut wanted, findings);
-    keep_versions(order, pool, &mut wanted, findings);
+    keep_versions(input, pool, &mut wanted, findings);
     for section in ["machineControllerManager", "clusterAutoscaler", KUBELET] {
         if !wanted.at(section).is_null() {
             keep_spelling(wanted.slot(section), pool.live.at(section));
@@ -60,10 +55,11 @@ pub(super) fn merge(order: &Order, pool: &Pool, findings: &mut Findings) -> Valu
 
     let known = known_fields(pool.live);
     let mut merged = pool.live.clone();
-    remove_omitted(&mut merged, &removable(order, &known), &wanted);
+    remove_omitted(&mut merged, &removable(input, &known, &wanted), &wanted);
     write_changed(&mut merged, &known, &wanted);
-    follow_machine(order, pool, &wanted, &mut merged);
-    fill_defaults(order, pool, &mut merged);
+    kubelet::add_or_remove_block(input, pool, &wanted, &mut merged, findings);
+    follow_machine(input, pool, &wanted, &mut merged);
+    fill_defaults(input, pool, &mut merged);
     merged
 }
 
@@ -75,13 +71,16 @@ fn known_fields(live: &Value) -> Value {
 }
 
 /// The part of the live pool that can only have come from a manifest.
-fn removable(order: &Order, known: &Value) -> Value {
+fn removable(input: &RenderInput, known: &Value, wanted: &Value) -> Value {
     let mut removable = known.clone();
     DEFAULTED.iter().for_each(|path| removable.unset(path));
-    // To reserve resources by machine type, Gardener copies the cluster's settings into the pool.
-    for (key, value) in fields(order.live.at("spec.kubernetes.kubelet")) {
-        if same(value, &known.at(KUBELET)[key]) {
-            removable.unset(&format!("{KUBELET}.{key}"));
+    for key in kubelet::kept_keys(input, known.at(KUBELET), wanted.at(KUBELET)) {
+        removable.unset(&format!("{KUBELET}.{key}"));
+    }
+    // Gardener filled these in for the former strategy, and forbids them for this one.
+    if wanted["updateStrategy"] == "ManualInPlaceUpdate" {
+        for key in ["maxSurge", "maxUnavailable"] {
+            removable.fill(key, known.get(key).cloned());
         }
     }
     if same(&known["providerConfig"], &imds_v2()) {
@@ -158,13 +157,17 @@ fn keep_zones(pool: &Pool, wanted: &mut Value, findings: &mut Findings) {
     wanted.set("zones", zones);
 }
 
-fn keep_versions(order: &Order, pool: &Pool, wanted: &mut Value, findings: &mut Findings) {
-    const KUBERNETES: &str = "kubernetes.version";
-    let inherited = order.live.at("spec").text(KUBERNETES).filter(|_| !pool.is_new());
+fn keep_versions(input: &RenderInput, pool: &Pool, wanted: &mut Value, findings: &mut Findings) {
+    // Gardener takes a leading "v" in an image's partial version, and stores it without.
+    let bare = wanted.text(IMAGE_VERSION).and_then(|version| version.strip_prefix('v'));
+    if let Some(bare) = bare.filter(|bare| Version::parse(bare).is_some_and(Version::is_partial)) {
+        wanted.set(IMAGE_VERSION, bare.to_owned());
+    }
+    let inherited = input.live.text(KUBERNETES_VERSION).filter(|_| !pool.is_new());
     let same_image =
         wanted.text(IMAGE_NAME).is_none_or(|name| Some(name) == pool.live.text(IMAGE_NAME));
     for (path, running) in [
-        (KUBERNETES, pool.live.text(KUBERNETES).or(inherited)),
+        (POOL_VERSION, pool.live.text(POOL_VERSION).or(inherited)),
         (IMAGE_VERSION, pool.live.text(IMAGE_VERSION).filter(|_| same_image)),
     ] {
         if let Some(version) = wanted.text(path) {
@@ -175,12 +178,12 @@ fn keep_versions(order: &Order, pool: &Pool, wanted: &mut Value, findings: &mut 
 }
 
 /// Lets go of the live values that belonged to a machine type or an image that is now another.
-fn follow_machine(order: &Order, pool: &Pool, wanted: &Value, merged: &mut Value) {
+fn follow_machine(input: &RenderInput, pool: &Pool, wanted: &Value, merged: &mut Value) {
     let replaced = |path| {
         !pool.is_new() && wanted.text(path).is_some_and(|new| Some(new) != pool.live.text(path))
     };
     if replaced("machine.type") && wanted.text("machine.architecture").is_none() {
-        let mut offers = order.profile.into_iter().flat_map(|profile| &profile.spec.machine_types);
+        let mut offers = input.profile.into_iter().flat_map(|profile| &profile.spec.machine_types);
         let offer = offers.find(|offer| offer.name == pool.wanted.machine.type_);
         merged.unset("machine.architecture");
         merged.fill("machine.architecture", offer.and_then(|offer| offer.architecture()));
@@ -190,8 +193,8 @@ fn follow_machine(order: &Order, pool: &Pool, wanted: &Value, merged: &mut Value
     }
 }
 
-fn fill_defaults(order: &Order, pool: &Pool, merged: &mut Value) {
-    let config = order.config;
+fn fill_defaults(input: &RenderInput, pool: &Pool, merged: &mut Value) {
+    let config = input.config;
     if pool.is_new() {
         merged.fill(IMAGE_NAME, config.image_name.as_deref());
         merged.fill("machineControllerManager.maxEvictRetries", config.max_evict_retries);
@@ -207,7 +210,20 @@ fn fill_defaults(order: &Order, pool: &Pool, merged: &mut Value) {
     }
     if pool.is_new() || (is_void(&pool.live["volume"]) && !is_void(&merged["volume"])) {
         merged.fill("volume.size", Some("50Gi"));
-        merged.fill("volume.type", order.cloud.and_then(Cloud::default_volume_type));
+        merged.fill("volume.type", input.cloud.and_then(Cloud::default_volume_type));
+    }
+}
+
+/// These providers refuse a data volume without a type.
+fn default_data_volume_types(input: &RenderInput, pool: &Pool, wanted: &mut Value) {
+    for volume in wanted.get_mut("dataVolumes").and_then(Value::as_array_mut).into_iter().flatten()
+    {
+        let type_ = match pool.live.entry("dataVolumes", "name", volume.text("name").unwrap_or(""))
+        {
+            Some(live) => live.text("type"),
+            None => input.cloud.and_then(Cloud::default_volume_type),
+        };
+        volume.fill("type", type_);
     }
 }
 
@@ -221,8 +237,8 @@ fn imds_v2() -> Value {
 
 /// The pool's own settings are not merged in: KIM never applied them, so doing it now would
 /// replace the nodes of clusters whose Runtime has not changed.
-fn enforce_imds_v2(order: &Order, pool: &Pool, wanted: &mut Value, findings: &mut Findings) {
-    if order.cloud != Some(Cloud::Aws) || !order.config.aws_imds_v2 {
+fn enforce_imds_v2(input: &RenderInput, pool: &Pool, wanted: &mut Value, findings: &mut Findings) {
+    if input.cloud != Some(Cloud::Aws) || !input.config.aws_imds_v2 {
         return;
     }
     let own = std::mem::replace(wanted.member("providerConfig"), imds_v2());

@@ -40,7 +40,8 @@ fn defaults_fill_an_unnamed_pool() {
 
 #[test]
 fn settings_reach_their_place_in_the_shoot() {
-    let gvisor = "cri: {name: containerd, containerRuntimes: [{type: gvisor}, {type: gvisor, providerConfig: {configFlags: {net-raw: 'false'}}}]}";
+    let gvisor = "cri: {name: containerd, containerRuntimes: [{type: gvisor}]}";
+    let without_raw = "cri: {name: containerd, containerRuntimes: [{type: gvisor, providerConfig: {configFlags: {net-raw: 'false'}}}]}";
     let cases = [
         (
             "a production cluster",
@@ -103,8 +104,8 @@ fn settings_reach_their_place_in_the_shoot() {
         ),
         (
             "gVisor with its flag set",
-            aws().pool(gvisor),
-            "/provider/workers/0/cri/containerRuntimes/1/providerConfig",
+            aws().pool(without_raw),
+            "/provider/workers/0/cri/containerRuntimes/0/providerConfig",
             "{configFlags: {net-raw: 'false'}}",
         ),
         (
@@ -215,9 +216,9 @@ fn the_issuer_is_the_runtimes_or_the_default_as_a_whole() {
         map.data.unwrap().remove("config.yaml").unwrap()
     };
     let incomplete = aws().shoot("kubernetes: {kubeAPIServer: {oidcConfig: {clientID: ''}}}");
-    // Go reads YAML 1.1, where these would be a number and two booleans unless they are quoted.
+    // Go reads YAML 1.1, where these would be a number and three booleans unless they are quoted.
     let ambiguous = aws().shoot(
-        "kubernetes: {kubeAPIServer: {oidcConfig: {clientID: '0123', groupsPrefix: 'on', usernameClaim: 'y', usernamePrefix: null}}}",
+        "kubernetes: {kubeAPIServer: {oidcConfig: {clientID: '0123', groupsPrefix: 'on', usernameClaim: 'y', usernamePrefix: 'no'}}}",
     );
     insta::assert_snapshot!([aws(), incomplete, ambiguous].map(issuer).join("---\n"));
 }

@@ -1,11 +1,18 @@
 //! The crate's behaviour, through its public interface.
 
+mod admission;
 mod adoption;
+mod authentication;
+mod body;
 mod config;
 mod creation;
+mod kim;
+mod nodes;
 mod properties;
+mod providers;
 mod setup;
 mod subnets;
 mod support;
 mod update;
+mod upgrade;
 mod validation;

@@ -12,7 +12,7 @@ fn pool() -> impl Strategy<Value = Value> {
     let settings = vec![
         json!({"labels": {"a": "", "b": "1"}}),
         json!({"taints": [{"key": "a", "effect": "NoSchedule", "value": ""}]}),
-        json!({"dataVolumes": [{"name": "data", "size": "60Gi"}]}),
+        json!({"dataVolumes": [{"name": "data", "size": "60Gi", "type": "fast"}]}),
         json!({"volume": {"size": "80Gi"}}),
         json!({"machine": {"type": "large"}}),
         json!({"machine": {"image": {"name": "other", "version": "2.0.0"}}}),
@@ -38,9 +38,18 @@ fn history() -> impl Strategy<Value = Vec<Value>> {
     let names = subsequence(vec!["a", "b", "c", "", ""], 1..=4).prop_shuffle();
     let revision = (names, prop::collection::vec(pool(), 4), any::<[bool; 3]>());
     let revisions = prop::collection::vec(revision, 2..5);
-    (select(&PROVIDERS[..]), 16..=24, revisions).prop_map(|(provider, prefix, revisions)| {
+    (select(&PROVIDERS[..]), 16..=24_u8, revisions).prop_map(|(provider, prefix, revisions)| {
+        // A narrower range holds only three zones on AWS.
+        let prefix = if provider == "aws" { prefix.min(22) } else { prefix };
         let manifest = |(names, pools, [filter, acl, openshell]): (Vec<&str>, Vec<Value>, [bool; 3])| {
             let mut pools: Vec<_> = pools.into_iter().zip(names).map(|(pool, name)| pool.patch("", json!({"name": name}))).collect();
+            for pool in pools.iter_mut().filter(|_| provider == "alicloud") {
+                pool["volume"]["type"] = json!("cloud_essd");
+            }
+            if provider == "gcp" {
+                // The control plane's zone must stay in use.
+                pools[0]["zones"] = json!(["1"]);
+            }
             if provider == "gdch" {
                 pools.iter_mut().for_each(|pool| pool["zones"] = json!(["1", "2", "3"]));
             }

@@ -23,7 +23,7 @@ fn absent_and_empty_lists_of_issuers_differ() {
     let own = "{issuerURL: 'https://a.example.com', clientID: a, signingAlgs: [ES256], jwks: e30=, caBundle: unused}";
     let shared = "{issuerURL: 'https://login.example.com', clientID: example-shared-client, groupsClaim: groups, \
                   usernameClaim: sub, usernamePrefix: '-', supportedSigningAlgs: [RS256]}";
-    let written = "{issuerURL: 'https://a.example.com', clientID: a, supportedSigningAlgs: [ES256], jwks: {keys: e30=}}";
+    let written = "{issuerURL: 'https://a.example.com', clientID: a, usernameClaim: sub, supportedSigningAlgs: [ES256], jwks: {keys: e30=}}";
     let cases = [
         ("absent", "null".to_owned(), vec![shared]),
         ("empty", "[]".to_owned(), vec![]),

@@ -15,7 +15,7 @@ pub(crate) fn yaml(text: &str) -> Value {
     serde_saphyr::from_str(text).unwrap_or_else(|error| panic!("{error} in {text}"))
 }
 
-fn read(path: &str) -> String {
+pub(crate) fn read(path: &str) -> String {
     fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(path)).unwrap()
 }
 
@@ -66,6 +66,11 @@ impl Edit for Value {
 
 pub(crate) fn aws() -> Value {
     fixture("runtimes/aws.yaml")
+}
+
+/// A manifest for [`World::current`].
+pub(crate) fn current() -> Value {
+    aws().shoot("kubernetes: {version: 1.33.9}").pool("machine: {image: {version: 1592.4.0}}")
 }
 
 pub(crate) fn runtime(manifest: &Value) -> Runtime {
@@ -142,6 +147,12 @@ impl World {
         Self { config: Config::default(), features, ..Self::kyma() }
     }
 
+    /// With a profile of today's versions.
+    pub(crate) fn current(self) -> Self {
+        let profile = serde_json::from_value(fixture("current-profile.yaml")).unwrap();
+        Self { profiles: vec![profile], ..self }
+    }
+
     pub(crate) fn without_profiles(self) -> Self {
         Self { profiles: Vec::new(), ..self }
     }
@@ -212,7 +223,11 @@ pub(crate) fn admit(mut shoot: Value) -> Value {
     }
     let cluster = json!({
         "seedName": "aws-eu1",
-        "kubernetes": {"version": "1.30.6", "kubelet": {"failSwapOn": true}},
+        "kubernetes": {"version": "1.30.6", "kubelet": {
+            "failSwapOn": true,
+            "serializeImagePulls": true,
+            "kubeReserved": {"cpu": "80m", "memory": "1Gi", "pid": "20k"},
+        }},
         "networking": {"ipFamilies": ["IPv4"]},
         "dns": {"domain": "assigned.example.com"},
         "maintenance": {"timeWindow": {"begin": "100000+0000", "end": "110000+0000"}},
@@ -230,6 +245,10 @@ pub(crate) fn admit(mut shoot: Value) -> Value {
         under(defaults, pool);
         if let Some(kubelet) = pool.pointer_mut("/kubernetes/kubelet") {
             under(json!({"failSwapOn": true}), kubelet);
+            if kubelet["failSwapOn"] == false && kubelet["featureGates"]["NodeSwap"] == true {
+                under(json!({"memorySwap": {"swapBehavior": "LimitedSwap"}}), kubelet);
+            }
+            kubelet.as_object_mut().unwrap().remove("systemReserved");
         }
     }
     respell(&mut shoot["spec"]);
@@ -264,4 +283,21 @@ pub(crate) fn report<'a>(cases: impl IntoIterator<Item = (&'a str, Vec<String>)>
         format!("# {situation}\n{}\n", lines.join("\n"))
     };
     cases.into_iter().map(block).collect::<Vec<_>>().join("\n")
+}
+
+/// The places of a plan's faults, from the main pool or `spec.shoot` on. Empty if there is none.
+pub(crate) fn refused_at(plan: Result<Plan, Vec<Diagnosis>>) -> String {
+    let place = |fault: Diagnosis| {
+        let field = fault.field.unwrap_or_else(|| fault.owner.to_string());
+        field.replace("spec.shoot.", "").replace("provider.workers[0].", "")
+    };
+    plan.err().into_iter().flatten().map(place).collect::<Vec<_>>().join(" ")
+}
+
+/// Compares every row before it fails, so that one run shows all that is wrong.
+pub(crate) fn assert_rows<'a>(rows: impl IntoIterator<Item = (&'a str, String, &'a str)>) {
+    let wrong = rows.into_iter().filter(|(_, got, expected)| got != expected);
+    let wrong: Vec<_> =
+        wrong.map(|(row, got, expected)| format!("{row}: {got:?}, not {expected:?}")).collect();
+    assert!(wrong.is_empty(), "\n{}", wrong.join("\n"));
 }

@@ -66,11 +66,12 @@ fn the_live_value_stays() {
 #[test]
 fn what_is_taken_out_of_a_pool_goes() {
     let extras = "labels: {a: b}, annotations: {c: d}, sysctls: {e: f}, taints: [{key: g, effect: NoSchedule}], priority: 5, \
-                  dataVolumes: [{name: h, size: 50Gi}], kubeletDataVolumeName: h, caBundle: pem, providerConfig: {i: {j: 1}}, \
+                  dataVolumes: [{name: h, size: 50Gi}], kubeletDataVolumeName: h, providerConfig: {i: {j: 1}}, \
                   cri: {name: containerd, containerRuntimes: [{type: gvisor}]}, clusterAutoscaler: {scaleDownUnneededTime: 90s}, \
                   machineControllerManager: {machineHealthTimeout: 90s}, kubernetes: {version: '1.29'}";
     let (world, manifest) = (World::kyma(), sample("azure"));
-    let live = world.running(&manifest.clone().pool(extras));
+    let bundle = format!("caBundle: {}", json!(read("tests/fixtures/certificate.pem")));
+    let live = world.running(&manifest.clone().pool(extras).pool(&bundle));
     assert_eq!(world.update(&manifest, &live).unwrap().shoot, world.running(&manifest));
 }
 

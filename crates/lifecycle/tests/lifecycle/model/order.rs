@@ -44,7 +44,8 @@ impl Order {
             "maximum": self.size,
             "zones": ["eu-central-1a"],
         });
-        let issuer = json!({"issuerURL": "https://login.example.com", "clientID": "operators"});
+        let issuer = json!({"issuerURL": "https://login.example.com", "clientID": "operators",
+            "usernameClaim": "sub", "usernamePrefix": ""});
         let spec = json!({"shoot": {
             "name": self.shoot,
             "region": "eu-central-1",

@@ -2,17 +2,20 @@
 
 use serde_json::Value;
 use trellis_api::Runtime;
-use trellis_api::gardener::CloudProfile;
+use trellis_api::gardener::{Classification, CloudProfile};
 use trellis_api::spec::{ApiServer, ShootSettings, Worker};
 
 use crate::cloud::Cloud;
+use crate::config::Config;
+use crate::context::Context;
+use crate::identity::Identity;
 use crate::json::{Json, stated};
 use crate::paths::WORKERS;
-use crate::{Config, Context, Identity};
+use crate::version::Version;
 
 const DEFAULT_POOL_PREFIX: &str = "cpu-worker-";
 
-pub(crate) struct Order<'a> {
+pub(crate) struct RenderInput<'a> {
     pub(crate) runtime: &'a Runtime,
     pub(crate) wanted: &'a ShootSettings,
     pub(crate) identity: &'a Identity,
@@ -37,7 +40,7 @@ pub(crate) struct Pool<'a> {
     pub(crate) live: &'a Value,
 }
 
-impl<'a> Order<'a> {
+impl<'a> RenderInput<'a> {
     pub(crate) fn new(
         runtime: &'a Runtime,
         identity: &'a Identity,
@@ -66,6 +69,21 @@ impl<'a> Order<'a> {
 
     pub(crate) fn kubernetes_version(&self) -> Option<&'a str> {
         stated(&self.wanted.kubernetes.as_ref()?.version)
+    }
+
+    /// The Kubernetes version that Gardener makes of `wanted`: of a partial one, the newest
+    /// supported.
+    pub(crate) fn resolve_version<'v>(&'v self, wanted: &'v str) -> Option<&'v str> {
+        let version = Version::parse(wanted)?;
+        if !version.is_partial() {
+            return Some(wanted);
+        }
+        (self.profile?.spec.kubernetes.versions.iter())
+            .filter(|offer| offer.classification(self.cx.now) == Classification::Supported)
+            .filter_map(|offer| Some((Version::parse(&offer.version)?, &*offer.version)))
+            .filter(|(offer, _)| version.admits(*offer))
+            .max()
+            .map(|(_, text)| text)
     }
 
     pub(crate) fn allowed_cidrs(&self) -> &'a [String] {

@@ -1,0 +1,27 @@
+//! What decides a Shoot besides the Runtime's spec.
+
+use trellis_api::Timestamp;
+use trellis_api::gardener::{CloudProfile, Seed};
+
+use crate::acl::AclRanges;
+use crate::config::Config;
+
+/// The operator's switches that bear on a Shoot.
+#[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
+pub struct Features {
+    pub audit_log_mandatory: bool,
+    pub network_restriction: bool,
+    pub api_server_acl: bool,
+}
+
+/// Everything besides the Runtime that decides its Shoot. `None` means that it cannot be read.
+#[derive(Clone, Copy, Debug)]
+pub struct Context<'a> {
+    pub config: &'a Config,
+    pub features: Features,
+    pub project: &'a str,
+    pub now: Timestamp,
+    pub profile: Option<&'a CloudProfile>,
+    pub seeds: Option<&'a [Seed]>,
+    pub acl: Option<&'a AclRanges>,
+}

@@ -1,0 +1,88 @@
+//! Renders, checks and compares: from a Runtime to what is written.
+
+use k8s_openapi::api::core::v1::ConfigMap;
+use serde_json::Value;
+use trellis_api::{Diagnosis, Runtime};
+
+use crate::change::{self, Change, Impact};
+use crate::context::Context;
+use crate::findings::Findings;
+use crate::identity::Identity;
+use crate::input::RenderInput;
+use crate::json::Json;
+use crate::{check, render};
+
+/// What to write to Gardener.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Plan {
+    /// The whole object. On update it is the live one merged, with its `resourceVersion`.
+    pub shoot: Value,
+    /// The ConfigMap that the Shoot refers to, which must be written first.
+    pub authentication: Option<ConfigMap>,
+    /// How `spec` differs from the live one. Empty on create.
+    pub changes: Vec<Change>,
+    /// The path in the Runtime of each pool of `shoot`, in order.
+    pub pool_paths: Vec<String>,
+    /// What the Runtime asks for and does not get, one sentence each.
+    pub warnings: Vec<String>,
+}
+
+impl Plan {
+    /// Whether nodes are replaced or a pool is removed.
+    pub fn replaces_nodes(&self) -> bool {
+        self.changes.iter().any(|change| change.impact.costs_nodes())
+    }
+
+    /// What the authentication ConfigMap should hold, given what it holds now.
+    ///
+    /// Prefer this to [`Plan::authentication`] on update: it knows whether the cluster takes the
+    /// `usernamePrefix` `-` literally.
+    pub fn authentication_over(&self, live: Option<&ConfigMap>) -> Option<ConfigMap> {
+        self.authentication.clone().map(|wanted| render::resolve_dash_prefix(wanted, live))
+    }
+
+    pub fn changes_access(&self) -> bool {
+        self.changes.iter().any(|change| change.impact == Impact::ChangesAccess)
+    }
+}
+
+/// Plans a new Shoot, or gives every fault that stands in its way.
+pub fn create(
+    runtime: &Runtime,
+    identity: &Identity,
+    cx: &Context,
+) -> Result<Plan, Vec<Diagnosis>> {
+    plan(&RenderInput::new(runtime, identity, None, cx))
+}
+
+/// Plans the update of `live`, or gives every fault that stands in its way.
+pub fn update(
+    runtime: &Runtime,
+    identity: &Identity,
+    live: &Value,
+    cx: &Context,
+) -> Result<Plan, Vec<Diagnosis>> {
+    plan(&RenderInput::new(runtime, identity, Some(live), cx))
+}
+
+fn plan(input: &RenderInput) -> Result<Plan, Vec<Diagnosis>> {
+    if let Some(fault) = check::empty_or_oversized(input) {
+        return Err(vec![fault]);
+    }
+    let mut rendering = Findings::default();
+    let (mut shoot, authentication) = render::shoot(input, &mut rendering);
+    let mut findings = check::shoot(input, &shoot);
+    findings.append(rendering);
+    let warnings = findings.into_result()?;
+
+    let mut changes = Vec::new();
+    if !input.creating {
+        changes = change::between(input.live, &shoot);
+        // Gardener raises the generation for any difference, even one that means nothing.
+        if changes.is_empty() {
+            *shoot.slot("spec") = input.live.at("spec").clone();
+        }
+    }
+    let pool_paths = input.pools.iter().map(|pool| pool.path.clone()).collect();
+    Ok(Plan { shoot, authentication, changes, pool_paths, warnings })
+}
