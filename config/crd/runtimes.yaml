@@ -1513,6 +1513,9 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              deletionPolicy:
+                description: "What deleting the Runtime would do to its cluster now: Delete, Protect or Orphan."
+                type: string
               diagnoses:
                 description: What is wrong, the deepest cause first; at most five.
                 items:

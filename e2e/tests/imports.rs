@@ -13,7 +13,6 @@ use trellis_e2e::checkout;
 
 /// Source folders whose cycles are still being removed.
 const NOT_YET: &[&str] =
-    &["crates/api/src", "crates/diagnose/src", "crates/operator/src", "crates/sandbox/src"];
 
 /// A module's path below its crate's root, which is the empty one.
 type Module = Vec<String>;

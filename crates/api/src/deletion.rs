@@ -3,8 +3,6 @@
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr};
 
-use crate::{Runtime, keys};
-
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
 #[derive(Deserialize, Display, EnumString, IntoStaticStr, Serialize)]
 #[non_exhaustive]
@@ -16,12 +14,4 @@ pub enum DeletionPolicy {
     /// Nothing is touched. An unknown value reads as this, so that a typo deletes no cluster.
     #[serde(other)]
     Protect,
-}
-
-impl DeletionPolicy {
-    /// The policy in the Runtime's annotation, if it has one.
-    pub fn annotated(runtime: &Runtime) -> Option<Self> {
-        let value = runtime.annotation(keys::runtime::DELETION_POLICY)?;
-        Some(value.parse().unwrap_or(Self::Protect))
-    }
 }

@@ -70,6 +70,9 @@ pub mod shoot {
     pub const HANDLED_RETRY: &str = own!("handled-retry");
     /// How often Trellis asked Gardener to retry, and for which Runtime generation.
     pub const AUTOMATIC_RETRIES: &str = own!("automatic-retries");
+    /// On an object that a Shoot refers to: changes with its content. On the Shoot: the revisions
+    /// that a reconcile has been asked for.
+    pub const CONTENT_REVISION: &str = own!("content-revision");
     pub const OPERATION: &str = "gardener.cloud/operation";
     pub const CONFIRM_DELETION: &str = "confirmation.gardener.cloud/deletion";
 }
@@ -82,5 +85,7 @@ pub mod kubeconfig {
     pub const EXPIRES_AT: &str = own!("expires-at");
     pub const ENDPOINT: &str = own!("endpoint");
     pub const SHOOT_UID: &str = own!("shoot-uid");
+    /// When the cluster's certificate authority was last replaced, as known at the time of issue.
+    pub const AUTHORITY: &str = own!("authority-prepared-at");
     pub const DATA_KEY: &str = own!("data-key");
 }

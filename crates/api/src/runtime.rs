@@ -10,7 +10,7 @@ use kube::core::{ObjectMeta, Resource};
 use serde::ser::SerializeStruct;
 use serde::{Deserialize, Serialize, Serializer};
 
-use crate::{RuntimeSpec, RuntimeStatus};
+use crate::{DeletionPolicy, RuntimeSpec, RuntimeStatus, keys};
 
 /// A Kubernetes cluster that Trellis provides through Gardener.
 #[derive(Clone, Debug, Default, Deserialize, PartialEq)]
@@ -43,6 +43,14 @@ impl Runtime {
 
     pub fn annotation(&self, key: &str) -> Option<&str> {
         self.metadata.annotations.as_ref()?.get(key).map(String::as_str)
+    }
+}
+
+impl DeletionPolicy {
+    /// The policy in the Runtime's annotation, if it has one.
+    pub fn annotated(runtime: &Runtime) -> Option<Self> {
+        let value = runtime.annotation(keys::runtime::DELETION_POLICY)?;
+        Some(value.parse().unwrap_or(Self::Protect))
     }
 }
 

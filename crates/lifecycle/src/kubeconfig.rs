@@ -166,7 +166,10 @@ fn is_forced(cluster: &GardenerCluster) -> bool {
 fn due(observed: &Observation) -> Timestamp {
     let wanted_key = &observed.cluster.spec.kubeconfig.secret.key;
     let sound = observed.secret.filter(|secret| {
-        observed.shoot.present().is_none_or(|shoot| secret.fits(shoot))
+        observed
+            .shoot
+            .present()
+            .is_none_or(|shoot| secret.fits(shoot) && !secret.predates_authority(shoot))
             && secret.key.as_ref().is_none_or(|key| key == wanted_key)
             && !is_forced(observed.cluster)
             && !observed.state.invalidated

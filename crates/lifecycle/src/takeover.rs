@@ -1,16 +1,27 @@
 //! What Trellis would do to a cluster that KIM still runs.
+//!
+//! The preview is a dry run of `decide` itself, on copies of the objects, so it cannot differ from
+//! the real start.
 
+use kube::ResourceExt;
 use serde::Serialize;
-use trellis_api::{Cause, Diagnosis};
-use trellis_shoot::{Plan, same_authentication};
+use trellis_api::{Cause, Diagnosis, Runtime, keys};
+use trellis_diagnose::sanitize;
+use trellis_shoot::Plan;
 
-use crate::decide::scope::{Obstacle, Scope};
-use crate::model::ownership::Ownership;
-use crate::model::{Observation, annotations, diagnoses};
+use crate::decide::next_step;
+use crate::model::{
+    Action, AnnotationChange, Observation, Outcome, Progress, ReconcileState, Seen, Stage,
+};
+
+/// More than any way to a write takes.
+const MAX_ACTIONS: usize = 20;
+const DETAIL_BYTES: usize = 512;
 
 /// The worst that the next write would do.
-#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Eq, Ord, PartialEq, PartialOrd, Serialize)]
 pub enum Effect {
+    #[default]
     Nothing,
     Harmless,
     ChangesAccess,
@@ -18,11 +29,23 @@ pub enum Effect {
     NeedsFeature,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+/// What would happen to the Shoot.
+#[derive(Clone, Copy, Debug, Eq, PartialEq, Serialize)]
+pub enum ShootAction {
+    Create,
+    Update,
+    Delete,
+    Release,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Assessment {
     pub verdict: Effect,
     /// Whether that write would follow the takeover at once, and not only the next spec change.
     pub due: bool,
+    /// What would follow the takeover at once.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub action: Option<ShootAction>,
     /// What would keep Trellis from writing at all.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub blocked: Option<Cause>,
@@ -30,104 +53,134 @@ pub struct Assessment {
     pub details: Vec<String>,
 }
 
-/// Needs a look at the Shoot and its authentication. `None` while Gardener cannot be seen.
+/// Needs live reads of the Shoot and its authentication. `None` while Gardener is unreachable.
 pub fn assess(observed: &Observation) -> Option<Assessment> {
-    let scope = match Scope::open(observed) {
-        Ok(scope) => scope,
-        Err(Obstacle::ShootUnknown(diagnosis)) => {
-            return diagnosis.map(|diagnosis| blocked(&[*diagnosis]));
-        }
-        Err(Obstacle::Stalled(diagnosis)) => return Some(blocked(&[*diagnosis])),
-    };
-    let (runtime, identity, context) = (observed.runtime, &scope.identity, observed.context);
-    let live = observed.live.shoot_json();
-    let marked = scope.shoot.and_then(annotations::runtime_generation);
-    let due = marked != Some(observed.generation());
-    let at_once = |verdict, detail: &str| Assessment {
-        verdict,
-        due: true,
-        blocked: None,
-        details: vec![detail.to_owned()],
-    };
-
-    let missing = trellis_shoot::missing_features(runtime, live);
+    let mut assessment = dry_run(observed, observed.runtime.clone())?;
+    let deleting = observed.runtime.metadata.deletion_timestamp.is_some();
+    if assessment == Assessment::default() && !deleting {
+        // Nothing is due, so show what the next update would do.
+        let mut forced = observed.runtime.clone();
+        forced.annotations_mut().remove(keys::runtime::SUSPEND);
+        forced.annotations_mut().insert(keys::runtime::FORCE.to_owned(), "true".to_owned());
+        assessment = Assessment { due: false, action: None, ..dry_run(observed, forced)? };
+    }
+    let missing = trellis_shoot::missing_features(observed.runtime, observed.live.shoot_json());
     if !missing.is_empty() {
-        let details = missing.into_iter().map(str::to_owned).collect();
-        return Some(Assessment { verdict: Effect::NeedsFeature, due, blocked: None, details });
+        assessment.verdict = Effect::NeedsFeature;
+        assessment.details = missing.into_iter().map(str::to_owned).collect();
     }
-    if let Some(error) = observed.unreadable_spec {
-        return Some(blocked(&[diagnoses::unreadable_spec(error)]));
-    }
-    let Some((shoot, live)) = scope.shoot.zip(live) else {
-        return Some(match trellis_shoot::create(runtime, identity, context) {
-            _ if scope.claim.deleting => {
-                at_once(Effect::Harmless, "The deletion would be finished.")
-            }
-            _ if scope.claim.had_shoot() => {
-                blocked(&[diagnoses::vanished(runtime, &identity.shoot, false)])
-            }
-            Ok(_) => at_once(Effect::Harmless, "The Shoot would be created."),
-            Err(faults) => blocked(&faults),
-        });
-    };
-    match scope.ownership(shoot) {
-        Ownership::OtherId(id) => {
-            return Some(blocked(&[diagnoses::carries_other_id(&identity.shoot, id)]));
-        }
-        Ownership::Rival(rival) => {
-            return Some(blocked(&[diagnoses::outranked(&scope.claim, rival)]));
-        }
-        _ if scope.claim.deleting => {
-            return Some(at_once(Effect::Harmless, "The deletion would go on."));
-        }
-        Ownership::Unclaimed if !observed.is_set(trellis_api::keys::runtime::ADOPT_SHOOT) => {
-            let differences = trellis_shoot::adoption_differences(runtime, identity, live, context);
-            if !differences.is_empty() {
-                return Some(blocked(&[diagnoses::needs_consent(
-                    runtime,
-                    &identity.shoot,
-                    &differences,
-                )]));
-            }
-        }
-        Ownership::Ours | Ownership::Unclaimed | Ownership::OwnerNotCached(_) => {}
-    }
-    Some(match trellis_shoot::update(runtime, identity, live, context) {
-        Ok(plan) => weigh(observed, &plan, due),
-        Err(faults) => blocked(&faults),
-    })
+    Some(assessment)
 }
 
-fn weigh(observed: &Observation, plan: &Plan, due: bool) -> Assessment {
-    let live = observed.live.authentication.as_ref().present();
-    let logins_change = plan
-        .authentication_over(live)
-        .is_some_and(|wanted| live.is_none_or(|live| !same_authentication(live, &wanted)));
-    let mut details: Vec<_> = plan.changes.iter().map(ToString::to_string).collect();
-    if logins_change {
+/// Follows the decisions up to the first that matters to the cluster.
+fn dry_run(start: &Observation, mut runtime: Runtime) -> Option<Assessment> {
+    let (now, mut live, mut changes_logins) = (start.now(), start.live.clone(), false);
+    let mut state = ReconcileState::new(&runtime, now, start.policy);
+    // A deletion goes on to the Shoot once these are gone, and nothing else depends on them.
+    let deleting = runtime.metadata.deletion_timestamp.is_some();
+    let (cluster, secret) =
+        if deleting { (Seen::Absent, Seen::Absent) } else { (start.cluster, start.secret) };
+
+    for _ in 0..MAX_ACTIONS {
+        let (current, reads, known) = (runtime.clone(), live.clone(), state.clone());
+        let observed = Observation {
+            runtime: &current,
+            live: &reads,
+            state: &known,
+            cluster,
+            secret,
+            ..*start
+        };
+        let decision = next_step(&observed);
+        let Some(action) = decision.action else {
+            let unknown = start.landscape.is_none() || matches!(start.shoot, Seen::Unknown);
+            // A Shoot's own failure keeps nothing from being written.
+            let blocking = decision.verdict.filter(|verdict| {
+                verdict.shoot.is_none()
+                    || (verdict.stage, verdict.progress) == (Stage::Submission, Progress::Stalled)
+            });
+            return (!unknown)
+                .then(|| blocked(&blocking.map(|it| it.diagnoses).unwrap_or_default()));
+        };
+        let mut outcome = Outcome::Done;
+        match &action {
+            Action::CreateShoot(_) => {
+                return Some(due(ShootAction::Create, "The Shoot would be created."));
+            }
+            Action::UpdateShoot { plan, .. } => return Some(update(plan, changes_logins)),
+            Action::DeleteShoot { .. } => {
+                return Some(due(ShootAction::Delete, "The Shoot would be deleted."));
+            }
+            Action::AnnotateShoot { change: AnnotationChange::Release, .. } => {
+                return Some(due(ShootAction::Release, "The Shoot would be left running."));
+            }
+            Action::RecordTerminalError(diagnoses) => return Some(blocked(diagnoses)),
+            Action::CreateCluster(_) | Action::SetUp | Action::Probe(_) => break,
+
+            Action::AnnotateShoot { patch, .. } => {
+                let mut shoot = live.shoot_json()?.clone();
+                json_patch::merge(&mut shoot, patch);
+                live.set_shoot(now, Some(shoot));
+            }
+            Action::EditRuntime(edit) => {
+                let mut metadata = serde_json::to_value(&runtime.metadata).ok()?;
+                json_patch::merge(&mut metadata, &edit.patch(&runtime)["metadata"]);
+                runtime.metadata = serde_json::from_value(metadata).ok()?;
+            }
+            Action::ReadShoot => live.set_shoot(now, live.shoot_json().cloned()),
+            Action::ReadCluster => live.cluster = Seen::Absent,
+            Action::ReadAuthentication | Action::DeleteAuthentication { .. } => {
+                live.authentication = Seen::Absent;
+            }
+            Action::WriteAuthentication(wanted) => {
+                let before = live.authentication.as_ref().present();
+                changes_logins |= before.is_none_or(|before| before.data != wanted.data);
+                live.authentication = Seen::Present((**wanted).clone());
+            }
+            Action::BookRollout => outcome = Outcome::Booked(now),
+            Action::RecordDrift | Action::ReadRuntime { .. } | Action::DeleteCluster { .. } => {}
+        }
+        state.record(&observed, &action, outcome, now);
+    }
+    Some(Assessment::default())
+}
+
+fn due(action: ShootAction, detail: &str) -> Assessment {
+    let details = vec![detail.to_owned()];
+    Assessment {
+        verdict: Effect::Harmless,
+        due: true,
+        action: Some(action),
+        blocked: None,
+        details,
+    }
+}
+
+fn update(plan: &Plan, changes_logins: bool) -> Assessment {
+    let changes = plan.changes.iter().map(|change| sanitize(&change.to_string(), DETAIL_BYTES));
+    let mut details: Vec<_> = changes.collect();
+    if changes_logins {
         details.push("The API server's structured authentication would be rewritten.".to_owned());
     }
     let verdict = if plan.replaces_nodes() {
         Effect::ReplacesNodes
-    } else if plan.changes_access() || logins_change {
+    } else if plan.changes_access() || changes_logins {
         Effect::ChangesAccess
     } else if details.is_empty() {
-        Effect::Nothing
+        return Assessment::default();
     } else {
         Effect::Harmless
     };
-    let details = details.iter().map(|detail| trellis_diagnose::sanitize(detail, 512)).collect();
-    Assessment { verdict, due: due && verdict != Effect::Nothing, blocked: None, details }
+    Assessment { verdict, due: true, action: Some(ShootAction::Update), blocked: None, details }
 }
 
 fn blocked(diagnoses: &[Diagnosis]) -> Assessment {
     let line = |found: &Diagnosis| {
-        trellis_diagnose::sanitize(&format!("{}: {}", found.cause, found.message()), 512)
+        sanitize(&format!("{}: {}", found.cause, found.message()), DETAIL_BYTES)
     };
     Assessment {
-        verdict: Effect::Nothing,
-        due: false,
         blocked: diagnoses.first().map(|leading| leading.cause),
         details: diagnoses.iter().map(line).collect(),
+        ..Assessment::default()
     }
 }

@@ -30,6 +30,18 @@ impl Shoot {
         self.status.hibernated || self.spec.hibernation.enabled
     }
 
+    /// Hibernation is switched off, but the cluster is not up yet.
+    pub fn is_waking(&self) -> bool {
+        self.status.hibernated && !self.spec.hibernation.enabled
+    }
+
+    /// When the latest rotation of the certificate authorities had its new ones in place.
+    /// Kubeconfigs from before then stop working once the rotation is completed.
+    pub fn authority_prepared_at(&self) -> Option<&Time> {
+        let rotation = self.status.credentials.as_ref()?.rotation.as_ref()?;
+        rotation.certificate_authorities.as_ref()?.last_initiation_finished_time.as_ref()
+    }
+
     /// Whether the control plane is moving to another seed. Only a restore that succeeded ends it.
     pub fn is_migrating(&self) -> bool {
         let rescheduled = matches!(
@@ -147,6 +159,25 @@ pub struct ShootStatus {
     pub hibernated: bool,
     pub seed_name: Option<String>,
     pub advertised_addresses: Vec<Address>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    credentials: Option<Credentials>,
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+struct Credentials {
+    rotation: Option<Rotation>,
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Rotation {
+    certificate_authorities: Option<AuthorityRotation>,
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct AuthorityRotation {
+    last_initiation_finished_time: Option<Time>,
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]

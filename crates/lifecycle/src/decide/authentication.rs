@@ -2,6 +2,7 @@
 
 use k8s_openapi::api::core::v1::ConfigMap;
 use kube::ResourceExt;
+use trellis_api::gardener::Shoot;
 use trellis_api::keys;
 use trellis_shoot::{Plan, same_authentication};
 
@@ -28,11 +29,27 @@ pub(super) fn write(scope: &Scope, plan: &Plan) -> Option<Action> {
             ConfigMap { data: wanted.data.clone(), ..live.clone() }
         }
     };
+    let live = scope.observed.live.authentication.as_ref().present();
+    if let Some(shoot) = scope.shoot
+        && live.is_none_or(|live| !same_authentication(live, &config_map))
+    {
+        // Any value will do that the Shoot cannot have recorded yet.
+        let revision = shoot.metadata.resource_version.clone();
+        config_map.annotations_mut().insert(keys::shoot::CONTENT_REVISION.to_owned(), revision);
+    }
     config_map.annotations_mut().extend([
         (keys::shoot::RUNTIME_ID.to_owned(), scope.identity.runtime_id.clone()),
         (keys::shoot::RUNTIME_UID.to_owned(), scope.observed.uid().to_owned()),
     ]);
     Some(Action::WriteAuthentication(Box::new(config_map)))
+}
+
+/// A changed ConfigMap starts no run. Both objects record its revision, so that the run is still
+/// requested if the operator stops between the two writes.
+pub(super) fn unapplied_revision<'a>(scope: &Scope<'a>, shoot: &Shoot) -> Option<&'a str> {
+    let live = scope.observed.live.authentication.as_ref().present()?;
+    let revision = live.annotations().get(keys::shoot::CONTENT_REVISION)?;
+    (shoot.annotation(keys::shoot::CONTENT_REVISION) != Some(revision)).then_some(revision)
 }
 
 /// What it takes to be rid of the ConfigMap, if anything.

@@ -85,7 +85,7 @@ fn remove_shoot<'a>(scope: &Scope<'a>, shoot: &Shoot) -> Decision<'a> {
         && !observed.is_set(keys::runtime::ADOPT_SHOOT);
     if shoot.is_migrating() && !without_consent {
         let message = "The deletion waits until the control plane has moved to its new seed.";
-        return step(Milestone::Migrating, message).rest();
+        return follow_operation(scope, shoot, step(Milestone::Migrating, message));
     }
     let verdict = match without_consent {
         true => step(
@@ -114,8 +114,11 @@ fn follow<'a>(scope: &Scope<'a>, shoot: &Shoot) -> Decision<'a> {
         last.kind() == OperationType::Delete && last.outcome() == OperationState::Processing
     });
     let message = running.map_or("Gardener is deleting the Shoot.", |last| &last.description);
-    let mut decision =
-        failure::follow(scope, shoot, step(Milestone::GardenerShootDeleted, message));
+    follow_operation(scope, shoot, step(Milestone::GardenerShootDeleted, message))
+}
+
+fn follow_operation<'a>(scope: &Scope<'a>, shoot: &Shoot, working: Verdict<'a>) -> Decision<'a> {
+    let mut decision = failure::follow(scope, shoot, working);
     if let Some(retry) = failure::requested_retry(scope, shoot) {
         decision.action = Some(retry);
     }

@@ -28,7 +28,7 @@ pub(super) fn diagnoses(scope: &Scope, shoot: &Shoot) -> Vec<Diagnosis> {
     if failed_earlier {
         return Vec::new();
     }
-    let mut diagnoses = scope.observed.catalogue.diagnose_shoot(shoot);
+    let mut diagnoses = scope.observed.catalogue.diagnose_shoot(&scope.observed.unmasked(shoot));
     if has_failed(shoot) && !shoot.revives_itself() {
         if diagnoses.is_empty() {
             diagnoses.push(diagnoses::failed_without_error());

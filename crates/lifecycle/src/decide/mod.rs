@@ -12,7 +12,7 @@ mod failure;
 mod gardener_cluster;
 mod gates;
 mod probe;
-pub(crate) mod scope;
+mod scope;
 mod update;
 mod verdicts;
 
@@ -26,15 +26,19 @@ use crate::model::{Action, Decision, Observation, Stage, Verdict, diagnoses};
 
 /// Chooses the next action. Reads no clock and calls no API.
 pub fn decide<'a>(observed: &Observation<'a>) -> Decision<'a> {
-    let decision = match Scope::open(observed) {
+    gates::apply(observed, next_step(observed))
+}
+
+/// The decision, before anything holds its action back.
+pub(crate) fn next_step<'a>(observed: &Observation<'a>) -> Decision<'a> {
+    match Scope::open(observed) {
         Ok(scope) if scope.claim.deleting => delete::decide(&scope),
         Ok(scope) => keep_running(&scope),
         Err(Obstacle::ShootUnknown(diagnosis)) => shoot_unknown(observed, diagnosis),
         Err(Obstacle::Stalled(diagnosis)) => {
             Verdict::stalled(first_stage(observed), vec![*diagnosis]).rest()
         }
-    };
-    gates::apply(observed, decision)
+    }
 }
 
 /// The ownership table, for a Runtime that is not being deleted.

@@ -30,6 +30,7 @@ pub(super) fn when_due<'a>(
     if decision.action.is_some() || setting_up || shoot.is_hibernated() {
         return decision;
     }
+    let shoot = &*observed.unmasked(shoot);
     let stored_kubeconfig = matches!(observed.kubeconfig(shoot), Kubeconfig::Usable);
     if !stored_kubeconfig && !is_stuck_with_api_server(shoot) {
         return decision;

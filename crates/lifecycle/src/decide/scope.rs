@@ -13,23 +13,23 @@ use crate::model::{
 };
 
 /// An observation in which it is clear which Shoot is meant and whether it exists.
-pub(crate) struct Scope<'a> {
-    pub(crate) observed: Observation<'a>,
-    pub(crate) identity: Identity,
-    pub(crate) claim: Claim,
-    pub(crate) shoot: Option<&'a Shoot>,
+pub(super) struct Scope<'a> {
+    pub(super) observed: Observation<'a>,
+    pub(super) identity: Identity,
+    pub(super) claim: Claim,
+    pub(super) shoot: Option<&'a Shoot>,
     pub(super) bound: bool,
     landscape: &'a Landscape,
 }
 
-pub(crate) enum Obstacle {
+pub(super) enum Obstacle {
     /// The Shoot cannot be seen; with a diagnosis unless the operator is starting or cut off.
     ShootUnknown(Option<Box<Diagnosis>>),
     Stalled(Box<Diagnosis>),
 }
 
 impl<'a> Scope<'a> {
-    pub(crate) fn open(observed: &Observation<'a>) -> Result<Self, Obstacle> {
+    pub(super) fn open(observed: &Observation<'a>) -> Result<Self, Obstacle> {
         let stall = |diagnosis| Obstacle::Stalled(Box::new(diagnosis));
         let binding = Binding::of(observed.runtime)
             .map_err(|error| stall(diagnoses::damaged_binding(&error)))?;
@@ -80,7 +80,7 @@ impl<'a> Scope<'a> {
         })
     }
 
-    pub(crate) fn ownership(&self, shoot: &'a Shoot) -> Ownership<'a> {
+    pub(super) fn ownership(&self, shoot: &'a Shoot) -> Ownership<'a> {
         match ownership(&self.claim, shoot, self.observed.rivals) {
             Ownership::OwnerNotCached(_)
                 if self.observed.state.owner_looked_up == Some(owner_hash(shoot)) =>

@@ -33,6 +33,7 @@ pub(super) fn decide<'a>(scope: &Scope<'a>, shoot: &'a Shoot) -> Decision<'a> {
     if let Some(verdict) = &mut decision.verdict
         && let (Stage::Submission, Progress::Stalled) | (_, Progress::Paused) =
             (verdict.stage, verdict.progress)
+        && verdict.milestone != Milestone::Migrating
     {
         verdict.secondary_diagnoses = failure::diagnoses(scope, shoot);
     }
@@ -101,13 +102,22 @@ fn submit<'a>(scope: &Scope<'a>, shoot: &'a Shoot, need: Need) -> Decision<'a> {
         return pause(Milestone::UpdatesSuspended, &message);
     }
     if shoot.is_migrating() {
-        return pause(
-            Milestone::Migrating,
-            "The update waits until the control plane has moved to its new seed.",
-        );
+        let message = "The update waits until the control plane has moved to its new seed.";
+        let waiting =
+            Verdict::new(Stage::Submission, Progress::Paused, Milestone::Migrating, message);
+        return match need {
+            Need::Compare => follow(scope, shoot),
+            // Only its owner retries a Shoot.
+            Need::Adopt => waiting.rest(),
+            _ => failure::follow(scope, shoot, waiting),
+        };
     }
     if let Some(refused) = scope.terminal_error(Stage::Submission) {
         return refused;
+    }
+    // Gardener refuses some changes until then. If waking fails, though, the update may be the cure.
+    if shoot.is_waking() && shoot.status.last_errors.is_empty() {
+        return pause(Milestone::Waiting, "The update waits until the cluster has woken up.");
     }
     let slot = observed.state.update.rollout_slot(observed.generation());
     if let Some(slot) = slot.filter(|slot| observed.now() < *slot) {
@@ -135,7 +145,11 @@ fn submit<'a>(scope: &Scope<'a>, shoot: &'a Shoot, need: Need) -> Decision<'a> {
     interim.then(
         match trellis_shoot::update(observed.runtime, &scope.identity, live, observed.context) {
             Err(faults) => Action::RecordTerminalError(faults),
-            Ok(plan) if need == Need::Compare && !plan.changes.is_empty() => Action::RecordDrift,
+            Ok(plan) if need == Need::Compare => match send(scope, shoot, plan.clone(), need) {
+                _ if !plan.changes.is_empty() => Action::RecordDrift,
+                Action::WriteAuthentication(_) => Action::RecordDrift,
+                action => action,
+            },
             Ok(plan) => send(scope, shoot, plan, need),
         },
     )
@@ -159,7 +173,15 @@ fn send(scope: &Scope, shoot: &Shoot, mut plan: Plan, need: Need) -> Action {
             if consent { annotations::ADOPTED } else { annotations::ADOPTED_WITHOUT_CONSENT },
         );
     }
-    if shoot.confines_updates() && !plan.changes.is_empty() {
+    let unapplied = authentication::unapplied_revision(scope, shoot);
+    if let Some(revision) = unapplied {
+        annotations::set(&mut plan.shoot, keys::shoot::CONTENT_REVISION, revision);
+        // A changed spec starts a run by itself, and a forced run would ignore the maintenance window.
+        if plan.changes.is_empty() && !shoot.confines_updates() {
+            annotations::request_run(&mut plan.shoot, shoot);
+        }
+    }
+    if shoot.confines_updates() && (!plan.changes.is_empty() || unapplied.is_some()) {
         annotations::set(
             &mut plan.shoot,
             keys::shoot::CONFINED_AT,

@@ -30,6 +30,19 @@ pub(crate) fn set(shoot: &mut Value, key: &str, value: impl Into<String>) {
     }
 }
 
+/// Has Gardener reconcile `live` when `update` is written, although the spec is unchanged.
+pub(crate) fn request_run(update: &mut Value, live: &Shoot) {
+    let Some(last) = &live.status.last_operation else { return };
+    let operation = match (last.outcome(), live.annotation(keys::shoot::OPERATION)) {
+        (OperationState::Failed, _) => "retry".to_owned(),
+        (_, Some(pending)) if pending != "retry" && pending != "reconcile" => {
+            format!("{pending};reconcile")
+        }
+        _ => "reconcile".to_owned(),
+    };
+    set(update, keys::shoot::OPERATION, operation);
+}
+
 pub(crate) fn runtime_id(shoot: &Shoot) -> Option<&str> {
     shoot.annotation(keys::shoot::RUNTIME_ID).filter(|id| !id.is_empty())
 }

@@ -12,6 +12,8 @@ pub(crate) struct ClusterFacts<'a> {
     pub(crate) deleting: bool,
     /// Whether its latest attempt had errors.
     pub(crate) has_errors: bool,
+    /// Whether fewer machines are left to replace than the stored status shows.
+    pub(crate) machines_moved: bool,
     pub(crate) hibernated: bool,
     /// Whether errors or failing checks make the findings of a probe relevant.
     pub(crate) unhealthy: bool,

@@ -20,7 +20,9 @@ pub(crate) fn input_hash(observed: &Observation) -> u64 {
         observed.runtime.labels(),
         switches.map(|key| observed.annotation(key)),
         shoot.map(|shoot| {
-            (&shoot.metadata.uid, shoot.metadata.generation, annotations::runtime_id(shoot))
+            // Gardener's validation also reads these two fields of the status.
+            let status = (shoot.status.hibernated, &shoot.status.seed_name);
+            (&shoot.metadata.uid, shoot.metadata.generation, annotations::runtime_id(shoot), status)
         }),
     ))
 }
@@ -40,6 +42,7 @@ pub(crate) fn access_hash(observed: &Observation) -> u64 {
 /// Changes when there is a new reason to probe.
 pub(crate) fn symptoms_hash(observed: &Observation) -> u64 {
     let Some(Ok(shoot)) = observed.latest_shoot().present() else { return 0 };
+    let shoot = observed.unmasked(shoot);
     let failing = shoot.status.conditions.iter().filter(|check| check.status == "False");
     fingerprint((
         failing.map(|check| (&check.type_, &check.reason)).collect::<Vec<_>>(),

@@ -11,7 +11,7 @@ use trellis_api::{GardenerCluster, Timestamp};
 
 use super::seen::Seen;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct LiveReads {
     shoot: Seen<LiveShoot>,
     /// When the request for the Shoot was sent.
@@ -21,7 +21,7 @@ pub struct LiveReads {
     pub cluster: Seen<GardenerCluster>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct LiveShoot {
     json: Value,
     typed: Result<Shoot, String>,

@@ -1,10 +1,12 @@
 //! Everything that is known about one Runtime at one moment.
 
+use std::borrow::Cow;
+
 use kube::ResourceExt;
-use trellis_api::gardener::Shoot;
+use trellis_api::gardener::{HealthCheck, Shoot};
 use trellis_api::{
-    CauseGroup, ConditionType, Diagnosis, GardenerCluster, Runtime, RuntimeStatus, State, StepName,
-    StepState, Timestamp,
+    CauseGroup, ConditionStatus, ConditionType, Diagnosis, GardenerCluster, Runtime, RuntimeStatus,
+    State, StepName, StepState, Timestamp,
 };
 use trellis_diagnose::Catalogue;
 use trellis_shoot::Context;
@@ -110,6 +112,26 @@ impl<'a> Observation<'a> {
     pub(crate) fn step_under_way(&self) -> Option<StepName> {
         let mut steps = self.current_state().and(self.stored())?.steps.iter();
         Some(steps.find(|step| matches!(step.state, StepState::Running | StepState::Failed))?.name)
+    }
+
+    /// Gardener shows a failing check as `Progressing` during any run without errors. This gives
+    /// the Shoot with `False` again where status has that, and the reason still names a failure.
+    pub(crate) fn unmasked<'s>(&self, shoot: &'s Shoot) -> Cow<'s, Shoot> {
+        let is_masked = |check: &HealthCheck| {
+            let stored = || self.stored()?.condition(check.type_.parse().ok()?);
+            check.status == "Progressing"
+                && stored().is_some_and(|stored| stored.status == ConditionStatus::False)
+                && self.catalogue.diagnose_check(check).is_some()
+        };
+        // While a cluster is being built, failing checks are expected.
+        let was_ready = self.stored().is_some_and(|status| status.provisioning_completed);
+        let mut unmasked = Cow::Borrowed(shoot);
+        for (index, check) in shoot.status.conditions.iter().enumerate() {
+            if was_ready && is_masked(check) {
+                "False".clone_into(&mut unmasked.to_mut().status.conditions[index].status);
+            }
+        }
+        unmasked
     }
 
     /// Whether the Secret holds a kubeconfig that should work for `shoot`, which is ours.

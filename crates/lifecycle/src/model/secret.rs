@@ -24,6 +24,7 @@ pub struct StoredKubeconfig {
     expires: Option<Timestamp>,
     endpoint: Option<String>,
     shoot_uid: Option<String>,
+    authority: Option<Timestamp>,
     pub(crate) key: Option<String>,
 }
 
@@ -43,6 +44,7 @@ impl StoredKubeconfig {
             expires: time(kubeconfig::EXPIRES_AT).filter(|expires| Some(*expires) > issued),
             endpoint: annotation(kubeconfig::ENDPOINT),
             shoot_uid: annotation(kubeconfig::SHOOT_UID),
+            authority: time(kubeconfig::AUTHORITY),
             key: annotation(kubeconfig::DATA_KEY),
         }
     }
@@ -60,6 +62,14 @@ impl StoredKubeconfig {
 
     pub(crate) fn fits(&self, shoot: &Shoot) -> bool {
         !self.is_for_other_than(shoot) && self.stale_endpoint(shoot).is_none()
+    }
+
+    /// The annotation decides if there is one, as Gardener's clock may be ahead of ours.
+    pub(crate) fn predates_authority(&self, shoot: &Shoot) -> bool {
+        shoot.authority_prepared_at().is_some_and(|prepared| match self.authority {
+            Some(known) => known != prepared.0,
+            None => self.issued <= Some(prepared.0),
+        })
     }
 
     pub(crate) fn is_for_other_than(&self, shoot: &Shoot) -> bool {
@@ -126,6 +136,11 @@ impl Granted {
             (kubeconfig::DATA_KEY, target.key.clone()),
         ];
         secret.annotations_mut().extend(annotations.map(|(key, value)| (key.to_owned(), value)));
+        if let Some(prepared) = shoot.authority_prepared_at() {
+            secret
+                .annotations_mut()
+                .insert(kubeconfig::AUTHORITY.to_owned(), prepared.0.to_string());
+        }
         secret.data.get_or_insert_default().insert(target.key.clone(), ByteString(self.kubeconfig));
         secret
     }

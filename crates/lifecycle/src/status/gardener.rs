@@ -24,12 +24,34 @@ pub(super) fn facts<'a>(observed: &Observation, shoot: &'a Shoot) -> ClusterFact
         percent: operation.map_or(0, |last| last.progress.clamp(0, 99)),
         deleting: operation.is_some_and(|last| last.kind() == OperationType::Delete),
         has_errors: !shoot.status.last_errors.is_empty(),
+        machines_moved: machines_moved(observed, shoot),
         hibernated: shoot.is_hibernated(),
         unhealthy: is_unhealthy(shoot),
         checks: ConditionType::SHOOT_HEALTH.into_iter().filter_map(check).collect(),
         kubeconfig: observed.kubeconfig(shoot),
         stale_endpoint: observed.secret.present().and_then(|secret| secret.stale_endpoint(shoot)),
     }
+}
+
+/// During a rolling update the percentage stands still, and each wait that expires is an error.
+fn machines_moved(observed: &Observation, shoot: &Shoot) -> bool {
+    let left =
+        |errors: &[LastError]| errors.iter().find_map(|error| machines_left(&error.description));
+    let before = observed.stored().and_then(|status| left(&status.shoot_last_errors));
+    left(&shoot.status.last_errors).zip(before).is_some_and(|(now, before)| now < before)
+}
+
+/// The count in the messages of Gardener's worker actuator.
+fn machines_left(message: &str) -> Option<u32> {
+    let word_before = |words| message.rsplit_once(words)?.0.rsplit([' ', '(']).next();
+    if let Some((updated, wanted)) =
+        word_before(" machine(s) updated").and_then(|it| it.split_once('/'))
+    {
+        return wanted.parse::<u32>().ok()?.checked_sub(updated.parse().ok()?);
+    }
+    [" old machines are updated", " machine(s)...", " still awake"]
+        .into_iter()
+        .find_map(|words| word_before(words)?.parse().ok())
 }
 
 fn result(observed: &Observation, shoot: &Shoot, check: &HealthCheck) -> CheckResult {

@@ -43,7 +43,8 @@ pub fn status_update(observed: &Observation, verdict: &Verdict) -> StatusUpdate 
         (_, Progress::Stalled) => State::Failed,
         (_, Progress::Trying | Progress::Working | Progress::Paused) => State::Pending,
     };
-    let cluster = verdict.shoot.map(|shoot| gardener::facts(observed, shoot));
+    let shoot = verdict.shoot.map(|shoot| observed.unmasked(shoot));
+    let cluster = shoot.as_deref().map(|shoot| gardener::facts(observed, shoot));
     let cluster = cluster.as_ref();
     let steps = steps::build(observed, verdict, cluster, stored);
     let health = health::build(observed, verdict, cluster, stored);

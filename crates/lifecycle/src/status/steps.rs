@@ -62,7 +62,8 @@ pub(super) fn build(
 
     // Each retry runs up to the same failure again, which is no progress.
     let sound = cluster.is_some_and(|cluster| !cluster.has_errors);
-    let moved = sound && percent(verdict, cluster) > stored.progress;
+    let moved = sound && percent(verdict, cluster) > stored.progress
+        || cluster.is_some_and(|cluster| cluster.machines_moved);
     let list: Vec<_> = StepName::all()
         .map(|name| {
             let state = match current {

@@ -4,12 +4,21 @@ use trellis_api::StepName;
 use trellis_api::gardener::{OperationState, Shoot};
 
 /// The tasks that wait for system components on running nodes.
-const AFTER_WORKERS: &[&str] =
-    &["can connect to the shoot workers", "have updated the operating system", "prometheus"];
+const AFTER_WORKERS: &[&str] = &[
+    "can connect to the shoot workers",
+    "have updated the operating system",
+    "after workers",
+    "prometheus",
+    "alertmanager",
+    "monitoring stack",
+    "control plane blackbox-exporter",
+    "restarting control plane pods",
+];
 
 /// The first row with a keyword in the task's name wins.
-const KEYWORDS: [(&[&str], StepName); 6] = [
+const KEYWORDS: [(&[&str], StepName); 7] = [
     (AFTER_WORKERS, StepName::SystemComponents),
+    (&["shoot namespaces", "api server", "kube-apiserver"], StepName::ControlPlane),
     (
         &[
             "infrastructure",
@@ -17,17 +26,21 @@ const KEYWORDS: [(&[&str], StepName); 6] = [
             "account secret",
             "secrets management",
             "referenced resources",
+            "seed system resources",
         ],
         StepName::Infrastructure,
     ),
     (&["worker", "machine-controller", "cluster-autoscaler"], StepName::Workers),
     (&["system component", "system resources", "network plugin"], StepName::SystemComponents),
+    (&["etcd", "control plane", "dns record", "advertised addresses"], StepName::ControlPlane),
     (
-        &["api server", "etcd", "control plane", "dns record", "advertised addresses"],
-        StepName::ControlPlane,
-    ),
-    (
-        &["resource-manager", "connection to shoot", "scheduler", "controller manager"],
+        &[
+            "resource-manager",
+            "connection to shoot",
+            "scheduler",
+            "controller manager",
+            "kube-controller-manager",
+        ],
         StepName::ControlPlane,
     ),
 ];
@@ -43,7 +56,7 @@ fn step_of(task: &str) -> Option<StepName> {
 
 /// System components are deployed ahead of the workers, but can come up only after them.
 fn step_while_running(task: &str, earlier: Option<StepName>) -> Option<StepName> {
-    let workers_are_due = earlier.is_some_and(|step| step <= StepName::Workers);
+    let workers_are_due = earlier.is_none_or(|step| step <= StepName::Workers);
     match step_of(task)? {
         StepName::SystemComponents if workers_are_due && !mentions(task, AFTER_WORKERS) => {
             Some(StepName::Workers)
@@ -75,7 +88,8 @@ pub(super) fn current_step(shoot: &Shoot, earlier: Option<StepName>) -> StepName
     let earlier = earlier
         .filter(|step| (StepName::Infrastructure..=StepName::SystemComponents).contains(step));
     let running = running.filter_map(|task| step_while_running(task, earlier)).min();
-    running.or(earlier).unwrap_or(StepName::Infrastructure)
+    // Tasks run in parallel, so a late one may belong to an early step.
+    running.max(earlier).unwrap_or(StepName::Infrastructure)
 }
 
 #[cfg(test)]

@@ -3,6 +3,8 @@
 mod health;
 mod kubeconfig;
 mod ownership;
+mod preview;
+mod running;
 mod state;
 mod takeover;
 mod writes;
