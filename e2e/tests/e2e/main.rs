@@ -14,5 +14,6 @@ mod monitoring;
 mod ownership;
 mod providers;
 mod provisioning;
+mod redaction;
 mod settings;
 mod takeover;

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use kube::core::Status;
 
-use crate::text::{Expression, ascii, both_ends, slice};
+use crate::text::{Expression, Secrets, ascii, both_ends, slice};
 
 const MAX_ERRORS: usize = 32;
 
@@ -63,6 +63,9 @@ impl FieldError {
     }
 
     fn new(path: &str, text: &str) -> Self {
+        // Only the path shows that a value is a credential.
+        let whole = format!("{path}: {text}");
+        let text = &Secrets::of(&whole).mask(path.len() + ": ".len()..whole.len());
         let (kind, rest) = text.split_once(": ").unwrap_or((text, ""));
         let has_value = matches!(
             kind,

@@ -1,5 +1,6 @@
 //! Outside text: undoing its transport, finding its core, and making it safe to show.
 
+mod credentials;
 mod gist;
 mod innermost;
 mod normalise;

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use super::credentials::mask_escaped;
+
 const ESCAPE: char = '\u{1b}';
 
 /// Reads UTF-8, and stray bytes as the Windows-1252 punctuation that they most likely are.
@@ -27,9 +29,10 @@ pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
 /// The text with escapes, colours and typography undone. Each run of white space becomes one
 /// character: `\n` if it held a line break, else a space.
 pub(crate) fn normalise(text: &str) -> String {
+    let text = mask_escaped(text);
     let mut out = String::with_capacity(text.len());
     let mut gap = None;
-    let mut rest = text;
+    let mut rest = &*text;
     while let Some(first) = rest.chars().next() {
         let is_plain = |byte: &u8| byte.is_ascii_graphic() && !matches!(byte, b'\\' | b'&' | b'>');
         let plain = rest.bytes().take_while(is_plain).count();

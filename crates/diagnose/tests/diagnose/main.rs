@@ -2,8 +2,10 @@
 
 mod cases;
 mod incident;
+mod leaks;
 mod overrides;
 mod properties;
+mod redaction;
 mod refusal;
 mod shoot;
 
