@@ -3,8 +3,6 @@
 use std::convert::Infallible;
 use std::io;
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::Context;
 use axum::body::Body;
@@ -13,31 +11,34 @@ use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use axum::{Json, Router};
-use serde_json::Value;
 use tokio::net::TcpListener;
 use tokio::task::spawn_blocking;
 use tracing::info;
+use trellis_controller::Controller;
 
-use crate::flags::{BindAddress, Flags};
-use crate::metrics::{Metrics, Source};
+use crate::election::Leadership;
+use crate::metrics::Metrics;
+use crate::values::BindAddress;
+
+pub(crate) struct Options {
+    pub(crate) health_probe: BindAddress,
+    pub(crate) metrics: BindAddress,
+    pub(crate) observe_only: bool,
+}
 
 /// What the listeners answer from.
 #[derive(Clone)]
 pub(crate) struct Endpoints {
-    /// Whether the control plane's caches are warm. Gardener has no say in it: an operator that
-    /// cannot reach Gardener must still be scraped, to say so.
-    pub(crate) ready: Arc<AtomicBool>,
+    pub(crate) controller: Controller,
+    pub(crate) leadership: Leadership,
     pub(crate) metrics: Metrics,
-    pub(crate) source: Arc<dyn Source>,
-    /// The report of `--observe-only`, once there is one.
-    pub(crate) takeover: Arc<dyn Fn() -> Option<Value> + Send + Sync>,
 }
 
 /// Binds both addresses, and answers on them in the background for as long as the process lives.
-pub(crate) async fn serve(flags: &Flags, endpoints: Endpoints) -> anyhow::Result<()> {
+pub(crate) async fn serve(options: Options, endpoints: Endpoints) -> anyhow::Result<()> {
     let listeners = [
-        ("health-probe", &flags.health_probe_bind_address, probe_routes()),
-        ("metrics", &flags.metrics_bind_address, report_routes(flags.observe_only)),
+        ("health-probe", &options.health_probe, probe_routes()),
+        ("metrics", &options.metrics, report_routes(options.observe_only)),
     ];
     for (name, address, routes) in listeners {
         let bound = bind(address).await;
@@ -75,15 +76,25 @@ fn report_routes(observe_only: bool) -> Router<Endpoints> {
     Router::new().route("/metrics", get(metrics)).route("/takeover", takeover)
 }
 
-async fn readyz(State(endpoints): State<Endpoints>) -> (StatusCode, &'static str) {
-    match endpoints.ready.load(Ordering::Acquire) {
-        true => (StatusCode::OK, "ok"),
-        false => (StatusCode::SERVICE_UNAVAILABLE, "the control plane has not been read yet\n"),
+/// Gardener has no say in it: an operator that cannot reach Gardener must still be scraped, to say so.
+async fn readyz(
+    State(Endpoints { controller, .. }): State<Endpoints>,
+) -> (StatusCode, &'static str) {
+    if !controller.has_synced() {
+        (StatusCode::SERVICE_UNAVAILABLE, "the control plane has not been read yet\n")
+    } else if controller.is_denied() {
+        (StatusCode::SERVICE_UNAVAILABLE, "the control plane refuses the operator's watches\n")
+    } else {
+        (StatusCode::OK, "ok")
     }
 }
 
-async fn metrics(State(Endpoints { metrics, source, .. }): State<Endpoints>) -> Response {
-    let Ok(parts) = spawn_blocking(move || metrics.scrape(&*source)).await else {
+async fn metrics(
+    State(Endpoints { metrics, controller, leadership }): State<Endpoints>,
+) -> Response {
+    let Ok(parts) =
+        spawn_blocking(move || metrics.scrape(&controller, leadership.is_leader())).await
+    else {
         return StatusCode::INTERNAL_SERVER_ERROR.into_response();
     };
     let parts = futures::stream::iter(parts.into_iter().map(Ok::<_, Infallible>));
@@ -91,8 +102,8 @@ async fn metrics(State(Endpoints { metrics, source, .. }): State<Endpoints>) -> 
         .into_response()
 }
 
-async fn takeover(State(Endpoints { takeover, .. }): State<Endpoints>) -> Response {
-    match spawn_blocking(move || takeover()).await {
+async fn takeover(State(Endpoints { controller, .. }): State<Endpoints>) -> Response {
+    match spawn_blocking(move || controller.takeover()).await {
         Ok(Some(report)) => Json(report).into_response(),
         Ok(None) => {
             (StatusCode::SERVICE_UNAVAILABLE, "the fleet has not been read yet\n").into_response()

@@ -11,22 +11,30 @@ use tracing_subscriber::fmt::time::FormatTime;
 use tracing_subscriber::prelude::*;
 use trellis_api::Timestamp;
 
-use crate::flags::{Flags, LogEncoder, TimeEncoding};
+use crate::values::{LogEncoder, TimeEncoding};
 
-pub(crate) fn init(flags: &Flags) {
-    let (encoder, level) = match flags.zap_devel {
+pub(crate) struct Options {
+    /// Changes the defaults of `encoder` and `level`.
+    pub(crate) development: bool,
+    pub(crate) encoder: Option<LogEncoder>,
+    pub(crate) level: Option<Level>,
+    pub(crate) time: TimeEncoding,
+}
+
+pub(crate) fn init(options: Options) {
+    let (encoder, level) = match options.development {
         true => (LogEncoder::Console, Level::DEBUG),
         false => (LogEncoder::Json, Level::INFO),
     };
     let lines = tracing_subscriber::fmt::layer()
         .with_writer(io::stderr)
         .with_target(false)
-        .with_timer(flags.zap_time_encoding);
-    let lines = match flags.zap_encoder.unwrap_or(encoder) {
+        .with_timer(options.time);
+    let lines = match options.encoder.unwrap_or(encoder) {
         LogEncoder::Json => lines.json().flatten_event(true).with_span_list(false).boxed(),
         LogEncoder::Console => lines.with_ansi(io::stderr().is_terminal()).boxed(),
     };
-    let filter = filter(flags.zap_log_level.unwrap_or(level));
+    let filter = filter(options.level.unwrap_or(level));
     tracing_subscriber::registry().with(lines).with(filter).init();
 }
 
@@ -66,7 +74,7 @@ mod tests {
     #[test]
     fn only_our_own_code_is_verbose_and_kube_never_logs_a_body() {
         let cases = [
-            ("our debugging", "trellis_operator::lanes", Level::DEBUG, true),
+            ("our debugging", "trellis_controller::workers", Level::DEBUG, true),
             ("an undecodable answer", "kube_client::client", Level::WARN, false),
             ("a watch error that quotes a body", "kube_runtime::watcher", Level::WARN, false),
             ("an unreadable authority", "kube_client::client::tls", Level::WARN, true),

@@ -1,78 +1,80 @@
-//! The Trellis operator: the clients, caches and clocks around `trellis-lifecycle`'s decisions.
+//! The Trellis operator: configuration and adapters around `trellis-controller`.
 
-mod cache;
+mod adapters;
+mod config;
 mod election;
-mod flags;
 #[cfg(test)]
 mod generated;
 mod http;
-mod lanes;
 mod logging;
 mod metrics;
-mod operator;
-mod queue;
-mod servers;
-mod settings;
-mod snapshot;
-mod triggers;
-mod watches;
+mod values;
 
-use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use anyhow::{Context, anyhow, bail};
-use kube::config::{KubeConfigOptions, Kubeconfig};
+use anyhow::{Context, bail};
 use tokio::signal::unix::{SignalKind, signal};
-use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 use tracing::{info, warn};
+use trellis_controller::ports::{Ports, WriteFence};
+use trellis_controller::{Controller, Pacer};
 
-use flags::Flags;
-use metrics::Metrics;
-use operator::{Operator, connect};
-use servers::Permit;
+use crate::adapters::{Clusters, Server, SystemClock, connect};
+use crate::config::Flags;
+use crate::election::Leadership;
+use crate::metrics::Metrics;
 
-/// How long the passes under way get to end. Any of them can be cut short without harm.
-const STOP_DEADLINE: Duration = Duration::from_secs(8);
+const CONTROL_PLANE_TIMEOUT: Duration = Duration::from_secs(10);
+/// How long the reconciles under way get to end. Any of them can be cut short without harm.
+const STOP_TIMEOUT: Duration = Duration::from_secs(8);
 
 // The work is waiting, not computing, and each further thread costs an allocator arena.
 #[tokio::main(worker_threads = 2)]
 async fn main() -> anyhow::Result<()> {
     let flags = Flags::from_args();
-    logging::init(&flags);
+    logging::init(flags.logging());
     let (mut terminate, mut interrupt) =
         (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
-    let metrics = Metrics::new(&flags);
-    let settings = settings::load_and_watch(&flags, metrics.clone()).await?;
-    let client = connect(control_plane(flags.kubeconfig.as_deref()).await?)?;
-    let (leadership, campaign) = election::campaign(client.clone(), &flags);
-    let permit = Permit { leadership: leadership.clone(), observe_only: flags.observe_only };
-    let (operator, feeds) = Operator::new(flags, settings, metrics, permit, client)?;
+    let metrics = Metrics::new(flags.metrics());
+    let settings = config::load_and_watch(&flags, metrics.clone()).await?;
+    let project = settings.borrow().project.clone();
+    let control_plane = flags.control_plane().await?;
+    let (leadership, campaign) =
+        election::campaign(connect(control_plane.clone())?, flags.election());
 
-    let ready = Arc::new(AtomicBool::new(false));
-    serve(&operator, ready.clone()).await?;
-    let mut background = JoinSet::new();
-    background.spawn(triggers::follow_changes(operator.clone(), feeds));
-    background.spawn(triggers::follow_outages(operator.clone()));
-    watches::spawn(&operator, &mut background);
+    let ports = ports(&flags, control_plane, leadership.clone(), metrics.clone())?;
+    let (controller, mut background) = Controller::start(flags.controller(), settings, ports);
+    let endpoints =
+        http::Endpoints { controller: controller.clone(), leadership: leadership.clone(), metrics };
+    http::serve(flags.http(), endpoints).await?;
 
+    // A standby keeps its caches synced, so that it can take over at once.
     let stop = CancellationToken::new();
-    let mut work = std::pin::pin!(work(&operator, &ready, &stop));
+    let mut work = std::pin::pin!(async {
+        if stop.run_until_cancelled(leadership.acquired()).await.is_some() {
+            info!(
+                namespace = flags.namespace,
+                project,
+                observe_only = flags.observe_only,
+                "serving"
+            );
+            controller.reconcile(&stop).await;
+        }
+    });
     tokio::select! {
         _ = terminate.recv() => {}
         _ = interrupt.recv() => {}
-        () = &mut work => bail!("the lanes stopped by themselves"),
+        () = &mut work => bail!("the workers stopped by themselves"),
         () = leadership.lost() => bail!("the Lease could not be renewed, so another replica may lead"),
         Some(Err(error)) = background.join_next() => return Err(error).context("a watch died"),
     }
 
     info!("stopping");
     stop.cancel();
-    if tokio::time::timeout(STOP_DEADLINE, work).await.is_err() {
-        warn!("some passes were cut short");
-        // A write of theirs may still land, so the next leader has to wait the Lease out.
+    if tokio::time::timeout(STOP_TIMEOUT, work).await.is_err() {
+        warn!("some reconciles were cut short");
+        // A write of theirs may still take effect, so the next leader has to wait the Lease out.
         campaign.abandon();
         return Ok(());
     }
@@ -80,44 +82,32 @@ async fn main() -> anyhow::Result<()> {
     Ok(())
 }
 
-/// A standby gets as far as warm caches, so that it can take over at once.
-async fn work(operator: &Arc<Operator>, ready: &AtomicBool, stop: &CancellationToken) {
-    let lead = async {
-        while !operator.knows_control_plane() {
-            tokio::time::sleep(Duration::from_millis(10)).await;
-        }
-        ready.store(true, Ordering::Release);
-        operator.permit.leadership.acquired().await;
-    };
-    if stop.run_until_cancelled(lead).await.is_some() {
-        let (flags, project) = (&operator.flags, operator.settings.borrow().project.clone());
-        info!(namespace = flags.namespace, project, observe_only = flags.observe_only, "serving");
-        triggers::sweep(operator);
-        lanes::run(operator, stop).await;
+fn ports(
+    flags: &Flags,
+    control_plane: kube::Config,
+    leadership: Leadership,
+    metrics: Metrics,
+) -> anyhow::Result<Ports> {
+    let namespace = flags.namespace.clone();
+    let server = Server::new(control_plane, namespace, CONTROL_PLANE_TIMEOUT, flags.watch_timeout)?;
+    Ok(Ports {
+        control_plane: Arc::new(server),
+        clusters: Arc::new(Clusters::new(flags.network(), flags.probe_timeout)),
+        clock: Arc::new(SystemClock),
+        fence: Arc::new(Fence { leadership, observe_only: flags.observe_only }),
+        rollouts: Arc::new(Pacer::new(flags.node_rollouts_per_minute, Duration::from_secs(60), 1)),
+        metrics: Arc::new(metrics.clone()),
+        sinks: vec![Arc::new(metrics)],
+    })
+}
+
+struct Fence {
+    leadership: Leadership,
+    observe_only: bool,
+}
+
+impl WriteFence for Fence {
+    fn may_write(&self) -> bool {
+        !self.observe_only && self.leadership.is_leader()
     }
-}
-
-async fn serve(operator: &Arc<Operator>, ready: Arc<AtomicBool>) -> anyhow::Result<()> {
-    let observer = operator.clone();
-    let endpoints = http::Endpoints {
-        ready,
-        metrics: operator.metrics.clone(),
-        source: operator.clone(),
-        takeover: Arc::new(move || lanes::takeover_report(&observer)),
-    };
-    http::serve(&operator.flags, endpoints).await
-}
-
-async fn control_plane(kubeconfig: Option<&Path>) -> anyhow::Result<kube::Config> {
-    let Some(path) = kubeconfig else {
-        return kube::Config::infer().await.map_err(|_| {
-            anyhow!("no way to the control plane: this is no pod, and neither --kubeconfig, KUBECONFIG nor ~/.kube/config names a usable kubeconfig")
-        });
-    };
-    // The parser's own message may quote a credential.
-    std::fs::metadata(path).with_context(|| format!("--kubeconfig {}", path.display()))?;
-    let file = Kubeconfig::read_from(path)
-        .map_err(|_| anyhow!("--kubeconfig {} is no kubeconfig", path.display()))?;
-    let config = kube::Config::from_custom_kubeconfig(file, &KubeConfigOptions::default()).await;
-    config.with_context(|| format!("--kubeconfig {}", path.display()))
 }

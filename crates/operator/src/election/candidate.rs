@@ -1,4 +1,4 @@
-//! One process's dealings with the Lease. Every write is a compare-and-swap.
+//! Acquiring, renewing and releasing the Lease. Every write is a compare-and-swap.
 
 use std::time::Duration;
 
@@ -10,10 +10,17 @@ use tokio::time::{Instant, sleep, sleep_until, timeout, timeout_at};
 use tracing::{error, info, warn};
 use trellis_api::Timestamp;
 
-use crate::flags::Flags;
-
 /// KIM's, so that the two never run together.
 const LEASE_NAME: &str = "f1c68560.kyma-project.io";
+
+pub(crate) struct Options {
+    pub(crate) namespace: String,
+    /// Each shard has a Lease of its own.
+    pub(crate) shard: Option<String>,
+    pub(crate) lease_duration: Duration,
+    pub(crate) renew_deadline: Duration,
+    pub(crate) retry_period: Duration,
+}
 
 pub(super) struct Candidate {
     leases: Api<Lease>,
@@ -61,20 +68,19 @@ impl From<kube::Error> for Failure {
 }
 
 impl Candidate {
-    pub(super) fn new(client: Client, flags: &Flags) -> Self {
-        let namespace = flags.leader_elect_namespace.as_ref().unwrap_or(&flags.namespace);
+    pub(super) fn new(client: Client, options: Options) -> Self {
         let host = std::env::var("HOSTNAME").unwrap_or_else(|_| "trellis".to_owned());
         Self {
-            leases: Api::namespaced(client, namespace),
-            name: match &flags.shard_name {
+            leases: Api::namespaced(client, &options.namespace),
+            name: match &options.shard {
                 Some(shard) => format!("{LEASE_NAME}-{shard}"),
                 None => LEASE_NAME.to_owned(),
             },
             // A restarted container keeps its host name, but must not inherit a term.
             identity: format!("{host}_{:016x}", fastrand::u64(..)),
-            lease_duration: flags.leader_elect_lease_duration,
-            renew_deadline: flags.leader_elect_renew_deadline,
-            retry_period: flags.leader_elect_retry_period,
+            lease_duration: options.lease_duration,
+            renew_deadline: options.renew_deadline,
+            retry_period: options.retry_period,
             written: None,
             rival: None,
         }

@@ -15,8 +15,8 @@ use tokio::sync::{oneshot, watch};
 use tokio::task::JoinHandle;
 use tokio::time::Instant;
 
-use crate::flags::Flags;
 use candidate::Candidate;
+pub(crate) use candidate::Options;
 
 /// A process leads once at most: what it believed as leader may be stale after a gap, so it
 /// exits and starts afresh.
@@ -87,12 +87,10 @@ impl Campaign {
     }
 }
 
-/// Stands for election, if the flags ask for one. `client` must not be rate-limited.
-pub(crate) fn campaign(client: Client, flags: &Flags) -> (Leadership, Campaign) {
-    if !flags.leader_elect || flags.observe_only {
-        return (Leadership::unelected(), Campaign(None));
-    }
-    let mut candidate = Candidate::new(client, flags);
+/// Stands for election, if there is one. `client` must not be rate-limited.
+pub(crate) fn campaign(client: Client, options: Option<Options>) -> (Leadership, Campaign) {
+    let Some(options) = options else { return (Leadership::unelected(), Campaign(None)) };
+    let mut candidate = Candidate::new(client, options);
     let (term, leadership) = watch::channel(Term::Standby);
     let (stop, stopped) = oneshot::channel();
     let task = tokio::spawn(async move {

@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 use tokio::time::{sleep, timeout};
 
 use super::*;
+use crate::config::Flags;
 
 const LEASE: Duration = Duration::from_secs(15);
 const RENEW_DEADLINE: Duration = Duration::from_secs(10);
@@ -69,7 +70,7 @@ impl Store {
             }
         });
         let flags = Flags::read(["--leader-elect"].iter().chain(arguments)).unwrap();
-        let (leadership, campaign) = campaign(Client::new(service, "default"), &flags);
+        let (leadership, campaign) = campaign(Client::new(service, "default"), flags.election());
         Replica { leadership, campaign, cut_off }
     }
 

@@ -67,6 +67,12 @@ families! {
         DIAGNOSED: Gauge "trellis_runtimes_diagnosed"
             ["cause", "owner", "provider", "region"]
             "Runtimes with something wrong, by their leading diagnosis.";
+        ORPHANS: Gauge "trellis_orphaned_shoots"
+            []
+            "Shoots that were made for a Runtime which is gone. Every shard reports them all.";
+        ORPHAN_INFO: Gauge "trellis_orphaned_shoot_info"
+            ["shoot", "runtime"]
+            "1 for each of those Shoots.";
         TIME_TO_READY: Histogram "trellis_time_to_ready_seconds"
             ["provider", "operation"]
             "Time until Ready, for a create or an update.";
@@ -95,13 +101,13 @@ families! {
             "Requests to Gardener.";
         QUEUE_DEPTH: Gauge "trellis_queue_depth"
             ["lane"]
-            "Objects that wait for a pass.";
+            "Objects that wait in each work queue.";
         RECONCILE_DURATION: Histogram "trellis_reconcile_duration_seconds"
             ["lane"]
-            "Time that one pass over one object took.";
+            "Time that one reconcile took.";
         WATCH_AGE: Gauge "trellis_watch_staleness_seconds"
             ["watch"]
-            "Time since the watch last heard from its server.";
+            "Time since the watch last showed that it works.";
         SETTINGS_VALID: Gauge "trellis_settings_valid"
             ["part"]
             "0 while the configuration, the rules or the Gardener kubeconfig on disk are broken, otherwise 1.";

@@ -2,12 +2,15 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::hash::BuildHasher;
+use std::time::Duration;
 
-use super::Source;
+use trellis_controller::label::name_or_invalid;
+use trellis_controller::sample::{Names, OrphanSample, Phase};
+
 use super::families::*;
-use super::sample::{Names, Phase};
+use super::source::Source;
 use super::text::Series;
-use crate::flags::{ConditionTypes, Flags};
+use crate::values::ConditionTypes;
 
 pub(super) struct Fleet {
     conditions: ConditionTypes,
@@ -17,12 +20,10 @@ pub(super) struct Fleet {
 }
 
 impl Fleet {
-    pub(super) fn new(flags: &Flags) -> Self {
-        let lifetime = flags.kubeconfig_expiration_time;
-        let rotation_minutes =
-            (lifetime.as_secs_f64() * flags.minimal_rotation_time).round() / 60.0;
+    pub(super) fn new(conditions: ConditionTypes, lifetime: Duration, rotation_ratio: f64) -> Self {
+        let rotation_minutes = (lifetime.as_secs_f64() * rotation_ratio).round() / 60.0;
         Self {
-            conditions: flags.metrics_conditions.clone(),
+            conditions,
             rotation: (rotation_minutes.floor() * 60.0).to_string(),
             lifetime: lifetime.as_secs().to_string(),
         }
@@ -107,4 +108,13 @@ impl Fleet {
         });
         [issued.finish(), expiry.finish(), kim_state.finish(), kim_expiry.finish()]
     }
+}
+
+pub(super) fn orphans(orphans: &[OrphanSample]) -> [Vec<String>; 2] {
+    let (mut count, mut info) = (Series::of(ORPHANS), Series::of(ORPHAN_INFO));
+    count.push([], orphans.len());
+    for OrphanSample { shoot, runtime } in orphans {
+        info.push([shoot, name_or_invalid(runtime)], 1);
+    }
+    [count.finish(), info.finish()]
 }

@@ -2,11 +2,10 @@
 
 mod families;
 mod fleet;
-mod sample;
+mod source;
 #[cfg(test)]
 mod tests;
 mod text;
-mod word;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -15,30 +14,28 @@ use prometheus::core::Collector;
 use prometheus::{
     HistogramOpts, HistogramVec, IntCounterVec, IntGaugeVec, Opts, Registry, TextEncoder,
 };
-use trellis_api::StepName;
+use trellis_api::{Cause, ConditionType, RuntimeStatus, State, StepState, Timestamp};
+use trellis_controller::label::name_or_invalid;
+use trellis_controller::ports::{self, Measurement, Sink, Transition};
 
-use crate::flags::Flags;
+use crate::values::ConditionTypes;
 use families::*;
 use fleet::Fleet;
-pub(crate) use sample::{ClusterSample, KubeconfigTimes, RuntimeSample};
+use source::Source;
 use text::Series;
 
-const PASS_BUCKETS: &[f64] = &[0.0001, 0.001, 0.005, 0.025, 0.1, 0.25, 1.0, 2.5, 10.0, 30.0];
+const RECONCILE_BUCKETS: &[f64] = &[0.0001, 0.001, 0.005, 0.025, 0.1, 0.25, 1.0, 2.5, 10.0, 30.0];
 const PROVISIONING_BUCKETS: &[f64] = &[
     1.0, 5.0, 15.0, 30.0, 60.0, 120.0, 240.0, 360.0, 480.0, 600.0, 900.0, 1200.0, 1800.0, 2700.0,
     3600.0, 7200.0,
 ];
 const NO_LABELS: &[&str] = &[];
 
-/// The state of the process at the moment of a scrape.
-pub(crate) trait Source: Send + Sync {
-    fn is_leader(&self) -> bool;
-    /// Visits every Runtime of this shard.
-    fn runtimes(&self, visit: &mut dyn FnMut(&RuntimeSample));
-    /// Visits every GardenerCluster of this shard, with its kubeconfig if one is stored.
-    fn clusters(&self, visit: &mut dyn FnMut(&ClusterSample, Option<KubeconfigTimes>));
-    fn queue_depths(&self) -> Vec<(&'static str, usize)>;
-    fn watch_ages(&self) -> Vec<(&'static str, Duration)>;
+pub(crate) struct Options {
+    pub(crate) shard: String,
+    pub(crate) conditions: ConditionTypes,
+    pub(crate) kubeconfig_lifetime: Duration,
+    pub(crate) rotation_ratio: f64,
 }
 
 #[derive(Clone)]
@@ -50,7 +47,7 @@ struct Instruments {
     shard: String,
     gardener_requests: IntCounterVec,
     gardener_reachable: IntGaugeVec,
-    passes: HistogramVec,
+    reconciles: HistogramVec,
     adoptions: IntCounterVec,
     unclassified: IntCounterVec,
     unexpected_stops: IntCounterVec,
@@ -61,7 +58,7 @@ struct Instruments {
 }
 
 impl Metrics {
-    pub(crate) fn new(flags: &Flags) -> Self {
+    pub(crate) fn new(options: Options) -> Self {
         let registry = Registry::new();
         #[cfg(target_os = "linux")]
         registry
@@ -69,11 +66,15 @@ impl Metrics {
             .expect("the registry is empty");
         BUILD.gauge(&registry).with_label_values(&[env!("CARGO_PKG_VERSION")]).set(1);
         let metrics = Self(Arc::new(Instruments {
-            fleet: Fleet::new(flags),
-            shard: flags.shard_name.clone().unwrap_or_default(),
+            fleet: Fleet::new(
+                options.conditions,
+                options.kubeconfig_lifetime,
+                options.rotation_ratio,
+            ),
+            shard: options.shard,
             gardener_requests: GARDENER_REQUESTS.counter(&registry),
             gardener_reachable: GARDENER_REACHABLE.gauge(&registry),
-            passes: RECONCILE_DURATION.histogram(&registry, PASS_BUCKETS),
+            reconciles: RECONCILE_DURATION.histogram(&registry, RECONCILE_BUCKETS),
             adoptions: ADOPTIONS.counter(&registry),
             unclassified: UNCLASSIFIED.counter(&registry),
             unexpected_stops: UNEXPECTED_STOPS.counter(&registry),
@@ -83,42 +84,8 @@ impl Metrics {
             settings_reloads: SETTINGS_RELOADS.counter(&registry),
             registry,
         }));
-        metrics.gardener_reachable(true);
+        ports::Metrics::record(&metrics, Measurement::GardenerReachable(true));
         metrics
-    }
-
-    pub(crate) fn gardener_request(&self, verb: &'static str, result: &'static str) {
-        self.0.gardener_requests.with_label_values(&[verb, result]).inc();
-    }
-
-    pub(crate) fn gardener_reachable(&self, reachable: bool) {
-        self.0.gardener_reachable.with_label_values(NO_LABELS).set(reachable.into());
-    }
-
-    pub(crate) fn pass(&self, lane: &'static str, took: Duration) {
-        self.0.passes.with_label_values(&[lane]).observe(took.as_secs_f64());
-    }
-
-    pub(crate) fn adoption(&self) {
-        self.0.adoptions.with_label_values(NO_LABELS).inc();
-    }
-
-    pub(crate) fn unclassified(&self) {
-        self.0.unclassified.with_label_values(NO_LABELS).inc();
-    }
-
-    pub(crate) fn unexpected_stop(&self) {
-        self.0.unexpected_stops.with_label_values(NO_LABELS).inc();
-    }
-
-    /// `first` tells a new cluster from an update.
-    pub(crate) fn time_to_ready(&self, provider: &str, first: bool, took: Duration) {
-        let labels = [word::name_or_invalid(provider), if first { "create" } else { "update" }];
-        self.0.time_to_ready.with_label_values(&labels).observe(took.as_secs_f64());
-    }
-
-    pub(crate) fn step_finished(&self, step: StepName, took: Duration) {
-        self.0.steps.with_label_values(&[<&str>::from(step)]).observe(took.as_secs_f64());
     }
 
     pub(crate) fn settings_valid(&self, part: &'static str, valid: bool) {
@@ -132,9 +99,8 @@ impl Metrics {
     }
 
     /// The exposition, in parts: a large fleet's runs to megabytes, and joining them would copy it.
-    pub(crate) fn scrape(&self, source: &dyn Source) -> Vec<String> {
+    pub(crate) fn scrape(&self, source: &dyn Source, leads: bool) -> Vec<String> {
         let Instruments { registry, fleet, shard, .. } = &*self.0;
-        let leads = source.is_leader();
         let mut leader = Series::of(LEADER);
         leader.push([shard], u8::from(leads));
         let mut queues = Series::of(QUEUE_DEPTH);
@@ -142,7 +108,7 @@ impl Metrics {
             queues.push([lane], depth);
         }
         let mut watches = Series::of(WATCH_AGE);
-        for (watch, age) in source.watch_ages() {
+        for (watch, age) in source.watch_staleness() {
             watches.push([watch], age.as_secs_f64());
         }
         // Encoding fails only on a family without series, and `gather` leaves those out.
@@ -153,8 +119,62 @@ impl Metrics {
         if leads {
             families.extend(fleet.runtimes(source));
             families.extend(fleet.clusters(source));
+            families.extend(source.orphans().iter().flat_map(|it| fleet::orphans(it)));
         }
         families.into_iter().flatten().collect()
+    }
+}
+
+impl ports::Metrics for Metrics {
+    fn record(&self, measurement: Measurement) {
+        let instruments = &*self.0;
+        match measurement {
+            Measurement::Reconcile { queue, took } => {
+                instruments.reconciles.with_label_values(&[queue]).observe(took.as_secs_f64());
+            }
+            Measurement::Panic => instruments.unexpected_stops.with_label_values(NO_LABELS).inc(),
+            Measurement::Adoption => instruments.adoptions.with_label_values(NO_LABELS).inc(),
+            Measurement::GardenerRequest { verb, result } => {
+                instruments.gardener_requests.with_label_values(&[verb, result]).inc();
+            }
+            Measurement::GardenerReachable(reachable) => {
+                instruments.gardener_reachable.with_label_values(NO_LABELS).set(reachable.into());
+            }
+        }
+    }
+}
+
+impl Sink for Metrics {
+    fn publish(&self, &Transition { before: runtime, after, at }: &Transition) {
+        let (Some(before), instruments) = (&runtime.status, &*self.0) else { return };
+        let seconds_since = |since: Timestamp| at.duration_since(since).as_secs_f64().max(0.0);
+        let became = |state| after.state == state && before.state != state;
+        let unclassified = |status: &RuntimeStatus| {
+            status.diagnoses.first().is_some_and(|leading| leading.cause == Cause::Unclassified)
+        };
+
+        if let Some(unready) =
+            before.condition(ConditionType::Ready).filter(|_| became(State::Ready))
+        {
+            let operation = if before.provisioning_completed { "update" } else { "create" };
+            let labels = [name_or_invalid(runtime.provider()), operation];
+            let seconds = seconds_since(unready.last_transition_time.0);
+            instruments.time_to_ready.with_label_values(&labels).observe(seconds);
+        }
+        if became(State::Failed) {
+            instruments.unexpected_stops.with_label_values(NO_LABELS).inc();
+        }
+        if unclassified(after) && !unclassified(before) {
+            instruments.unclassified.with_label_values(NO_LABELS).inc();
+        }
+        for (was, is) in before.steps.iter().zip(&after.steps) {
+            if let (StepState::Running, StepState::Done, Some(since)) =
+                (was.state, is.state, &was.since)
+            {
+                let step = instruments.steps.with_label_values(&[<&str>::from(is.name)]);
+                step.observe(seconds_since(since.0));
+            }
+        }
     }
 }
 

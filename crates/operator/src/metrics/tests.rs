@@ -4,7 +4,10 @@ use serde_json::{Value, json};
 use trellis_api::Timestamp;
 use trellis_api::keys::label;
 
+use trellis_controller::sample::{ClusterSample, KubeconfigTimes, OrphanSample, RuntimeSample};
+
 use super::*;
+use crate::config::Flags;
 
 const CREATED: &str = "2023-11-14T22:13:20Z";
 
@@ -16,8 +19,8 @@ struct Caches {
 }
 
 impl Source for Caches {
-    fn is_leader(&self) -> bool {
-        !self.standby
+    fn orphans(&self) -> Option<Vec<OrphanSample>> {
+        Some(vec![OrphanSample { shoot: "left".into(), runtime: "gone".into() }])
     }
 
     fn runtimes(&self, visit: &mut dyn FnMut(&RuntimeSample)) {
@@ -41,7 +44,7 @@ impl Source for Caches {
         vec![("work", 3)]
     }
 
-    fn watch_ages(&self) -> Vec<(&'static str, Duration)> {
+    fn watch_staleness(&self) -> Vec<(&'static str, Duration)> {
         vec![("shoots", Duration::from_millis(1500))]
     }
 }
@@ -52,7 +55,7 @@ impl Caches {
     }
 
     fn scrape(&self, arguments: &[&str]) -> String {
-        Metrics::new(&Flags::read(arguments).unwrap()).scrape(self).concat()
+        Metrics::new(Flags::read(arguments).unwrap().metrics()).scrape(self, !self.standby).concat()
     }
 }
 

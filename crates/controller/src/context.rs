@@ -1,0 +1,39 @@
+//! What a reconcile works with.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::sync::watch;
+use trellis_api::Timestamp;
+
+use crate::clients::{ControlPlaneClient, GardenerClient};
+use crate::config::{Options, Settings};
+use crate::events::Events;
+use crate::ports::{Clock, Metrics, RolloutGate, Sink, WorkloadCluster};
+use crate::queue::Queues;
+use crate::state::StateStore;
+use crate::store::Stores;
+
+pub(crate) struct Context {
+    pub(crate) options: Options,
+    pub(crate) settings: watch::Receiver<Arc<Settings>>,
+    pub(crate) stores: Stores,
+    pub(crate) state: StateStore,
+    pub(crate) queues: Queues,
+
+    pub(crate) control_plane: ControlPlaneClient,
+    pub(crate) gardener: GardenerClient,
+    pub(crate) clusters: Arc<dyn WorkloadCluster>,
+    pub(crate) rollouts: Arc<dyn RolloutGate>,
+    pub(crate) clock: Arc<dyn Clock>,
+
+    pub(crate) events: Arc<Events>,
+    pub(crate) sinks: Vec<Arc<dyn Sink>>,
+    pub(crate) metrics: Arc<dyn Metrics>,
+}
+
+impl Context {
+    pub(crate) fn until(&self, time: Timestamp) -> Duration {
+        time.duration_since(self.clock.now()).try_into().unwrap_or_default()
+    }
+}

@@ -1,0 +1,237 @@
+//! Wiring the parts together, and starting them.
+
+use std::convert::Infallible;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::future::select_all;
+use serde_json::Value;
+use strum::IntoEnumIterator;
+use tokio::sync::{Notify, mpsc, watch};
+use tokio::task::JoinSet;
+use tokio_util::sync::CancellationToken;
+use trellis_api::keys;
+use trellis_lifecycle::deletion_event;
+
+use crate::clients::{Breaker, ControlPlaneClient, GardenerClient, Limiter};
+use crate::config::{Options, Settings};
+use crate::context::Context;
+use crate::events::Events;
+use crate::gardener::Connection;
+use crate::informer;
+use crate::ports::{Ports, WatchEvent};
+use crate::request::Kind;
+use crate::sample::{ClusterSample, KubeconfigTimes, OrphanSample, RuntimeSample};
+use crate::store::{Change, Changed, Entry, Index, Store, Stores};
+use crate::takeover::Assessments;
+use crate::triggers::Triggers;
+use crate::workers::Pool;
+
+#[derive(Clone)]
+pub struct Controller {
+    cx: Arc<Context>,
+    assessments: Arc<Assessments>,
+    listed: Arc<Notify>,
+}
+
+impl Controller {
+    /// Starts the watches, triggers and timers, which is all that a standby runs. None of the tasks
+    /// ends unless it panics, and dropping the set stops them.
+    pub fn start(
+        options: Options,
+        settings: watch::Receiver<Arc<Settings>>,
+        ports: Ports,
+    ) -> (Self, JoinSet<Infallible>) {
+        let (sender, changes) = mpsc::unbounded_channel();
+        let stores = Stores::new(options.shard.clone(), &sender);
+        let cx = Arc::new(context(options, settings, ports, stores));
+        let this = Self { cx, assessments: Arc::default(), listed: Arc::default() };
+
+        let mut tasks = JoinSet::new();
+        tasks.spawn(this.clone().watch(Kind::Runtime, |stores| &stores.runtimes));
+        tasks.spawn(this.clone().watch(Kind::GardenerCluster, |stores| &stores.clusters));
+        tasks.spawn(this.clone().watch(Kind::Secret, |stores| &stores.secrets));
+        if this.cx.options.features.api_server_acl {
+            tasks.spawn(this.clone().watch(Kind::ConfigMap, |stores| &stores.acls));
+        }
+        tasks.spawn(this.clone().connect_to_gardener());
+        tasks.spawn(this.clone().handle_changes(changes));
+        tasks.spawn(this.clone().run_timers());
+        (this, tasks)
+    }
+
+    /// Whether the control plane has been listed. Before that, objects would look unclaimed.
+    pub fn has_synced(&self) -> bool {
+        let Stores { runtimes, clusters, secrets, acls, .. } = &self.cx.stores;
+        runtimes.has_synced()
+            && clusters.has_synced()
+            && secrets.has_synced()
+            && (acls.has_synced() || !self.cx.options.features.api_server_acl)
+    }
+
+    /// Whether the control plane refuses one of the watches, so that the caches are going stale.
+    pub fn is_denied(&self) -> bool {
+        let Stores { runtimes, clusters, secrets, .. } = &self.cx.stores;
+        runtimes.is_denied() || clusters.is_denied() || secrets.is_denied()
+    }
+
+    /// Reconciles from the moment that the caches have synced until `stop`. Returns once the
+    /// reconciles under way have ended and their events are written.
+    pub async fn reconcile(&self, stop: &CancellationToken) {
+        while !self.has_synced() {
+            if stop.run_until_cancelled(self.listed.notified()).await.is_none() {
+                return;
+            }
+        }
+        self.triggers().resync();
+        let pools: JoinSet<()> = Pool::iter()
+            .map(|pool| pool.run(self.cx.clone(), self.assessments.clone(), stop.clone()))
+            .collect();
+        let stopped = CancellationToken::new();
+        let work = async {
+            pools.join_all().await;
+            stopped.cancel();
+        };
+        futures::join!(work, self.cx.events.write(&self.cx.control_plane, &stopped));
+    }
+
+    fn triggers(&self) -> Triggers<'_> {
+        let Context { stores, queues, options, .. } = &*self.cx;
+        Triggers { stores, queues, observe_only: options.observe_only }
+    }
+
+    async fn watch<E: Entry>(self, kind: Kind, store: fn(&Stores) -> &Store<E>) -> Infallible {
+        let watch = |kind| self.cx.control_plane.server.watch(kind);
+        let on_event = |event: &WatchEvent| {
+            if matches!(event, WatchEvent::InitDone) {
+                self.listed.notify_one();
+            }
+        };
+        informer::run(kind, watch, store(&self.cx.stores), on_event).await
+    }
+
+    async fn connect_to_gardener(self) -> Infallible {
+        let policy = &self.cx.options.policy;
+        let connection = Connection {
+            client: &self.cx.gardener,
+            settings: &self.cx.settings,
+            triggers: self.triggers(),
+            grace_period: policy.grace_period.unsigned_abs(),
+            recheck_interval: policy.recheck_interval.unsigned_abs(),
+        };
+        connection.run().await
+    }
+
+    async fn handle_changes(self, mut changes: mpsc::UnboundedReceiver<Changed>) -> Infallible {
+        let cx = &self.cx;
+        loop {
+            let changed = changes.recv().await.expect("the stores hold the senders");
+            self.triggers().on_change(&changed);
+            // A Runtime that never got a finalizer goes without passing through `Terminating`.
+            if let Changed::Runtime(Change::Object { old: Some(old), new: None, .. }) = changed
+                && cx.control_plane.fence.may_write()
+                && cx.stores.serves(&old)
+                && let runtime = old.runtime.unpack()
+                && let Some(event) = deletion_event(&runtime)
+            {
+                cx.events.record(&runtime, event);
+            }
+        }
+    }
+
+    async fn run_timers(self) -> Infallible {
+        select_all(Pool::iter().map(|it| Box::pin(it.queue(&self.cx.queues).run_timers()))).await.0
+    }
+}
+
+/// What `/metrics` and `/takeover` read.
+impl Controller {
+    /// Visits every Runtime of this shard.
+    pub fn runtimes(&self, mut visit: impl FnMut(&RuntimeSample)) {
+        let stores = &self.cx.stores;
+        let served = stores.runtimes.all().into_iter().filter(|(_, entry)| stores.serves(entry));
+        served.for_each(|(_, entry)| visit(&entry.sample));
+    }
+
+    /// Visits every GardenerCluster of this shard, with its kubeconfig if one is stored.
+    pub fn clusters(&self, mut visit: impl FnMut(&ClusterSample, Option<KubeconfigTimes>)) {
+        let stores = &self.cx.stores;
+        for (name, entry) in stores.clusters.all() {
+            if stores.serves_cluster(&name, &entry) {
+                let secret = stores.secrets.get(&entry.secret).present();
+                let secret = secret.filter(|secret| secret.belongs_to(&name));
+                let span = secret.and_then(|secret| secret.lifetime(&self.cx.options.policy));
+                let times =
+                    span.map(|span| KubeconfigTimes { issued: span.start, expires: span.end });
+                visit(&entry.sample, times);
+            }
+        }
+    }
+
+    /// The Shoots that were made for a Runtime which is gone. `None` while that cannot be told.
+    pub fn orphans(&self) -> Option<Vec<OrphanSample>> {
+        let stores = &self.cx.stores;
+        let shoots =
+            (self.has_synced() && stores.shoots.has_synced()).then(|| stores.shoots.all())?;
+        let unclaimed =
+            shoots.iter().filter(|(name, _)| stores.runtimes.find(Index::Shoot, name).is_empty());
+        let orphans = unclaimed.filter_map(|(name, entry)| {
+            let shoot = entry.unpack().ok().filter(|shoot| !shoot.is_deleting())?;
+            let id = shoot.annotation(keys::shoot::RUNTIME_ID);
+            let runtime = shoot.annotation(keys::shoot::RUNTIME_NAME).or(id)?.to_owned();
+            Some(OrphanSample { shoot: name.to_string(), runtime })
+        });
+        Some(orphans.collect())
+    }
+
+    pub fn queue_depths(&self) -> Vec<(&'static str, usize)> {
+        Pool::iter().map(|pool| (pool.into(), pool.queue(&self.cx.queues).depth())).collect()
+    }
+
+    pub fn watch_staleness(&self) -> Vec<(&'static str, Duration)> {
+        let Stores { runtimes, clusters, secrets, shoots, .. } = &self.cx.stores;
+        vec![
+            ("runtimes", runtimes.staleness()),
+            ("gardenerclusters", clusters.staleness()),
+            ("secrets", secrets.staleness()),
+            ("shoots", shoots.staleness()),
+        ]
+    }
+
+    /// The report of `--observe-only`, once the caches have synced.
+    pub fn takeover(&self) -> Option<Value> {
+        self.has_synced().then(|| self.assessments.report(&self.cx.stores))
+    }
+}
+
+fn context(
+    options: Options,
+    settings: watch::Receiver<Arc<Settings>>,
+    Ports { control_plane, clusters, clock, fence, rollouts, metrics, mut sinks }: Ports,
+    stores: Stores,
+) -> Context {
+    let gardener = GardenerClient {
+        server: settings.borrow().gardener.clone().into(),
+        breaker: Breaker::new(clock.clone()),
+        limiter: Limiter::new(options.gardener_qps, options.gardener_burst),
+        fence: fence.clone(),
+        metrics: metrics.clone(),
+    };
+    let events = Arc::new(Events::default());
+    sinks.push(events.clone());
+    Context {
+        control_plane: ControlPlaneClient { server: control_plane, fence },
+        state: Default::default(),
+        queues: Default::default(),
+        options,
+        settings,
+        stores,
+        gardener,
+        clusters,
+        rollouts,
+        clock,
+        events,
+        sinks,
+        metrics,
+    }
+}

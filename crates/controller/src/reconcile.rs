@@ -1,0 +1,249 @@
+//! The reconcile of a Runtime: observe, decide, act, report.
+//!
+//! It has two halves. [`reconcile_status`] talks only to the control plane, so `Pending` is written
+//! at once however slow Gardener is. It hands any action to the queue of the server that the action
+//! waits for, where [`run_actions`] decides again and carries it out.
+
+use trellis_api::{RuntimeStatus, State};
+use trellis_diagnose::Refusal;
+use trellis_lifecycle::{
+    Action, EventRecord, LiveReads, Outcome, QueueKind, Seen, decide, status_update,
+};
+use trellis_shoot::authentication_config_map_name;
+
+use crate::clients::{ControlPlaneClient, GardenerClient};
+use crate::context::Context;
+use crate::ports::{Measurement, Transition};
+use crate::queue::Priority;
+use crate::request::{Failure, Head, Kind, Request, Verb, decode};
+use crate::snapshot::Snapshot;
+use crate::store::Key;
+use crate::{probe, setup};
+
+/// More than any sequence of reads before a write. What is left then is requeued.
+const MOST_ACTIONS: usize = 12;
+
+/// The only writer of a Runtime's status. For a Runtime that has not changed, it makes no request.
+pub(crate) async fn reconcile_status(key: &Key, cx: &Context) -> Result<(), Failure> {
+    let Some(snapshot) = Snapshot::take(key, cx) else { return Ok(()) };
+    let (action, update, requeue_at) = snapshot.observe(&LiveReads::default(), |observed| {
+        let decision = decide(observed);
+        let update = decision.verdict.map(|verdict| status_update(observed, &verdict));
+        (decision.action, update, decision.requeue_at)
+    });
+    let (status, status_due) = update.map(|it| (it.status, it.requeue_at)).unwrap_or_default();
+    if let Some(time) = requeue_at.into_iter().chain(status_due).min() {
+        cx.queues.status.add_after(key, cx.until(time));
+    }
+    match action {
+        Some(action) => cx.queues.of(action.queue()).add(key, priority(&snapshot)),
+        None => cx.state.update(&snapshot.runtime, |state| state.reset_backoff(cx.clock.now())),
+    }
+    match status {
+        Some(status) => write_status(&snapshot, &status, cx).await,
+        None => Ok(()),
+    }
+}
+
+/// Updates go before creates, and those before the routine work on ready clusters.
+fn priority(snapshot: &Snapshot) -> Priority {
+    let status = snapshot.runtime.status.as_ref();
+    match status.filter(|status| status.provisioning_completed).map(|status| status.state) {
+        Some(State::Ready) => Priority::Resync,
+        Some(_) => Priority::Update,
+        None => Priority::Normal,
+    }
+}
+
+async fn write_status(
+    Snapshot { key, runtime, .. }: &Snapshot,
+    status: &RuntimeStatus,
+    cx: &Context,
+) -> Result<(), Failure> {
+    let write = cx.control_plane.write_status(Kind::Runtime, runtime, status);
+    if cx.stores.runtimes.write_through(key, write).await?.is_some() {
+        let transition = Transition { before: runtime, after: status, at: cx.clock.now() };
+        cx.state.update(runtime, |state| state.status_written(transition.at));
+        cx.sinks.iter().for_each(|sink| sink.publish(&transition));
+    }
+    Ok(())
+}
+
+/// Decides and acts for as long as the next action belongs to `queue`, up to one write to the Shoot.
+pub(crate) async fn run_actions(key: &Key, queue: QueueKind, cx: &Context) {
+    if let Some(wait) = cx.gardener.limiter.over_share(key) {
+        return cx.queues.of(queue).add_after(key, wait);
+    }
+    let mut live = LiveReads::default();
+    let (mut previous, mut last_only_read) = (None, false);
+    for _ in 0..MOST_ACTIONS {
+        let Some(snapshot) = Snapshot::take(key, cx) else { return };
+        // What was read about one Shoot says nothing about another.
+        if previous.is_some_and(|previous| !snapshot.has_subject_of(&previous)) {
+            break;
+        }
+        let action = snapshot.observe(&live, |observed| decide(observed).action);
+        let Some(action) = action.filter(|action| action.queue() == queue) else {
+            if last_only_read {
+                snapshot.observe(&live, |observed| {
+                    let now = cx.clock.now();
+                    cx.state
+                        .update(observed.runtime, |it| it.backoff_after_noop_read(observed, now));
+                });
+            }
+            break;
+        };
+
+        let outcome = execute(&action, &snapshot, &mut live, cx).await;
+        let outcome = outcome.unwrap_or_else(|failure| interpret(&failure, &action, &snapshot));
+        let done = matches!(outcome, Outcome::Done | Outcome::Written { .. } | Outcome::Booked(_));
+        snapshot.observe(&live, |observed| {
+            let now = cx.clock.now();
+            cx.state
+                .update(observed.runtime, |state| state.record(observed, &action, outcome, now));
+        });
+        if done {
+            publish(&action, &snapshot, cx);
+        }
+        if !done || action.writes_shoot() {
+            break;
+        }
+        (previous, last_only_read) = (Some(snapshot), action.only_reads());
+    }
+    cx.queues.status.add(key, Priority::Normal);
+}
+
+/// Sends the action's request, and puts the response into the stores and the live reads.
+pub(crate) async fn execute(
+    action: &Action,
+    snapshot: &Snapshot,
+    live: &mut LiveReads,
+    cx: &Context,
+) -> Result<Outcome, Failure> {
+    let (key, stores) = (&snapshot.key, &cx.stores);
+    let (shoot, id) = (snapshot.shoot_name(), &snapshot.entry.claim.runtime_id);
+    let authentication = authentication_config_map_name(shoot);
+    let control_plane = |request| cx.control_plane.find(request);
+    let gardener = |request: Request| cx.gardener.find(request.made_for(key));
+    match action {
+        Action::RecordTerminalError(_) | Action::RecordDrift => {}
+        Action::BookRollout => {
+            let wait = cx.rollouts.book(&snapshot.runtime).await?;
+            return Ok(Outcome::Booked(cx.clock.now() + wait));
+        }
+
+        Action::ReadRuntime { name } => {
+            stores.runtimes.write_through(name, control_plane(Kind::Runtime.get(name))).await?;
+        }
+        Action::EditRuntime(edit) => {
+            let patch = Kind::Runtime.request(key, Verb::MergePatch(edit.patch(&snapshot.runtime)));
+            stores.runtimes.write_through(key, control_plane(patch)).await?;
+        }
+        Action::ReadCluster => {
+            let get = control_plane(Kind::GardenerCluster.get(id));
+            live.cluster = seen(stores.clusters.write_through(id, get).await?)?;
+        }
+        Action::CreateCluster(cluster) => {
+            let create = control_plane(Kind::GardenerCluster.create(cluster));
+            stores.clusters.write_through(id, create).await?;
+        }
+        Action::DeleteCluster { uid } => {
+            let delete = control_plane(Kind::GardenerCluster.delete(id, uid, None));
+            stores.clusters.write_through(id, delete).await?;
+            live.cluster = Seen::Unknown;
+        }
+
+        Action::ReadShoot => {
+            let asked_at = cx.clock.now();
+            let found =
+                stores.shoots.write_through(shoot, gardener(Kind::Shoot.get(shoot))).await?;
+            live.set_shoot(asked_at, seen(found)?.present());
+        }
+        Action::CreateShoot(plan) => {
+            return write_shoot(Kind::Shoot.create(&plan.shoot), snapshot, cx).await;
+        }
+        Action::UpdateShoot { plan, .. } => {
+            return write_shoot(Kind::Shoot.update(shoot, &plan.shoot), snapshot, cx).await;
+        }
+        Action::AnnotateShoot { patch, .. } => {
+            let patch = Kind::Shoot.request(shoot, Verb::MergePatch(patch.clone()));
+            return write_shoot(patch, snapshot, cx).await;
+        }
+        Action::DeleteShoot { uid, resource_version } => {
+            // The response may show a Shoot that is gone already, so it is left to the watch.
+            gardener(Kind::Shoot.delete(shoot, uid, Some(resource_version))).await?;
+        }
+
+        Action::ReadAuthentication => {
+            live.authentication = seen(gardener(Kind::ConfigMap.get(&authentication)).await?)?;
+        }
+        Action::WriteAuthentication(config_map) => {
+            let request = match config_map.metadata.resource_version {
+                Some(_) => Kind::ConfigMap.update(&authentication, config_map),
+                None => Kind::ConfigMap.create(config_map),
+            };
+            live.authentication = seen(Some(cx.gardener.send(request.made_for(key)).await?.body))?;
+        }
+        Action::DeleteAuthentication { uid } => {
+            gardener(Kind::ConfigMap.delete(&authentication, uid, None)).await?;
+            live.authentication = Seen::Absent;
+        }
+
+        Action::SetUp => return setup::run(snapshot, cx).await,
+        Action::Probe(probe) => return Ok(probe::run(*probe, snapshot, cx).await),
+    }
+    Ok(Outcome::Done)
+}
+
+fn seen<T: serde::de::DeserializeOwned>(found: Option<String>) -> Result<Seen<T>, Failure> {
+    Ok(found.as_deref().map(decode).transpose()?.into())
+}
+
+async fn write_shoot(
+    request: Request,
+    snapshot: &Snapshot,
+    cx: &Context,
+) -> Result<Outcome, Failure> {
+    let write = async {
+        let response = cx.gardener.send(request.made_for(&snapshot.key)).await?;
+        // Gardener names dropped and deprecated fields nowhere else.
+        if !response.warnings.is_empty() {
+            let event = EventRecord::new(true, "GardenerWarning", &response.warnings.join("; "));
+            cx.events.record(&snapshot.runtime, event);
+        }
+        Ok(Some(response.body))
+    };
+    let written = cx.stores.shoots.write_through(snapshot.shoot_name(), write).await?;
+    let Head { metadata, .. } = decode(&written.unwrap_or_default())?;
+    Ok(Outcome::Written { generation: metadata.generation })
+}
+
+/// What a failed request means for the Runtime.
+fn interpret(failure: &Failure, action: &Action, snapshot: &Snapshot) -> Outcome {
+    if !action.calls_gardener() {
+        return Outcome::Refused(match failure.is_conflict() {
+            true => Refusal::Stale,
+            false => Refusal::Passing(ControlPlaneClient::diagnose(failure)),
+        });
+    }
+    let pool_paths = match action {
+        Action::CreateShoot(plan) | Action::UpdateShoot { plan, .. } => &plan.pool_paths[..],
+        _ => &[],
+    };
+    let catalogue = &snapshot.settings.catalogue;
+    match GardenerClient::interpret(failure, catalogue, snapshot.shoot_name(), pool_paths) {
+        Refusal::Passing(diagnosis) if matches!(failure, Failure::NotSent(_)) => {
+            Outcome::NotSent(diagnosis)
+        }
+        refusal => Outcome::Refused(refusal),
+    }
+}
+
+fn publish(action: &Action, snapshot: &Snapshot, cx: &Context) {
+    if matches!(action, Action::UpdateShoot { adopts: true, .. }) {
+        cx.metrics.record(Measurement::Adoption);
+    }
+    if let Some(event) = EventRecord::of(action) {
+        cx.events.record(&snapshot.runtime, event);
+    }
+}

@@ -1,0 +1,151 @@
+//! Everything that is cached about one Runtime, at one moment.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
+
+use trellis_api::gardener::{Seed, Shoot};
+use trellis_api::{Diagnosis, GardenerCluster, Runtime, Timestamp};
+use trellis_lifecycle::{
+    Claim, Landscape, LiveReads, Observation, Outage, Policy, ReconcileState, Seen,
+};
+use trellis_shoot::Features;
+
+use crate::config::Settings;
+use crate::context::Context;
+use crate::state::RuntimeState;
+use crate::store::{AclEntry, Index, Key, ProfileEntry, RuntimeEntry, SecretEntry};
+
+/// Owns what an [`Observation`] borrows.
+pub(crate) struct Snapshot {
+    pub(crate) key: Key,
+    pub(crate) entry: Arc<RuntimeEntry>,
+    pub(crate) runtime: Runtime,
+    pub(crate) settings: Arc<Settings>,
+    pub(crate) shoot: Seen<Result<Shoot, Box<str>>>,
+    pub(crate) cluster: Seen<GardenerCluster>,
+    now: Timestamp,
+    policy: Policy,
+    features: Features,
+    state: ReconcileState,
+    rivals: Vec<Claim>,
+    secret: Seen<Arc<SecretEntry>>,
+    kubeconfig_error: Option<Arc<Diagnosis>>,
+    landscape: Option<Arc<Landscape>>,
+    outage: Option<Arc<Outage>>,
+    profile: Option<Arc<ProfileEntry>>,
+    seeds: Option<Arc<[Seed]>>,
+    acl: Option<Arc<AclEntry>>,
+}
+
+impl Snapshot {
+    /// `None` if the Runtime is gone, or belongs to another shard.
+    pub(crate) fn take(key: &Key, cx: &Context) -> Option<Self> {
+        let (stores, now) = (&cx.stores, cx.clock.now());
+        // A response reaches the stores before the state, so in this order the state is never ahead.
+        let known = cx.state.get(key);
+        let Some(entry) = stores.runtimes.get(key).present().filter(|it| stores.serves(it)) else {
+            cx.state.remove(key);
+            return None;
+        };
+        let runtime = entry.runtime.unpack();
+        let known = known.filter(|known| known.uid == runtime.metadata.uid).unwrap_or_else(|| {
+            let state = ReconcileState::new(&runtime, now, &cx.options.policy);
+            let first = RuntimeState { uid: runtime.metadata.uid.clone(), state };
+            cx.state.insert(key, first.clone());
+            first
+        });
+
+        let Claim { shoot, runtime_id, .. } = &entry.claim;
+        let mut rivals = stores.runtimes.find(Index::Shoot, shoot);
+        rivals.extend(stores.runtimes.find(Index::RuntimeId, runtime_id));
+        rivals.retain(|(name, _)| name != key);
+
+        let settings = cx.settings.borrow().clone();
+        // New credentials clear the landscape before the Shoots, so it is read first.
+        let landscape = stores.landscape.read().clone();
+        let cluster = stores.clusters.get(runtime_id);
+        let secret = match &cluster {
+            Seen::Present(cluster) => stores.secrets.get(&cluster.secret),
+            _ => stores.secrets.find(Index::Cluster, runtime_id).pop().map(|(_, it)| it).into(),
+        };
+        let kubeconfig_error =
+            cx.state.kubeconfigs.lock().get(runtime_id.as_str()).and_then(|it| it.error.clone());
+        let profile = settings.config.profile_name(&runtime);
+        Some(Self {
+            key: key.clone(),
+            policy: match cx.options.scale_probe_interval {
+                true => cx.options.policy.clone().paced_for(stores.runtimes.len()),
+                false => cx.options.policy.clone(),
+            },
+            features: cx.options.features,
+            state: known.state,
+            rivals: rivals.iter().map(|(_, rival)| rival.claim.clone()).collect(),
+            shoot: stores.shoots.get(shoot).map(|entry| entry.unpack()),
+            cluster: cluster.map(|entry| entry.cluster.unpack()),
+            outage: cx.gardener.breaker.outage(),
+            profile: profile.and_then(|name| stores.profiles.get(name).present()),
+            seeds: stores.seed_list.read().clone(),
+            acl: settings.config.acl_config_map().and_then(|name| stores.acls.get(name).present()),
+            kubeconfig_error,
+            secret,
+            landscape,
+            now,
+            settings,
+            runtime,
+            entry,
+        })
+    }
+
+    /// Calls a pure function with the snapshot, overruled by the `live` reads.
+    pub(crate) fn observe<T>(&self, live: &LiveReads, pure: impl FnOnce(&Observation) -> T) -> T {
+        let context = trellis_shoot::Context {
+            config: &self.settings.config,
+            features: self.features,
+            project: &self.settings.project,
+            now: self.now,
+            profile: self.profile.as_ref().and_then(|entry| entry.profile.as_ref()),
+            seeds: self.seeds.as_deref(),
+            acl: self.acl.as_ref().and_then(|entry| entry.ranges.as_ref()),
+        };
+        pure(&Observation {
+            policy: &self.policy,
+            catalogue: &self.settings.catalogue,
+            context: &context,
+            context_revision: self.context_revision(),
+            landscape: self.landscape.as_deref(),
+            outage: self.outage.as_deref(),
+            runtime: &self.runtime,
+            unreadable_spec: self.entry.unreadable_spec.as_deref(),
+            rivals: &self.rivals,
+            shoot: self.shoot.as_ref().map(|shoot| shoot.as_ref().map_err(AsRef::as_ref)),
+            cluster: self.cluster.as_ref(),
+            secret: self.secret.as_ref().map(AsRef::as_ref),
+            kubeconfig_error: self.kubeconfig_error.as_deref(),
+            live,
+            state: &self.state,
+        })
+    }
+
+    pub(crate) fn shoot_name(&self) -> &str {
+        &self.entry.claim.shoot
+    }
+
+    pub(crate) fn readable_shoot(&self) -> Option<&Shoot> {
+        self.shoot.as_ref().present()?.as_ref().ok()
+    }
+
+    /// Whether both are about the same Runtime, Shoot and runtime id.
+    pub(crate) fn has_subject_of(&self, other: &Self) -> bool {
+        let (ours, theirs) = (&self.entry.claim, &other.entry.claim);
+        self.runtime.metadata.uid == other.runtime.metadata.uid
+            && (&ours.shoot, &ours.runtime_id) == (&theirs.shoot, &theirs.runtime_id)
+    }
+
+    pub(crate) fn context_revision(&self) -> u64 {
+        let profile = self.profile.as_ref().map(|entry| entry.revision);
+        let acl = self.acl.as_ref().map(|entry| entry.revision);
+        let mut hasher = DefaultHasher::new();
+        (self.settings.revision, profile, acl).hash(&mut hasher);
+        hasher.finish()
+    }
+}

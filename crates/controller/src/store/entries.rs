@@ -1,0 +1,226 @@
+//! What is kept of each kind.
+
+use std::collections::BTreeMap;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use k8s_openapi::api::core::v1::ConfigMap;
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
+use kube::ResourceExt;
+use kube::core::ObjectMeta;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::value::RawValue;
+use trellis_api::gardener::{CloudProfile, Seed, Shoot};
+use trellis_api::{GardenerCluster, GardenerClusterSpec, Runtime, State};
+use trellis_lifecycle::Claim;
+use trellis_lifecycle::kubeconfig::StoredKubeconfig;
+use trellis_shoot::AclRanges;
+
+use super::cache::{Entry, Index};
+use super::packed::Packed;
+use crate::sample::{ClusterSample, RuntimeSample};
+
+const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
+
+/// An object whose parts are decoded one by one, so that a bad one spoils no other.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Parts<'a> {
+    metadata: LeanMeta,
+    #[serde(borrow)]
+    spec: Option<&'a RawValue>,
+    #[serde(borrow)]
+    status: Option<&'a RawValue>,
+}
+
+/// Metadata without `managedFields`, which would take longer to decode than all the rest.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct LeanMeta {
+    name: Option<String>,
+    namespace: Option<String>,
+    uid: Option<String>,
+    resource_version: Option<String>,
+    generation: Option<i64>,
+    creation_timestamp: Option<Time>,
+    deletion_timestamp: Option<Time>,
+    labels: Option<BTreeMap<String, String>>,
+    annotations: Option<BTreeMap<String, String>>,
+    finalizers: Option<Vec<String>>,
+}
+
+impl From<LeanMeta> for ObjectMeta {
+    fn from(mut lean: LeanMeta) -> Self {
+        lean.annotations.as_mut().map(|annotations| annotations.remove(LAST_APPLIED));
+        Self {
+            name: lean.name,
+            namespace: lean.namespace,
+            uid: lean.uid,
+            resource_version: lean.resource_version,
+            generation: lean.generation,
+            creation_timestamp: lean.creation_timestamp,
+            deletion_timestamp: lean.deletion_timestamp,
+            labels: lean.labels,
+            annotations: lean.annotations,
+            finalizers: lean.finalizers,
+            ..Self::default()
+        }
+    }
+}
+
+fn parts(json: &str) -> Parts<'_> {
+    serde_json::from_str(json).unwrap_or_default()
+}
+
+/// Decodes `json`; an error names the place, below `root`.
+fn read<T: DeserializeOwned>(root: &str, json: &str) -> Result<T, Box<str>> {
+    serde_json::from_str(json).or_else(|_| {
+        serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(json)).map_err(
+            |error| {
+                let text = format!("{root}{}: {}", error.path(), error.inner());
+                // The position moves with every unrelated change.
+                let text = text.rsplit_once(" at line ").map_or(&*text, |(text, _)| text);
+                trellis_diagnose::sanitize(text, 512).into()
+            },
+        )
+    })
+}
+
+pub(crate) struct RuntimeEntry {
+    pub(crate) runtime: Packed<Runtime>,
+    pub(crate) unreadable_spec: Option<Box<str>>,
+    pub(crate) claim: Claim,
+    pub(crate) labels: Packed<BTreeMap<String, String>>,
+    pub(crate) generation: i64,
+    pub(crate) state: State,
+    pub(crate) sample: RuntimeSample,
+}
+
+impl Entry for RuntimeEntry {
+    fn decode(json: &str) -> Self {
+        let Parts { metadata, spec, status } = parts(json);
+        let spec = spec.map(|spec| read("spec.", spec.get())).transpose();
+        let unreadable_spec = spec.as_ref().err().cloned();
+        let runtime = Runtime {
+            metadata: metadata.into(),
+            spec: spec.ok().flatten().unwrap_or_default(),
+            // A status that cannot be read is written anew.
+            status: status.and_then(|status| serde_json::from_str(status.get()).ok()),
+        };
+        Self {
+            unreadable_spec,
+            claim: Claim::of(&runtime),
+            labels: Packed::new(runtime.labels()),
+            generation: runtime.metadata.generation.unwrap_or_default(),
+            state: runtime.status.as_ref().map(|status| status.state).unwrap_or_default(),
+            sample: RuntimeSample::of(&runtime),
+            runtime: Packed::new(&runtime),
+        }
+    }
+
+    fn indexed_as(&self) -> Vec<(Index, &str)> {
+        vec![(Index::Shoot, &self.claim.shoot), (Index::RuntimeId, &self.claim.runtime_id)]
+    }
+}
+
+/// The Shoot, or why it cannot be decoded.
+pub(crate) struct ShootEntry(Result<Packed<Shoot>, Box<str>>);
+
+impl ShootEntry {
+    pub(crate) fn unpack(&self) -> Result<Shoot, Box<str>> {
+        self.0.as_ref().map(Packed::unpack).map_err(Clone::clone)
+    }
+}
+
+impl Entry for ShootEntry {
+    fn decode(json: &str) -> Self {
+        Self(read("", json).map(|mut shoot: Shoot| {
+            shoot.metadata.annotations.remove(LAST_APPLIED);
+            Packed::new(&shoot)
+        }))
+    }
+}
+
+pub(crate) struct ClusterEntry {
+    pub(crate) cluster: Packed<GardenerCluster>,
+    pub(crate) shoot: Box<str>,
+    pub(crate) secret: Box<str>,
+    pub(crate) sample: ClusterSample,
+}
+
+impl Entry for ClusterEntry {
+    fn decode(json: &str) -> Self {
+        let Parts { metadata, spec, status } = parts(json);
+        // The schema requires every field of the spec, and each is a string.
+        let spec: GardenerClusterSpec =
+            spec.and_then(|spec| serde_json::from_str(spec.get()).ok()).unwrap_or_default();
+        let status = status.and_then(|status| serde_json::from_str(status.get()).ok());
+        let cluster = GardenerCluster { metadata: metadata.into(), spec, status };
+        Self {
+            shoot: cluster.spec.shoot.name.as_str().into(),
+            secret: cluster.spec.kubeconfig.secret.name.as_str().into(),
+            sample: ClusterSample::of(&cluster),
+            cluster: Packed::new(&cluster),
+        }
+    }
+
+    fn indexed_as(&self) -> Vec<(Index, &str)> {
+        vec![(Index::Shoot, &self.shoot), (Index::Secret, &self.secret)]
+    }
+}
+
+pub(crate) type SecretEntry = StoredKubeconfig;
+
+impl Entry for SecretEntry {
+    fn decode(json: &str) -> Self {
+        Self::of(&parts(json).metadata.into())
+    }
+
+    fn indexed_as(&self) -> Vec<(Index, &str)> {
+        self.cluster.iter().map(|cluster| (Index::Cluster, cluster.as_str())).collect()
+    }
+}
+
+/// A profile that cannot be decoded leaves validation to Gardener.
+pub(crate) struct ProfileEntry {
+    pub(crate) profile: Option<CloudProfile>,
+    /// Changes with what we read of the profile, unlike its resource version.
+    pub(crate) revision: u64,
+}
+
+impl Entry for ProfileEntry {
+    fn decode(json: &str) -> Self {
+        let profile = serde_json::from_str(json).ok();
+        Self { revision: revision(&profile), profile }
+    }
+}
+
+#[derive(PartialEq)]
+pub(crate) struct SeedEntry(pub(crate) Option<Seed>);
+
+impl Entry for SeedEntry {
+    fn decode(json: &str) -> Self {
+        Self(serde_json::from_str(json).ok())
+    }
+}
+
+/// Of a ConfigMap, only the address ranges that the API server ACL always admits.
+pub(crate) struct AclEntry {
+    pub(crate) ranges: Option<AclRanges>,
+    pub(crate) revision: u64,
+}
+
+impl Entry for AclEntry {
+    fn decode(json: &str) -> Self {
+        let data =
+            serde_json::from_str(json).ok().and_then(|config_map: ConfigMap| config_map.data);
+        let ranges = data.as_ref().and_then(|data| AclRanges::parse(data).ok());
+        Self { revision: ranges.as_ref().map_or(0, |_| revision(&data)), ranges }
+    }
+}
+
+fn revision(content: &impl serde::Serialize) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    serde_json::to_vec(content).ok().hash(&mut hasher);
+    hasher.finish()
+}

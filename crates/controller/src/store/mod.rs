@@ -1,0 +1,89 @@
+//! The caches that the watches feed, kept small enough for ten thousand clusters.
+
+mod cache;
+mod entries;
+mod packed;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+use kube::core::{Selector, SelectorExt};
+use parking_lot::RwLock;
+use tokio::sync::mpsc;
+use trellis_api::gardener::Seed;
+use trellis_lifecycle::Landscape;
+
+pub(crate) use self::cache::{Change, Entry, Index, Key, Store};
+pub(crate) use self::entries::{
+    AclEntry, ClusterEntry, ProfileEntry, RuntimeEntry, SecretEntry, SeedEntry, ShootEntry,
+};
+
+pub(crate) struct Stores {
+    pub(crate) runtimes: Store<RuntimeEntry>,
+    pub(crate) clusters: Store<ClusterEntry>,
+    pub(crate) secrets: Store<SecretEntry>,
+    pub(crate) acls: Store<AclEntry>,
+    pub(crate) shoots: Store<ShootEntry>,
+    pub(crate) profiles: Store<ProfileEntry>,
+    pub(crate) seeds: Store<SeedEntry>,
+    /// The content of `seeds`, as rendering wants it.
+    pub(crate) seed_list: RwLock<Option<Arc<[Seed]>>>,
+    pub(crate) landscape: RwLock<Option<Arc<Landscape>>>,
+    /// Every shard caches all Runtimes, so that it sees those that compete with its own.
+    pub(crate) shard: Option<Selector>,
+}
+
+/// A change in any of the stores.
+pub(crate) enum Changed {
+    Runtime(Change<RuntimeEntry>),
+    Cluster(Change<ClusterEntry>),
+    Secret(Change<SecretEntry>),
+    Acl(Change<AclEntry>),
+    Shoot(Change<ShootEntry>),
+    Profile(Change<ProfileEntry>),
+    Seed(Change<SeedEntry>),
+}
+
+impl Stores {
+    pub(crate) fn new(shard: Option<Selector>, changes: &mpsc::UnboundedSender<Changed>) -> Self {
+        fn store<E: Entry>(
+            changes: &mpsc::UnboundedSender<Changed>,
+            wrap: fn(Change<E>) -> Changed,
+        ) -> Store<E> {
+            let changes = changes.clone();
+            Store::new(move |change| _ = changes.send(wrap(change)))
+        }
+        Self {
+            runtimes: store(changes, Changed::Runtime),
+            clusters: store(changes, Changed::Cluster),
+            secrets: store(changes, Changed::Secret),
+            acls: store(changes, Changed::Acl),
+            shoots: store(changes, Changed::Shoot),
+            profiles: store(changes, Changed::Profile),
+            seeds: store(changes, Changed::Seed),
+            seed_list: RwLock::default(),
+            landscape: RwLock::default(),
+            shard,
+        }
+    }
+
+    pub(crate) fn serves(&self, runtime: &RuntimeEntry) -> bool {
+        self.shard.as_ref().is_none_or(|selector| selector.matches(&runtime.labels.unpack()))
+    }
+
+    /// A GardenerCluster is in its Runtime's shard, and goes by its own labels if it has none.
+    pub(crate) fn serves_cluster(&self, name: &str, cluster: &ClusterEntry) -> bool {
+        let Some(selector) = &self.shard else { return true };
+        match self.runtimes.find(Index::RuntimeId, name).first() {
+            Some((_, runtime)) => self.serves(runtime),
+            None => selector.matches(&cluster.cluster.unpack().metadata.labels.unwrap_or_default()),
+        }
+    }
+
+    pub(crate) fn refresh_seed_list(&self) {
+        let seeds = || self.seeds.all().iter().filter_map(|(_, seed)| seed.0.clone()).collect();
+        let mut list = self.seed_list.write();
+        *list = self.seeds.has_synced().then(seeds);
+    }
+}

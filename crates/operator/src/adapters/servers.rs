@@ -1,0 +1,76 @@
+//! The control plane and Gardener.
+
+use std::time::Duration;
+
+use futures::future::BoxFuture;
+use futures::{FutureExt, TryFutureExt};
+use k8s_openapi::api::core::v1::ObjectReference;
+use kube::runtime::events::{Event, EventType, Recorder};
+use trellis_controller::ports::{ApiServer, ControlPlane, Gardener, Watch};
+use trellis_controller::request::{Failure, Kind, Request, Response};
+use trellis_lifecycle::EventRecord;
+
+use super::api::{Api, connect, failure, within};
+use super::watch;
+
+/// One namespace of an API server.
+pub(crate) struct Server {
+    api: Api,
+    host: String,
+    watch_timeout: Duration,
+}
+
+impl Server {
+    pub(crate) fn new(
+        config: kube::Config,
+        namespace: String,
+        timeout: Duration,
+        watch_timeout: Duration,
+    ) -> kube::Result<Self> {
+        // The URL's authority may also hold a password.
+        let (host, port) =
+            (config.cluster_url.host().unwrap_or_default(), config.cluster_url.port());
+        let host = port.map_or_else(|| host.to_owned(), |port| format!("{host}:{port}"));
+        Ok(Self { api: Api { client: connect(config)?, namespace, timeout }, host, watch_timeout })
+    }
+}
+
+impl ApiServer for Server {
+    fn send(&self, request: Request) -> BoxFuture<'_, Result<Response, Failure>> {
+        self.api.send(request)
+    }
+}
+
+impl ControlPlane for Server {
+    fn watch(&self, kind: Kind) -> Watch {
+        let (client, path) = (self.api.client.clone(), self.api.path(kind));
+        match kind {
+            Kind::Secret => watch::start::<true>(client, path, self.watch_timeout),
+            _ => watch::start::<false>(client, path, self.watch_timeout),
+        }
+    }
+
+    fn record_event(
+        &self,
+        regarding: ObjectReference,
+        EventRecord { warning, reason, note }: EventRecord,
+    ) -> BoxFuture<'_, Result<(), Failure>> {
+        let type_ = if warning { EventType::Warning } else { EventType::Normal };
+        let (note, action) = (Some(note), "Reconcile".to_owned());
+        let event = Event { type_, reason, note, action, secondary: None };
+        // A shared recorder would keep the first text of a repeated reason.
+        let recorder = Recorder::new(self.api.client.clone(), "trellis".into());
+        let publish = async move { recorder.publish(&event, &regarding).await };
+        within(self.api.timeout, publish.map_err(failure)).boxed()
+    }
+}
+
+impl Gardener for Server {
+    fn watch(&self, kind: Kind) -> Watch {
+        ControlPlane::watch(self, kind)
+    }
+
+    fn host(&self) -> String {
+        self.host.clone()
+    }
+}

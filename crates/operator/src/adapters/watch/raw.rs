@@ -1,0 +1,81 @@
+//! An item type for kube's watcher that keeps the JSON, so that no object can fail a list.
+
+use std::borrow::Cow;
+
+use kube::Resource;
+use kube::core::{DynamicResourceScope, ObjectMeta};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
+use serde_json::value::RawValue;
+use trellis_controller::ports::Object;
+
+#[derive(Clone, Debug)]
+pub(super) struct Raw<const METADATA_ONLY: bool> {
+    /// Only the name and the resource version.
+    metadata: ObjectMeta,
+    json: Box<RawValue>,
+}
+
+impl<'de, const METADATA_ONLY: bool> Deserialize<'de> for Raw<METADATA_ONLY> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        struct Head {
+            metadata: Metadata,
+        }
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Metadata {
+            name: Option<String>,
+            resource_version: Option<String>,
+        }
+        let json = Box::<RawValue>::deserialize(deserializer)?;
+        let Head { metadata: Metadata { name, resource_version } } =
+            serde_json::from_str(json.get()).map_err(D::Error::custom)?;
+        Ok(Self { metadata: ObjectMeta { name, resource_version, ..ObjectMeta::default() }, json })
+    }
+}
+
+impl<const METADATA_ONLY: bool> From<Raw<METADATA_ONLY>> for Object {
+    fn from(Raw { metadata, json }: Raw<METADATA_ONLY>) -> Self {
+        let version = metadata.resource_version.and_then(|it| it.parse().ok()).unwrap_or_default();
+        Self { name: metadata.name.unwrap_or_default(), version, json: json.into() }
+    }
+}
+
+/// The dynamic type is the collection's URL path, which is all that a watcher needs.
+impl<const METADATA_ONLY: bool> Resource for Raw<METADATA_ONLY> {
+    type DynamicType = String;
+    type Scope = DynamicResourceScope;
+
+    fn url_path(path: &String, _: Option<&str>) -> String {
+        path.clone()
+    }
+
+    fn metadata_api() -> bool {
+        METADATA_ONLY
+    }
+
+    fn meta(&self) -> &ObjectMeta {
+        &self.metadata
+    }
+
+    fn meta_mut(&mut self) -> &mut ObjectMeta {
+        &mut self.metadata
+    }
+
+    fn kind(_: &String) -> Cow<'_, str> {
+        Cow::default()
+    }
+
+    fn group(_: &String) -> Cow<'_, str> {
+        Cow::default()
+    }
+
+    fn version(_: &String) -> Cow<'_, str> {
+        Cow::default()
+    }
+
+    fn plural(_: &String) -> Cow<'_, str> {
+        Cow::default()
+    }
+}

@@ -1,0 +1,8 @@
+//! The command line and the files that it names.
+
+mod flags;
+mod options;
+mod settings;
+
+pub(crate) use flags::Flags;
+pub(crate) use settings::load_and_watch;
