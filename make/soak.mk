@@ -7,7 +7,7 @@ soak: soak-simulation soak-faults ## Run the long forms of the fault tests
 
 soak-simulation:
 	TRELLIS_HISTORIES=$(HISTORIES) $(CARGO) test --release --locked --workspace \
-		--test lifecycle no_history_breaks_an_invariant
+		--test simulation no_history_breaks_an_invariant
 
 soak-faults: tools
 	$(CARGO) build --release --workspace --locked

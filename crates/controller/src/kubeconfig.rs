@@ -150,7 +150,7 @@ async fn fetch(shoot: &Shoot, cx: &Context) -> Result<Granted, NotRenewed> {
     let issued = cx.clock.now();
     let granted = cx.gardener.admin_kubeconfig(name, lifetime, Urgency::Rotation).await;
     let granted = granted.map_err(|failure| {
-        match GardenerClient::interpret(&failure, &cx.settings.borrow().catalogue, name, &[]) {
+        match GardenerClient::interpret(&failure, &cx.settings.borrow().catalogue, name) {
             Refusal::Passing(why) => failed(why),
             Refusal::Definite(why) => why.into_iter().next().map_or(NotRenewed::TooEarly, failed),
             _ => NotRenewed::TooEarly,

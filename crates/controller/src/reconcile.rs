@@ -9,7 +9,7 @@ use trellis_diagnose::Refusal;
 use trellis_lifecycle::{
     Action, EventRecord, LiveReads, Outcome, QueueKind, Seen, decide, status_update,
 };
-use trellis_shoot::authentication_config_map_name;
+use trellis_shoot::{authentication_config_map_name, request_body};
 
 use crate::clients::{ControlPlaneClient, GardenerClient};
 use crate::context::Context;
@@ -22,6 +22,15 @@ use crate::{probe, setup};
 
 /// More than any sequence of reads before a write. What is left then is requeued.
 const MOST_ACTIONS: usize = 12;
+
+/// What a reconcile has read from the servers themselves. It is discarded after a write to the
+/// Shoot, or when the reconcile ends.
+#[derive(Default)]
+pub(crate) struct Reads {
+    pub(crate) live: LiveReads,
+    /// Gardener compares provider configs byte by byte, so an update keeps the bytes of this.
+    shoot_text: Option<String>,
+}
 
 /// The only writer of a Runtime's status. For a Runtime that has not changed, it makes no request.
 pub(crate) async fn reconcile_status(key: &Key, cx: &Context) -> Result<(), Failure> {
@@ -74,7 +83,7 @@ pub(crate) async fn run_actions(key: &Key, queue: QueueKind, cx: &Context) {
     if let Some(wait) = cx.gardener.limiter.over_share(key) {
         return cx.queues.of(queue).add_after(key, wait);
     }
-    let mut live = LiveReads::default();
+    let mut reads = Reads::default();
     let (mut previous, mut last_only_read) = (None, false);
     for _ in 0..MOST_ACTIONS {
         let Some(snapshot) = Snapshot::take(key, cx) else { return };
@@ -82,10 +91,10 @@ pub(crate) async fn run_actions(key: &Key, queue: QueueKind, cx: &Context) {
         if previous.is_some_and(|previous| !snapshot.has_subject_of(&previous)) {
             break;
         }
-        let action = snapshot.observe(&live, |observed| decide(observed).action);
+        let action = snapshot.observe(&reads.live, |observed| decide(observed).action);
         let Some(action) = action.filter(|action| action.queue() == queue) else {
             if last_only_read {
-                snapshot.observe(&live, |observed| {
+                snapshot.observe(&reads.live, |observed| {
                     let now = cx.clock.now();
                     cx.state
                         .update(observed.runtime, |it| it.backoff_after_noop_read(observed, now));
@@ -94,10 +103,10 @@ pub(crate) async fn run_actions(key: &Key, queue: QueueKind, cx: &Context) {
             break;
         };
 
-        let outcome = execute(&action, &snapshot, &mut live, cx).await;
+        let outcome = execute(&action, &snapshot, &mut reads, cx).await;
         let outcome = outcome.unwrap_or_else(|failure| interpret(&failure, &action, &snapshot));
         let done = matches!(outcome, Outcome::Done | Outcome::Written { .. } | Outcome::Booked(_));
-        snapshot.observe(&live, |observed| {
+        snapshot.observe(&reads.live, |observed| {
             let now = cx.clock.now();
             cx.state
                 .update(observed.runtime, |state| state.record(observed, &action, outcome, now));
@@ -117,7 +126,7 @@ pub(crate) async fn run_actions(key: &Key, queue: QueueKind, cx: &Context) {
 pub(crate) async fn execute(
     action: &Action,
     snapshot: &Snapshot,
-    live: &mut LiveReads,
+    Reads { live, shoot_text }: &mut Reads,
     cx: &Context,
 ) -> Result<Outcome, Failure> {
     let (key, stores) = (&snapshot.key, &cx.stores);
@@ -155,15 +164,17 @@ pub(crate) async fn execute(
 
         Action::ReadShoot => {
             let asked_at = cx.clock.now();
-            let found =
+            *shoot_text =
                 stores.shoots.write_through(shoot, gardener(Kind::Shoot.get(shoot))).await?;
-            live.set_shoot(asked_at, seen(found)?.present());
+            live.set_shoot(asked_at, shoot_text.as_deref().map(decode).transpose()?);
         }
         Action::CreateShoot(plan) => {
-            return write_shoot(Kind::Shoot.create(&plan.shoot), snapshot, cx).await;
+            let create = Verb::Create(request_body(&plan.shoot, None));
+            return write_shoot(Kind::Shoot.request("", create), snapshot, cx).await;
         }
         Action::UpdateShoot { plan, .. } => {
-            return write_shoot(Kind::Shoot.update(shoot, &plan.shoot), snapshot, cx).await;
+            let update = Verb::Update(request_body(&plan.shoot, shoot_text.as_deref()));
+            return write_shoot(Kind::Shoot.request(shoot, update), snapshot, cx).await;
         }
         Action::AnnotateShoot { patch, .. } => {
             let patch = Kind::Shoot.request(shoot, Verb::MergePatch(patch.clone()));
@@ -226,12 +237,15 @@ fn interpret(failure: &Failure, action: &Action, snapshot: &Snapshot) -> Outcome
             false => Refusal::Passing(ControlPlaneClient::diagnose(failure)),
         });
     }
-    let pool_paths = match action {
-        Action::CreateShoot(plan) | Action::UpdateShoot { plan, .. } => &plan.pool_paths[..],
-        _ => &[],
-    };
     let catalogue = &snapshot.settings.catalogue;
-    match GardenerClient::interpret(failure, catalogue, snapshot.shoot_name(), pool_paths) {
+    let refusal = match (failure, action) {
+        (
+            Failure::Answered(status),
+            Action::CreateShoot(plan) | Action::UpdateShoot { plan, .. },
+        ) => catalogue.read_write_refusal(status, &plan.shoot, &plan.pool_paths),
+        _ => GardenerClient::interpret(failure, catalogue, snapshot.shoot_name()),
+    };
+    match refusal {
         Refusal::Passing(diagnosis) if matches!(failure, Failure::NotSent(_)) => {
             Outcome::NotSent(diagnosis)
         }

@@ -6,11 +6,11 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tracing::info;
+use trellis_lifecycle::Action;
 use trellis_lifecycle::takeover::{Assessment, assess};
-use trellis_lifecycle::{Action, LiveReads};
 
 use crate::context::Context;
-use crate::reconcile::execute;
+use crate::reconcile::{Reads, execute};
 use crate::request::Failure;
 use crate::snapshot::Snapshot;
 use crate::store::{Key, Stores};
@@ -34,13 +34,13 @@ impl Assessments {
             return Ok(());
         }
 
-        let mut live = LiveReads::default();
+        let mut reads = Reads::default();
         if snapshot.shoot.as_ref().present().is_some() {
             for read in [Action::ReadShoot, Action::ReadAuthentication] {
-                execute(&read, &snapshot, &mut live, cx).await?;
+                execute(&read, &snapshot, &mut reads, cx).await?;
             }
         }
-        if let Some(assessment) = snapshot.observe(&live, assess) {
+        if let Some(assessment) = snapshot.observe(&reads.live, assess) {
             let Assessment { verdict, due, details, .. } = &assessment;
             info!(?verdict, due, details = details.join("; "), "assessed");
             self.0.lock().insert(key.clone(), (inputs, assessment));

@@ -76,6 +76,7 @@ impl ApiServer {
             kube_apiserver: Mutex::default(),
             etcd: Mutex::default(),
         };
+        server.clear_etcd()?;
         *server.etcd.lock() = Some(server.spawn_etcd()?);
         server.restart().await?;
         Ok(server)
@@ -145,6 +146,47 @@ impl ApiServer {
         self.await_ready("kube-apiserver", &self.api).await
     }
 
+    /// Copies etcd's data, with both servers stopped meanwhile.
+    pub async fn back_up(&self) -> anyhow::Result<()> {
+        self.with_etcd_stopped(|| {
+            let mut copy = Command::new("cp");
+            let copied =
+                copy.args(["-R", "etcd", "etcd-backup"]).current_dir(&self.folder).status()?;
+            anyhow::ensure!(copied.success(), "cannot copy etcd's data");
+            Ok(())
+        })
+        .await
+    }
+
+    /// Puts etcd back to the backup, resource versions included.
+    pub async fn restore(&self) -> anyhow::Result<()> {
+        self.with_etcd_stopped(|| {
+            self.clear_etcd()?;
+            Ok(fs::rename(self.folder.join("etcd-backup"), self.folder.join("etcd"))?)
+        })
+        .await
+    }
+
+    async fn with_etcd_stopped(
+        &self,
+        work: impl FnOnce() -> anyhow::Result<()>,
+    ) -> anyhow::Result<()> {
+        self.stop();
+        self.etcd.lock().take();
+        work()?;
+        *self.etcd.lock() = Some(self.spawn_etcd()?);
+        self.restart().await
+    }
+
+    fn clear_etcd(&self) -> anyhow::Result<()> {
+        let data = self.folder.join("etcd");
+        if data.exists() {
+            fs::remove_dir_all(&data)
+                .with_context(|| format!("cannot clear {}", data.display()))?;
+        }
+        Ok(())
+    }
+
     async fn await_ready(&self, name: &str, api: &Api) -> anyhow::Result<()> {
         let deadline = Instant::now() + PATIENCE;
         while let Err(refusal) = api.get("/readyz").await {
@@ -186,11 +228,6 @@ impl ApiServer {
     }
 
     fn spawn_etcd(&self) -> anyhow::Result<Process> {
-        let data = self.folder.join("etcd");
-        if data.exists() {
-            fs::remove_dir_all(&data)
-                .with_context(|| format!("cannot clear {}", data.display()))?;
-        }
         let [clients, peers] =
             self.etcd_ports.each_ref().map(|port| format!("http://{}", port.address()));
         self.spawn(

@@ -9,9 +9,9 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 /// Encodes `shoot`. Whatever is the same in `live`, the JSON that was read, keeps its bytes.
-pub fn request_body(shoot: &Value, live: Option<&[u8]>) -> Vec<u8> {
-    let live = live.and_then(|live| serde_json::from_slice(live).ok());
-    encode(shoot, live).into_bytes()
+pub fn request_body(shoot: &Value, live: Option<&str>) -> String {
+    let live = live.and_then(|live| serde_json::from_str(live).ok());
+    encode(shoot, live)
 }
 
 fn encode(value: &Value, live: Option<&RawValue>) -> String {

@@ -11,6 +11,7 @@ mod inside;
 mod keys;
 mod kubeconfigs;
 mod monitoring;
+mod outages;
 mod ownership;
 mod providers;
 mod provisioning;

@@ -86,7 +86,7 @@ impl Garden {
     ) -> anyhow::Result<DryRun> {
         let params = PostParams { dry_run: true, ..PostParams::default() };
         let shoots = Request::new(self.path_of_shoots());
-        let body = trellis_shoot::request_body(shoot, live.map(|live| live.get().as_bytes()));
+        let body = trellis_shoot::request_body(shoot, live.map(RawValue::get)).into_bytes();
         let request = match live {
             Some(_) => shoots.replace(name, &params, body)?,
             None => shoots.create(&params, body)?,

@@ -94,21 +94,16 @@ impl GardenerClient {
     }
 
     /// What a failure means for the Runtime whose Shoot is named `shoot`.
-    pub(crate) fn interpret(
-        failure: &Failure,
-        catalogue: &Catalogue,
-        shoot: &str,
-        pool_paths: &[String],
-    ) -> Refusal {
+    pub(crate) fn interpret(failure: &Failure, catalogue: &Catalogue, shoot: &str) -> Refusal {
         match failure {
-            Failure::Answered(status) => catalogue.read_refusal(status, shoot, pool_paths),
+            Failure::Answered(status) => catalogue.read_refusal(status, shoot, &[]),
             Failure::NoAnswer(_) | Failure::NotSent(_) => Refusal::Passing(unreachable(failure)),
         }
     }
 
     /// What a failure means for a request that concerns no one Shoot.
     pub(crate) fn diagnose(failure: &Failure, catalogue: &Catalogue) -> Diagnosis {
-        match Self::interpret(failure, catalogue, "", &[]) {
+        match Self::interpret(failure, catalogue, "") {
             Refusal::Passing(diagnosis) if !is_outage(failure) => diagnosis,
             Refusal::Definite(mut diagnoses) if !diagnoses.is_empty() => diagnoses.swap_remove(0),
             _ => unreachable(failure),

@@ -4,7 +4,9 @@ use serde_json::{Value, json};
 use trellis_api::Timestamp;
 use trellis_api::keys::label;
 
-use trellis_controller::sample::{ClusterSample, KubeconfigTimes, OrphanSample, RuntimeSample};
+use trellis_controller::sample::{
+    ClusterSample, ConditionSample, KubeconfigTimes, OrphanSample, RuntimeSample,
+};
 
 use super::*;
 use crate::config::Flags;
@@ -216,7 +218,7 @@ fn no_series_is_repeated_or_lacks_its_id() {
 #[test]
 fn samples_stay_small() {
     assert!(size_of::<RuntimeSample>() <= 128);
-    assert!(size_of::<sample::ConditionSample>() <= 16);
+    assert!(size_of::<ConditionSample>() <= 16);
     assert!(size_of::<ClusterSample>() <= 72);
 }
 

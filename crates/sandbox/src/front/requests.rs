@@ -19,6 +19,7 @@ pub struct Logged {
     pub resource: String,
     /// The object's name, also for a create.
     pub name: String,
+    pub user_agent: String,
     pub at: Instant,
     /// The status that the client was sent, if any yet.
     pub code: Option<u16>,
@@ -40,12 +41,14 @@ impl Logged {
                 .unwrap_or_default(),
             name => name.to_owned(),
         };
+        let user_agent = call.headers.get("user-agent").and_then(|value| value.to_str().ok());
         Self {
             method: call.method.to_string(),
             path: call.uri.to_string(),
             verb: call.target.verb,
             resource: call.target.resource.clone(),
             name,
+            user_agent: user_agent.unwrap_or_default().to_owned(),
             at: Instant::now(),
             code: None,
         }

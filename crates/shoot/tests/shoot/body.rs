@@ -15,9 +15,9 @@ fn live() -> String {
 }
 
 fn body(shoot: &Value, live: &str) -> String {
-    let body = request_body(shoot, Some(live.as_bytes()));
-    assert_eq!(serde_json::from_slice::<Value>(&body).unwrap(), *shoot);
-    String::from_utf8(body).unwrap()
+    let body = request_body(shoot, Some(live));
+    assert_eq!(serde_json::from_str::<Value>(&body).unwrap(), *shoot);
+    body
 }
 
 #[test]
@@ -36,7 +36,7 @@ fn unchanged_provider_configs_keep_their_bytes() {
 fn new_text_is_escaped_as_gardener_will_return_it() {
     let shoot = json!({"<": "a&b>\u{2028}"});
     let expected = r#"{"\u003c":"a\u0026b\u003e\u2028"}"#;
-    assert_eq!(request_body(&shoot, None), expected.as_bytes());
+    assert_eq!(request_body(&shoot, None), expected);
     for odd in ["", "[1]", "{\"<\": {}}", "{"] {
         assert_eq!(body(&shoot, odd), expected, "{odd}");
     }

@@ -2,7 +2,6 @@
 
 use serde_json::{Value, json};
 use trellis_api::SignedDuration;
-use trellis_lifecycle::takeover::assess;
 
 use super::{APPLY, SCALE, edit};
 use crate::model::Edit::{Broken, Set};
@@ -29,7 +28,7 @@ fn a_write_is_due_exactly_when_the_real_start_makes_it() {
         let mut world = World::new(opening);
         world.play(events);
         world.script("one", |shoot| shoot["spec"]["provider"]["workers"][0]["minimum"] = json!(2));
-        let preview = json!(world.inspect("a", assess).unwrap());
+        let preview = world.takeover()["runtimes"]["a"].take();
 
         let spec =
             |world: &World| world.servers().shoots.get("one").map(|it| it.whole["spec"].clone());

@@ -1,14 +1,14 @@
 //! All that outlives the operator.
 
 use k8s_openapi::api::core::v1::{ConfigMap, Secret};
-use kube::Resource;
 use trellis_api::{GardenerCluster, Timestamp};
+use trellis_controller::ports::WatchEvent;
+use trellis_controller::request::Kind;
 
-use super::garden::LiveShoot;
 use super::gardenlet::Trouble;
-use super::ledger::Ledger;
-use super::plane::LiveRuntime;
-use super::table::{Object, Table};
+use super::objects::{LiveRuntime, LiveShoot};
+use super::oracle::Oracle;
+use super::table::Table;
 
 #[derive(Clone, Default)]
 pub(crate) struct Servers {
@@ -28,7 +28,7 @@ pub(crate) struct Servers {
     /// What the gardenlet's next run ends in.
     pub(super) doom: Option<Trouble>,
 
-    pub(crate) ledger: Ledger,
+    pub(crate) oracle: Oracle,
     serial: i64,
 }
 
@@ -43,6 +43,24 @@ impl Servers {
         format!("uid-{}", self.serial())
     }
 
+    pub(super) fn version(&self, kind: Kind) -> usize {
+        match kind {
+            Kind::Runtime => self.runtimes.version(),
+            Kind::GardenerCluster => self.clusters.version(),
+            Kind::Secret => self.secrets.version(),
+            _ => self.shoots.version(),
+        }
+    }
+
+    pub(super) fn watch(&self, kind: Kind, at: Option<usize>) -> (Vec<WatchEvent>, usize) {
+        match kind {
+            Kind::Runtime => self.runtimes.watch(at),
+            Kind::GardenerCluster => self.clusters.watch(at),
+            Kind::Secret => self.secrets.watch(at),
+            _ => self.shoots.watch(at),
+        }
+    }
+
     /// How many changes both servers have stored.
     pub(crate) fn writes(&self) -> usize {
         self.runtimes.version()
@@ -52,18 +70,3 @@ impl Servers {
             + self.config_maps.version()
     }
 }
-
-macro_rules! objects {
-    ($($kind:ty),+) => {$(
-        impl Object for $kind {
-            fn name(&self) -> &str {
-                self.meta().name.as_deref().unwrap()
-            }
-
-            fn set_version(&mut self, version: String) {
-                self.meta_mut().resource_version = Some(version);
-            }
-        }
-    )+};
-}
-objects!(ConfigMap, GardenerCluster, Secret);

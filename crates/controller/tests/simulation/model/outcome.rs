@@ -6,26 +6,28 @@ use trellis_api::{Cause, ConditionType, SignedDuration, State, keys};
 use trellis_shoot::authentication_config_map_name;
 
 use super::event::{Edit, Event, Switch};
-use super::ledger::{Holder, kubeconfig_in};
+use super::objects::{Holder, Kubeconfig, LiveRuntime};
 use super::order::Machine;
-use super::plane::LiveRuntime;
 use super::servers::Servers;
 use super::table::Object;
 use super::world::World;
 
 /// Longer than a recheck or the last automatic retry takes to fall due.
 const PATIENCE: SignedDuration = SignedDuration::from_mins(10);
+/// Two rechecks fit into that time. Each may bind the Runtime, and unbind it again.
+const RECHECK_WRITES: usize = 2 * 2;
 
 impl World {
     pub(crate) fn converge(&mut self) {
-        self.network.note(format_args!("The faults stop"));
-        self.network.faults.take();
-        self.network.servers.borrow_mut().doom = None;
-        self.frozen.clear();
+        self.note("The faults stop");
+        self.network.faults.clear();
+        self.servers.doom = None;
+        self.replicas.iter_mut().for_each(|replica| replica.frozen.clear());
         self.play(&[
             Event::GardenerDown(false),
             Event::GardenletPaused(false),
             Event::BindingMissing(false),
+            Event::HoldCluster("x", false),
         ]);
         self.live(PATIENCE);
         // One thing may wait for the next: an update for a retry, and its rollout for the window.
@@ -50,20 +52,24 @@ impl World {
             return Err(format!("{leftover} is left behind"));
         }
 
-        self.network.note(format_args!("All should rest"));
+        self.note("All should rest");
         let requests = self.requests();
-        self.operator.state.borrow_mut().sweep();
+        self.leader().process.reload(|_| ());
         self.play(&[Event::Settle]);
         if self.requests() != requests {
-            return Err("a pass over what has not changed makes a request".to_owned());
+            return Err("a resync of what has not changed makes a request".to_owned());
         }
         self.live(PATIENCE);
         // The one refusal that outlasts the faults and is cured elsewhere. Each recheck binds anew.
-        let rechecks = servers.runtimes.all().any(|live| {
+        let rechecks = servers.runtimes.all().filter(|live| {
             let diagnoses = &live.runtime.status.as_ref().unwrap().diagnoses;
             diagnoses.first().is_some_and(|leading| leading.cause == Cause::NameConflict)
         });
-        match rechecks || self.servers().writes() == servers.writes() {
+        let written = &self.servers.runtimes.log[servers.runtimes.version()..];
+        let excused = rechecks.map(|live| {
+            written.iter().filter(|(name, _)| name == live.name()).count().min(RECHECK_WRITES)
+        });
+        match self.servers.writes() == servers.writes() + excused.sum::<usize>() {
             true => Ok(()),
             false => Err("the writes never end".to_owned()),
         }
@@ -85,7 +91,7 @@ impl Servers {
                 // Whoever deleted it from outside sees that through.
                 let abandoned = live.state() == Some(OperationState::Failed)
                     && live.shoot.is_deleting()
-                    && self.ledger.grounds.contains(&Cause::ShootVanished);
+                    && self.oracle.deleted_from_outside;
                 live.shoot.confines_updates() || abandoned
             })
         });
@@ -125,10 +131,10 @@ impl Servers {
         let lacks = [
             ("but its Shoot is being deleted", held.shoot.is_deleting()),
             ("but its Shoot has another spec", held.size() != size),
-            ("but is not set up", !self.ledger.is_set_up(uid, size) && !held.shoot.is_hibernated()),
+            ("but is not set up", !self.oracle.is_set_up(uid, size) && !held.shoot.is_hibernated()),
             (
                 "but has no kubeconfig for its cluster",
-                secret.is_none_or(|secret| kubeconfig_in(&secret) != uid.as_bytes()),
+                secret.is_none_or(|secret| Kubeconfig::of(&secret).shoot_uid != *uid),
             ),
             ("but has no finalizer", live.runtime.finalizers().is_empty()),
             ("but is not bound", live.runtime.annotation(keys::runtime::BOUND_SHOOT).is_none()),
@@ -152,7 +158,7 @@ impl Servers {
                 && diagnoses.iter().all(|found| found.rule != "rival-runtime")
         });
         // A Runtime that never had a Shoot is free to ask for another.
-        let pinned = live.order.shoot != claim.shoot && !self.ledger.provided.contains(live.name());
+        let pinned = live.order.shoot != claim.shoot && !self.oracle.provided.contains(live.name());
         match cause {
             _ if pinned => false,
             Cause::InvalidSpec => live.order.broken || live.order.shoot != claim.shoot,
@@ -163,7 +169,7 @@ impl Servers {
             Cause::ShootVanished => held.is_none() && !live.asks(Switch::Recreate.key()),
             Cause::NameConflict => {
                 let left = self.config_maps.get(&authentication_config_map_name(&claim.shoot));
-                named.is_none() && left.is_some() && self.ledger.intruded.contains(&*claim.shoot)
+                named.is_none() && left.is_some() && self.oracle.intruded.contains(&*claim.shoot)
             }
             Cause::ShootOwnedByOther => {
                 contested || held.is_none() && named.is_some_and(|holder| holder != Holder::Nobody)
@@ -175,8 +181,7 @@ impl Servers {
     /// Within the limits of `docs/reliability.md`: a GardenerCluster stays if its id vanished with
     /// the Shoot, and a ConfigMap if another's Shoot may have referred to it.
     fn leftover(&self) -> Option<String> {
-        let id_vanished =
-            self.ledger.id_rests_on_shoot && self.ledger.grounds.contains(&Cause::ShootVanished);
+        let id_vanished = self.oracle.id_rests_on_shoot && self.oracle.deleted_from_outside;
         let claims = || self.runtimes.all().map(|live| &live.claim);
         let clusters = (self.clusters.all().map(|cluster| cluster.name()))
             .filter(|id| !id_vanished && !claims().any(|claim| claim.runtime_id == *id));
@@ -185,7 +190,7 @@ impl Servers {
         });
         let config_maps = self.config_maps.all().map(|it| it.name()).filter(|name| {
             let shoots = self.shoots.all().map(|live| live.name());
-            let shoots = shoots.chain(self.ledger.intruded.iter().copied());
+            let shoots = shoots.chain(self.oracle.intruded.iter().copied());
             let mut users = shoots.chain(claims().map(|claim| &*claim.shoot));
             !users.any(|shoot| authentication_config_map_name(shoot) == *name)
         });

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use trellis_api::SignedDuration;
 use trellis_api::State::{Pending, Ready};
-use trellis_lifecycle::takeover::{Effect, assess};
+use trellis_lifecycle::takeover::Effect;
 
 use super::{APPLY, SCALE, after, edit};
 use crate::model::Edit::{Broken, Machine};
@@ -25,7 +25,7 @@ fn a_cluster_that_kim_left_ready_is_taken_over_untouched() {
             [servers.shoots.version(), servers.clusters.version(), servers.secrets.version()]
         };
         let world = after(LeftByKim, events);
-        assert_eq!(world.servers().ledger.states["a"], [Ready], "{situation}");
+        assert_eq!(world.servers().oracle.states["a"], [Ready], "{situation}");
         assert_eq!(versions(&world), versions(&World::new(LeftByKim)), "{situation}");
     }
 }
@@ -38,7 +38,7 @@ fn kims_ready_counts_only_for_the_generation_that_the_shoot_has() {
         ("the spec changes after it", &[Settle, SCALE], &[Ready, Pending, Ready]),
     ];
     for (situation, events, expected) in cases {
-        assert_eq!(after(LeftByKim, events).servers().ledger.states["a"], expected, "{situation}");
+        assert_eq!(after(LeftByKim, events).servers().oracle.states["a"], expected, "{situation}");
     }
 }
 
@@ -81,7 +81,11 @@ fn the_verdict_is_the_worst_that_the_next_write_would_do() {
         let mut world = World::new(LeftByKim);
         world.play(events);
         world.script("one", change);
-        let assessment = world.inspect("a", assess).unwrap();
-        assert_eq!((assessment.verdict, assessment.due), (verdict, due), "{situation}");
+        let assessment = world.takeover()["runtimes"]["a"].take();
+        assert_eq!(
+            json!([assessment["verdict"], assessment["due"]]),
+            json!([verdict, due]),
+            "{situation}"
+        );
     }
 }

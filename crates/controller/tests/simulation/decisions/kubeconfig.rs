@@ -35,7 +35,7 @@ fn a_ten_minute_kubeconfig_outlasts_an_outage_whenever_it_begins() {
             assert!(now + TICK < lifetime.end, "it lapses at {now}, with an outage from {begins}s");
             assert_eq!(secret.uid(), uid, "it is rotated in place");
         }
-        assert_eq!(world.servers().ledger.states["a"], [State::Pending, State::Ready]);
+        assert_eq!(world.servers().oracle.states["a"], [State::Pending, State::Ready]);
     }
 }
 
@@ -51,7 +51,11 @@ fn a_kubeconfig_is_written_once_for_each_reason() {
     for (situation, event, hours, expected) in cases {
         let mut world = after(Opening::Ready, &[event]);
         world.pass(SignedDuration::from_hours(hours));
-        assert_eq!(world.journal().matches("is due").count(), expected, "{situation}");
+        assert_eq!(
+            world.journal().matches("sends AdminKubeconfig").count(),
+            expected,
+            "{situation}"
+        );
         let servers = world.servers();
         assert!(servers.secrets.get("kubeconfig-x").is_some(), "{situation}");
         let cluster = servers.clusters.get("x").unwrap();

@@ -3,9 +3,10 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use fastrand::Rng;
+use trellis_controller::request::Kind;
 
 use crate::model::{
-    Aim, Edit, Event, Fate, Fault, Intruder, Machine, Opening, Switch, Trouble, Watch, World,
+    Aim, Edit, Event, Fate, Fault, Intruder, Machine, Opening, Switch, Trouble, World,
 };
 
 #[derive(Clone)]
@@ -100,7 +101,8 @@ impl History {
     }
 }
 
-const THEMES: [fn(&mut Dice) -> Event; 12] = [
+const THEMES: [fn(&mut Dice) -> Event; 13] = [
+    Dice::processes,
     Dice::network,
     Dice::watches,
     Dice::watches,
@@ -114,6 +116,8 @@ const THEMES: [fn(&mut Dice) -> Event; 12] = [
     Dice::schedules,
     Dice::kubeconfigs,
 ];
+
+const WATCHED: [Kind; 4] = [Kind::Runtime, Kind::GardenerCluster, Kind::Secret, Kind::Shoot];
 
 struct Dice(Rng);
 
@@ -155,15 +159,37 @@ impl Dice {
             ShootWrite,
             ConfigMapWrite,
         ]);
-        let fate =
-            self.pick([Fate::Dropped, Fate::AnswerLost, Fate::AnswerLost, Fate::Late, Fate::Late]);
+        let fate = self.pick([
+            Fate::NotSent,
+            Fate::Dropped,
+            Fate::AnswerLost,
+            Fate::AnswerLost,
+            Fate::Late,
+            Fate::Late,
+        ]);
         let fault = Event::Arm(Fault { aim, fate, crash: self.one_in(3) });
         self.pick([fault, fault, fault, fault, Event::Land, Event::Crash])
     }
 
     fn watches(&mut self) -> Event {
-        let watch = self.pick(Watch::ALL);
-        self.pick([Event::Freeze(watch), Event::Freeze(Watch::Shoots), Event::Thaw(watch)])
+        let watch = self.pick(WATCHED);
+        self.pick([
+            Event::Freeze(watch),
+            Event::Freeze(Kind::Shoot),
+            Event::Thaw(watch),
+            Event::Expire(watch),
+        ])
+    }
+
+    fn processes(&mut self) -> Event {
+        let standby = Event::Standby { frozen: Some(self.pick(WATCHED)) };
+        self.pick([
+            standby,
+            Event::Failover,
+            Event::Failover,
+            Event::Reconfigure,
+            Event::NewCredentials,
+        ])
     }
 
     fn outages(&mut self) -> Event {
@@ -225,6 +251,7 @@ impl Dice {
     }
 
     fn kubeconfigs(&mut self) -> Event {
-        self.pick([Event::ForceRotation, Event::DeleteSecret])("x")
+        let hold = Event::HoldCluster("x", !self.one_in(3));
+        self.pick([Event::ForceRotation("x"), Event::DeleteSecret("x"), hold])
     }
 }

@@ -2,12 +2,13 @@
 
 use trellis_api::SignedDuration;
 use trellis_api::keys::shoot::{RUNTIME_NAME, RUNTIME_UID};
+use trellis_controller::request::Kind;
 
 use super::{APPLY, SCRIPTED, after, edit};
 use crate::model::Edit::{DropAnnotations, Relabel, Rename, Set, Unset};
 use crate::model::Event::*;
 use crate::model::Opening::{Empty, LeftByKim, Ready};
-use crate::model::{Aim, Event, Fate, Fault, Intruder, Machine, Switch, Watch, World};
+use crate::model::{Aim, Event, Fate, Fault, Intruder, Machine, Switch, World};
 
 const ALIKE: Event = Intrude("one", Intruder::Unmarked(Machine::Small));
 const UNLIKE: Event = Intrude("one", Intruder::Unmarked(Machine::Large));
@@ -126,19 +127,19 @@ fn the_finalizer_outlasts_a_create_that_nobody_has_seen_land() {
         ("it lands late, after a restart", &[on_create(Fate::Late, true)]),
         (
             "it lands late, and the watch is behind",
-            &[Settle, Freeze(Watch::Shoots), on_create(Fate::Late, false)],
+            &[Settle, Freeze(Kind::Shoot), on_create(Fate::Late, false)],
         ),
         (
             "its answer is lost, and the watch is behind",
-            &[Settle, Freeze(Watch::Shoots), on_create(Fate::AnswerLost, false)],
+            &[Settle, Freeze(Kind::Shoot), on_create(Fate::AnswerLost, false)],
         ),
     ];
     for (situation, faults) in cases {
         let mut world = after(Empty, faults);
         world.play(&[APPLY, Settle, Delete("a")]);
         world.pass(SignedDuration::from_mins(2));
-        assert!(world.journal().contains("decides on DeleteShoot"), "{situation}");
-        world.then(&[Thaw(Watch::Shoots)]);
+        assert!(world.journal().contains("sends DeleteShoot"), "{situation}");
+        world.then(&[Thaw(Kind::Shoot)]);
         assert_eq!(world.shoot_uid(), None, "{situation}");
         assert!(world.servers().runtimes.get("a").is_none(), "{situation}");
     }
@@ -222,7 +223,7 @@ fn a_lost_answer_or_a_late_request_leaves_nothing_behind() {
                 Settle,
                 Wait(2),
                 Settle,
-                Freeze(Watch::Runtimes),
+                Freeze(Kind::Runtime),
                 arm(Aim::RuntimeEdit, Fate::AnswerLost),
                 Wait(75),
                 Settle,
@@ -249,7 +250,7 @@ fn a_shoot_that_names_an_unknown_runtime_is_taken_once_the_server_knows_none_eit
         shoot["metadata"]["annotations"][RUNTIME_UID] = "its-uid".into();
     });
     world.then(&[]);
-    assert!(world.journal().contains("decides on ReadRuntime"));
+    assert!(world.journal().contains("sends GetRuntime former"));
     assert_eq!(world.shows("a"), "Ready Ready");
     let live = world.servers().shoots.get("one").unwrap();
     assert_eq!(live.shoot.annotation(RUNTIME_NAME), Some("a"));

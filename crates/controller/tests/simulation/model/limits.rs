@@ -1,18 +1,17 @@
 //! The edits that destroy the evidence which Trellis goes by, and that no history makes.
 //! `docs/reliability.md` lists them.
 
-use trellis_api::{Cause, Runtime, keys};
+use trellis_api::{Runtime, keys};
 use trellis_lifecycle::Claim;
 
-use super::garden::LiveShoot;
-use super::plane::LiveRuntime;
+use super::objects::LiveRuntime;
 use super::servers::Servers;
 use super::table::Object;
 
 impl Servers {
     /// Whether an edited Runtime still leads to the Shoot and the id that it was bound to.
     pub(super) fn can_trace_shoot(&mut self, edited: &LiveRuntime) -> bool {
-        let Some(bound) = self.ledger.bound.get(edited.name()) else { return true };
+        let Some(bound) = self.oracle.bound.get(edited.name()) else { return true };
         let Claim { shoot, runtime_id, .. } = &edited.claim;
         if *shoot != bound.shoot || *runtime_id == bound.runtime_id {
             return *shoot == bound.shoot;
@@ -21,19 +20,23 @@ impl Servers {
             held.shoot.annotation(keys::shoot::RUNTIME_UID)
                 == edited.runtime.metadata.uid.as_deref()
         });
-        self.ledger.id_rests_on_shoot |= remembers;
-        // The operator may not have seen its first write to KIM's Shoot yet. That must not last.
-        let is_kims = |held: &LiveShoot| held.shoot.annotation(keys::shoot::ORIGIN).is_none();
-        if remembers && self.shoot_of(edited.name()).is_some_and(is_kims) {
-            self.ledger.grounds.insert(Cause::ShootOwnedByOther);
-        }
+        self.oracle.id_rests_on_shoot |= remembers;
         remembers
+    }
+
+    /// Whether only our first write to KIM's Shoot ties it to a Runtime whose id was edited. The
+    /// operator may not have seen that write yet.
+    pub(super) fn id_is_in_doubt(&self, live: &LiveRuntime) -> bool {
+        self.shoot_of(live.name()).is_some_and(|held| {
+            held.shoot.annotation(keys::shoot::ORIGIN).is_none()
+                && held.shoot.annotation(keys::shoot::RUNTIME_ID) != Some(&live.claim.runtime_id)
+        })
     }
 
     /// Whether a Runtime could be told from the one that it was, were it restored from a backup.
     pub(super) fn can_tell_restored(&self, backup: &LiveRuntime) -> bool {
         let restored = Claim::of(&Runtime { status: None, ..backup.runtime.clone() });
-        let traced = self.ledger.bound.get(backup.name()).is_none_or(|bound| {
+        let traced = self.oracle.bound.get(backup.name()).is_none_or(|bound| {
             bound.shoot == restored.shoot && bound.runtime_id == restored.runtime_id
         });
         // KIM's mark of generation 1 would pass for current.

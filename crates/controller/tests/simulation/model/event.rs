@@ -5,17 +5,19 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use kube::ResourceExt;
 use serde_json::json;
 use trellis_api::gardener::OperationState;
-use trellis_api::{Cause, Runtime, RuntimeStatus, keys};
-use trellis_shoot::Identity;
+use trellis_api::{Runtime, RuntimeStatus, keys};
+use trellis_controller::request::Kind;
+use trellis_shoot::{Config, Context, Features, Identity};
 
+use super::control_plane::prune;
 use super::garden::raise_generation;
 use super::gardenlet::Trouble;
-use super::ledger::Holder;
 use super::network::Fault;
-use super::operator::{Watch, context};
+use super::objects::{Holder, LiveRuntime};
 use super::order::{Machine, Order};
-use super::plane::{LiveRuntime, prune};
 use super::servers::Servers;
+
+const OTHER_FINALIZER: &str = "example.com/clean-up";
 
 /// Where a history begins. The Runtime is `a`, with the Shoot `one` and the id `x`.
 #[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
@@ -41,8 +43,21 @@ pub(crate) enum Event {
     Arm(Fault),
     /// The oldest late request takes effect.
     Land,
-    Freeze(Watch),
-    Thaw(Watch),
+    /// The leader's watch shows nothing until it is thawed.
+    Freeze(Kind),
+    Thaw(Kind),
+    /// The watch has to list again.
+    Expire(Kind),
+    /// The settings are reloaded.
+    Reconfigure,
+    /// Gardener's kubeconfig is replaced.
+    NewCredentials,
+    /// A second replica runs, perhaps with a watch that shows nothing.
+    Standby {
+        frozen: Option<Kind>,
+    },
+    /// The leader loses the Lease to a standby.
+    Failover,
     GardenerDown(bool),
     GardenletPaused(bool),
 
@@ -62,6 +77,8 @@ pub(crate) enum Event {
     Restore(&'static str),
     ForceRotation(&'static str),
     DeleteSecret(&'static str),
+    /// Another controller puts its finalizer on the GardenerCluster, or takes it off.
+    HoldCluster(&'static str, bool),
     InstallKimsCrd,
 
     Intrude(&'static str, Intruder),
@@ -121,7 +138,6 @@ pub(crate) enum Intruder {
 impl Servers {
     /// What users and Gardener's staff do.
     pub(super) fn undergo(&mut self, event: Event) {
-        self.ledger.grounds.extend(grounds(event));
         match event {
             Event::Apply { runtime, shoot, id } => {
                 let order = Order::new(shoot, 2 + self.serial());
@@ -160,10 +176,20 @@ impl Servers {
                 }
             }
             Event::DeleteSecret(id) => self.secrets.remove(&format!("kubeconfig-{id}")),
+            Event::HoldCluster(id, holds) => {
+                if let Some(mut cluster) = self.clusters.get(id).as_deref().cloned() {
+                    cluster.finalizers_mut().retain(|name| name != OTHER_FINALIZER);
+                    cluster.finalizers_mut().extend(holds.then(|| OTHER_FINALIZER.to_owned()));
+                    self.store_cluster(cluster);
+                }
+            }
             Event::InstallKimsCrd => self.prunes = true,
 
             Event::Intrude(name, intruder) => self.intrude(name, intruder),
-            Event::DeleteShoot(name) => self.begin_deletion(name),
+            Event::DeleteShoot(name) => {
+                self.oracle.deleted_from_outside = true;
+                self.begin_deletion(name);
+            }
             Event::Doom(trouble) => self.doom = Some(trouble),
             Event::Resync(name) => {
                 let settled = self.shoots.get(name).filter(|live| !live.needs_gardenlet());
@@ -174,7 +200,7 @@ impl Servers {
                 }
             }
             Event::Hibernate(name, asleep) => {
-                self.ledger.note_hibernation();
+                self.oracle.note_hibernation();
                 self.change_shoot(name, |shoot| {
                     shoot["spec"]["hibernation"] = json!({"enabled": asleep});
                     raise_generation(shoot);
@@ -202,9 +228,6 @@ impl Servers {
         status.observed_generation = (!self.prunes).then_some(-1);
         runtime.status = Some(status);
         self.store_runtime(LiveRuntime::new(runtime, order));
-        if self.runtimes.all().count() > 1 {
-            self.ledger.grounds.insert(Cause::ShootOwnedByOther);
-        }
     }
 
     fn edit_runtime(&mut self, name: &str, edit: Edit) {
@@ -236,20 +259,30 @@ impl Servers {
 
     fn intrude(&mut self, name: &'static str, intruder: Intruder) {
         let (machine, holder, annotations) = match intruder {
-            Intruder::Foreign => {
-                (Machine::Small, Holder::Stranger, json!({keys::shoot::RUNTIME_ID: "elsewhere"}))
-            }
+            Intruder::Foreign => (
+                Machine::Small,
+                Holder::OtherControlPlane,
+                json!({keys::shoot::RUNTIME_ID: "elsewhere"}),
+            ),
             Intruder::Unmarked(machine) => (machine, Holder::Nobody, json!({})),
         };
         if self.shoots.get(name).is_none() {
             let runtime = Runtime::new(name, Order { machine, ..Order::new(name, 2) }.spec());
-            let plan = trellis_shoot::create(&runtime, &Identity::of(&runtime), &context(self.now));
+            let (config, features, now) = (&Config::default(), Features::default(), self.now);
+            let context = Context {
+                config,
+                features,
+                project: "demo",
+                now,
+                profile: None,
+                seeds: None,
+                acl: None,
+            };
+            let plan = trellis_shoot::create(&runtime, &Identity::of(&runtime), &context);
             let mut shoot = plan.unwrap().shoot;
             shoot["metadata"]["annotations"] = annotations;
             self.insert_shoot(shoot, holder);
-            self.ledger.intruded.insert(name);
-            // The ConfigMap that is left for this Shoot may outlast it, and block the name.
-            self.ledger.grounds.insert(Cause::NameConflict);
+            self.oracle.intruded.insert(name);
         }
     }
 
@@ -268,18 +301,5 @@ impl Servers {
         status.conditions.retain(|it| ["Provisioned", "Configured"].contains(&&*it.type_));
         status.conditions.iter_mut().for_each(|it| it.observed_generation = None);
         self.store_runtime(LiveRuntime::new(runtime, live.order));
-    }
-}
-
-/// The cause for which a Runtime may be `Failed` from this event on.
-fn grounds(event: Event) -> Option<Cause> {
-    match event {
-        Event::Edit(_, Edit::Broken(true) | Edit::Rename(_)) => Some(Cause::InvalidSpec),
-        Event::Edit(_, Edit::Machine(Machine::Unheard)) => Some(Cause::MachineTypeUnavailable),
-        Event::Intrude(_, Intruder::Foreign) => Some(Cause::ShootOwnedByOther),
-        Event::Intrude(_, Intruder::Unmarked(_)) => Some(Cause::AdoptionNeedsConsent),
-        Event::DeleteShoot(_) => Some(Cause::ShootVanished),
-        Event::BindingMissing(true) => Some(Cause::CredentialsMissing),
-        _ => None,
     }
 }

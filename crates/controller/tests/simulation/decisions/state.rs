@@ -103,7 +103,7 @@ fn state_passes_through_exactly_these_values() {
     for (situation, opening, events, expected) in cases {
         let mut world = after(opening, events);
         world.pass(SignedDuration::from_mins(10));
-        assert_eq!(world.servers().ledger.states["a"], expected, "{situation}");
+        assert_eq!(world.servers().oracle.states["a"], expected, "{situation}");
     }
 }
 
@@ -113,14 +113,14 @@ fn a_passing_failure_is_retried_three_times_with_growing_pauses() {
     for (retries, minutes) in [2, 4, 8].into_iter().enumerate() {
         world.play(&[Doom(NoCapacity)]);
         world.pass(SignedDuration::from_mins(minutes - 1));
-        assert_eq!(world.journal().matches("decides on AutomaticRetry").count(), retries);
+        assert_eq!(world.journal().matches("sends AutomaticRetry").count(), retries);
         assert_eq!(world.shows("a"), "Pending CapacityUnavailable");
         // The count is on the Shoot.
         world.play(&[Crash]);
         world.pass(SignedDuration::from_mins(1));
     }
     world.pass(SignedDuration::from_hours(1));
-    assert_eq!(world.journal().matches("decides on AutomaticRetry").count(), 3);
+    assert_eq!(world.journal().matches("sends AutomaticRetry").count(), 3);
     assert_eq!(world.shows("a"), "Failed CapacityUnavailable");
 }
 

@@ -1,26 +1,30 @@
-//! Both servers, the way to them, and the operator around the decisions.
+//! Both servers and the way to them, around the real controller.
 //!
 //! ```text
-//! Event ─► World ─► Servers ◄─ Network ◄─ lanes ◄─ decide, report
-//!                    │   └─ watches ─► Operator's caches ─┘
-//!                    └─ Ledger: what is true, and the invariants
+//! Event ─► World ─► Servers ◄─ Network ◄─ Replica ◄─ ports ◄─ Controller
+//!                    │   └───── watches ────► ┘
+//!                    └─ Oracle: what is true, and the invariants
 //! ```
 //!
 //! Only one thing happens at a time, and the clock moves only when it is told to.
 
+mod causes;
+mod control_plane;
 mod event;
+mod executor;
 mod garden;
 mod gardenlet;
-mod kubeconfig;
-mod lanes;
-mod ledger;
 mod limits;
 mod network;
-mod operator;
+mod objects;
+mod oracle;
 mod order;
 mod outcome;
-mod plane;
+mod process;
+mod replica;
+mod routes;
 mod servers;
+mod status;
 mod status_rules;
 mod table;
 mod world;
@@ -28,6 +32,5 @@ mod world;
 pub(crate) use self::event::{Edit, Event, Intruder, Opening, Switch};
 pub(crate) use self::gardenlet::Trouble;
 pub(crate) use self::network::{Aim, Fate, Fault};
-pub(crate) use self::operator::Watch;
 pub(crate) use self::order::Machine;
 pub(crate) use self::world::World;

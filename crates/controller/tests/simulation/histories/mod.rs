@@ -49,13 +49,12 @@ fn a_seed_always_gives_the_same_history() {
 
 #[test]
 fn the_histories_reach_the_actions_and_the_causes_of_failure() {
-    let mut unseen: Vec<_> =
-        "RecordTerminalError BookRollout Bind Unbind Clear Release ReadCluster \
-        CreateCluster DeleteCluster ReadShoot CreateShoot UpdateShoot Retry AutomaticRetry \
-        ConfirmDeletion DeleteShoot WriteAuthentication DeleteAuthentication SetUp Probe"
-            .split(' ')
-            .map(|action| format!("decides on {action}"))
-            .collect();
+    let mut unseen: Vec<_> = "BookRollout Bind Unbind Clear RemoveFinalizer GetGardenerCluster \
+        CreateGardenerCluster DeleteGardenerCluster GetShoot CreateShoot UpdateShoot Retry \
+        AutomaticRetry ConfirmDeletion DeleteShoot CreateConfigMap DeleteConfigMap SetUp Probe"
+        .split(' ')
+        .map(|action| format!(" {action}"))
+        .collect();
     let causes = "InvalidSpec MachineTypeUnavailable CredentialsMissing QuotaExceeded \
         ShootOwnedByOther AdoptionNeedsConsent ShootVanished";
     unseen.extend(causes.split(' ').map(|cause| format!("is Failed: {cause}")));

@@ -7,27 +7,17 @@ use kube::ResourceExt;
 use trellis_api::{
     Cause, ConditionStatus, ConditionType, GardenerCluster, RuntimeStatus, State, keys,
 };
-use trellis_lifecycle::{Claim, Policy};
+use trellis_lifecycle::Claim;
 
-use super::garden::LiveShoot;
 use super::gardenlet::Trouble;
-use super::plane::LiveRuntime;
+use super::objects::{Holder, Kubeconfig, LiveRuntime, LiveShoot};
 use super::servers::Servers;
 use super::status_rules;
 use super::table::Object;
 
-#[derive(Clone, Debug, PartialEq)]
-pub(super) enum Holder {
-    Nobody,
-    /// Another control plane.
-    Stranger,
-    /// By name, as a restore from backup changes the UID.
-    Runtime(String),
-}
-
 /// What a Runtime does to a Shoot that exists.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Deed {
+pub(super) enum ShootWrite {
     Update,
     /// Annotates it, or writes into its cluster.
     Use,
@@ -36,11 +26,15 @@ pub(super) enum Deed {
 }
 
 #[derive(Clone, Default)]
-pub(crate) struct Ledger {
+pub(crate) struct Oracle {
     /// The first invariant that was broken.
     pub(super) violation: Option<String>,
-    /// The causes for `Failed` that the history has given so far.
-    pub(super) grounds: BTreeSet<Cause>,
+    /// For each Runtime, the causes for which it may be `Failed` now.
+    pub(super) allowed_causes: BTreeMap<String, BTreeSet<Cause>>,
+    /// A test has written a Shoot's status, so the oracle cannot know which causes are true.
+    pub(super) scripted: bool,
+    /// Someone has deleted a Shoot behind the operator's back.
+    pub(super) deleted_from_outside: bool,
     /// What each Runtime was last bound to, for as long as it has the finalizer.
     pub(super) bound: BTreeMap<String, Claim>,
     /// For a while, only a Shoot has known its Runtime's id.
@@ -50,18 +44,18 @@ pub(crate) struct Ledger {
     /// The Runtimes that have had a Shoot.
     pub(super) provided: BTreeSet<String>,
     /// The Shoots, by UID, that were adopted with nobody's consent.
-    borrowed: BTreeSet<String>,
+    adopted_without_consent: BTreeSet<String>,
     /// Each Shoot's UID with each size that a run has completed.
     rolled_out: BTreeSet<(String, i64)>,
     /// Each cluster that was set up, with the size of the Runtime at that time.
     set_up: BTreeSet<(String, i64)>,
     hibernated: bool,
-    passing_failures: u32,
+    pub(super) passing_failures: u32,
     /// Every `state` that was written for a Runtime, without repeats.
     pub(crate) states: BTreeMap<String, Vec<State>>,
 }
 
-impl Ledger {
+impl Oracle {
     pub(super) fn require(&mut self, holds: bool, invariant: impl FnOnce() -> String) {
         if !holds {
             self.violation.get_or_insert_with(invariant);
@@ -71,12 +65,8 @@ impl Ledger {
     pub(super) fn note_run(&mut self, live: &LiveShoot, trouble: Option<Trouble>) {
         match trouble {
             None => _ = self.rolled_out.insert((live.shoot.metadata.uid.clone(), live.rolling_out)),
-            Some(Trouble::Hiccup) => {}
-            Some(Trouble::NoQuota) => _ = self.grounds.insert(Cause::QuotaExceeded),
             Some(Trouble::NoCapacity) => self.passing_failures += 1,
-        }
-        if self.passing_failures > Policy::default().automatic_retries {
-            self.grounds.insert(Cause::CapacityUnavailable);
+            Some(Trouble::Hiccup | Trouble::NoQuota) => {}
         }
     }
 
@@ -84,8 +74,8 @@ impl Ledger {
         self.hibernated = true;
     }
 
-    pub(super) fn note_set_up(&mut self, by: &LiveRuntime, live: &LiveShoot) {
-        self.set_up.insert((live.shoot.metadata.uid.clone(), by.order.size));
+    pub(super) fn note_set_up(&mut self, shoot_uid: &str, size: i64) {
+        self.set_up.insert((shoot_uid.to_owned(), size));
     }
 
     pub(super) fn is_rolled_out(&self, shoot_uid: &str, size: i64) -> bool {
@@ -105,11 +95,12 @@ impl Servers {
     }
 
     /// No Shoot is left without its Runtime.
-    pub(super) fn audit(&mut self) {
+    pub(super) fn check(&mut self) {
+        self.allow_true_causes();
         for live in self.shoots.all() {
             if let Holder::Runtime(holder) = &live.holder {
                 let kept = live.shoot.is_deleting() || self.runtimes.get(holder).is_some();
-                self.ledger.require(kept, || {
+                self.oracle.require(kept, || {
                     format!("the Shoot {} is left without its Runtime {holder}", live.name())
                 });
             }
@@ -117,38 +108,45 @@ impl Servers {
     }
 
     /// At most one Shoot per Runtime.
-    pub(super) fn audit_creation(&mut self, by: &LiveRuntime) -> Holder {
+    pub(super) fn check_creation(&mut self, by: &LiveRuntime) -> Holder {
         let first = self.shoot_of(by.name()).is_none();
-        self.ledger.require(first, || format!("{} has two Shoots", by.name()));
-        self.ledger.provided.insert(by.name().to_owned());
+        self.oracle.require(first, || format!("{} has two Shoots", by.name()));
+        self.oracle.provided.insert(by.name().to_owned());
         Holder::Runtime(by.name().to_owned())
     }
 
     /// No write to another's Shoot. Returns whose it is afterwards.
-    pub(super) fn audit_deed(&mut self, by: &LiveRuntime, live: &LiveShoot, deed: Deed) -> Holder {
+    pub(super) fn check_shoot_write(
+        &mut self,
+        by: &LiveRuntime,
+        live: &LiveShoot,
+        write: ShootWrite,
+    ) -> Holder {
         let (uid, consent) = (&live.shoot.metadata.uid, by.asks(keys::runtime::ADOPT_SHOOT));
-        if live.holder == Holder::Nobody && deed == Deed::Update {
+        if live.holder == Holder::Nobody && write == ShootWrite::Update {
             let harmless = live.whole["spec"]["provider"]["workers"][0]["machine"]["type"]
                 == by.order.machine.name();
-            self.ledger.require(consent || harmless, || {
+            self.oracle.require(consent || harmless, || {
                 format!("{} replaced the nodes of {} without consent", by.name(), live.name())
             });
             match consent {
-                true => self.ledger.borrowed.remove(uid),
-                false => self.ledger.borrowed.insert(uid.clone()),
+                true => self.oracle.adopted_without_consent.remove(uid),
+                false => self.oracle.adopted_without_consent.insert(uid.clone()),
             };
-            return self.audit_creation(by);
+            return self.check_creation(by);
         }
         let ours = Holder::Runtime(by.name().to_owned());
-        let protected = deed == Deed::Delete && self.ledger.borrowed.contains(uid) && !consent;
-        self.ledger.require(live.holder == ours && !protected, || {
-            format!("{} did {deed:?} to {}, held by {:?}", by.name(), live.name(), live.holder)
+        let protected = write == ShootWrite::Delete
+            && self.oracle.adopted_without_consent.contains(uid)
+            && !consent;
+        self.oracle.require(live.holder == ours && !protected, || {
+            format!("{} did {write:?} to {}, held by {:?}", by.name(), live.name(), live.holder)
         });
-        if deed == Deed::Release { Holder::Nobody } else { ours }
+        if write == ShootWrite::Release { Holder::Nobody } else { ours }
     }
 
     /// No living Runtime's GardenerCluster is deleted.
-    pub(super) fn audit_cluster_deletion(&mut self, cluster: &GardenerCluster) {
+    pub(super) fn check_cluster_deletion(&mut self, cluster: &GardenerCluster) {
         let serves = |live: &LiveRuntime| {
             self.shoot_of(live.name()).is_some_and(|held| {
                 held.name() == cluster.spec.shoot.name
@@ -157,54 +155,52 @@ impl Servers {
         };
         let user = self.runtimes.all().find(|live| !live.is_deleting() && serves(live));
         let user = user.map(|live| live.name().to_owned());
-        self.ledger.require(user.is_none(), || {
+        self.oracle.require(user.is_none(), || {
             format!("the GardenerCluster {} of the living {user:?} was deleted", cluster.name())
         });
     }
 
     /// No empty kubeconfig.
-    pub(super) fn audit_secret(&mut self, secret: &Secret) {
-        self.ledger.require(!kubeconfig_in(secret).is_empty(), || {
+    pub(super) fn check_secret(&mut self, secret: &Secret) {
+        self.oracle.require(!Kubeconfig::of(secret).shoot_uid.is_empty(), || {
             format!("the Secret {} holds no kubeconfig", secret.name_any())
         });
     }
 
     /// No `Ready` for a generation that is not rolled out, and no `Failed` from a passing fault.
-    pub(super) fn audit_status(&mut self, live: &LiveRuntime, status: &RuntimeStatus) {
-        let (ledger, name, size) = (&mut self.ledger, live.name(), live.order.size);
+    pub(super) fn check_status(&mut self, live: &LiveRuntime, status: &RuntimeStatus) {
+        let (oracle, name, size) = (&mut self.oracle, live.name(), live.order.size);
         let broken = status_rules::check(&live.runtime, status);
-        ledger.require(broken.is_none(), || format!("the status of {name} breaks: {broken:?}"));
+        oracle.require(broken.is_none(), || format!("the status of {name} breaks: {broken:?}"));
 
-        let states = ledger.states.entry(name.to_owned()).or_default();
+        let states = oracle.states.entry(name.to_owned()).or_default();
         states.push(status.state);
         states.dedup();
         match status.state {
             State::Ready => {
                 // A `Ready` that is carried over while the Shoot cannot be seen may name none.
                 let Some(shoot) = &status.shoot else { return };
-                ledger
-                    .require(!live.order.broken && ledger.is_rolled_out(&shoot.uid, size), || {
+                oracle
+                    .require(!live.order.broken && oracle.is_rolled_out(&shoot.uid, size), || {
                         format!("{name} is Ready, but size {size} is not rolled out")
                     });
                 let owed = status
                     .condition(ConditionType::Configured)
                     .is_some_and(|configured| configured.status != ConditionStatus::True);
-                ledger.require(
-                    ledger.is_set_up(&shoot.uid, size) || ledger.hibernated && owed,
+                oracle.require(
+                    oracle.is_set_up(&shoot.uid, size) || oracle.hibernated && owed,
                     || format!("{name} is Ready, but its cluster is not set up"),
                 );
             }
             State::Failed => {
                 let cause = status.diagnoses.first().map(|leading| leading.cause);
-                ledger.require(cause.is_some_and(|cause| ledger.grounds.contains(&cause)), || {
-                    format!("{name} is Failed with {cause:?}, for which there is no lasting ground")
+                let allowed =
+                    cause.is_some_and(|cause| oracle.allowed_causes[name].contains(&cause));
+                oracle.require(allowed || oracle.scripted, || {
+                    format!("{name} is Failed with {cause:?}, which is not true, or is cured")
                 });
             }
             State::Pending | State::Terminating => {}
         }
     }
-}
-
-pub(super) fn kubeconfig_in(secret: &Secret) -> &[u8] {
-    secret.data.as_ref().and_then(|data| data.get("config")).map_or(&[], |config| &config.0)
 }

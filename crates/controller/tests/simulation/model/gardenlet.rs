@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use trellis_api::ConditionType;
 use trellis_api::gardener::{OperationState, OperationType};
 
-use super::garden::LiveShoot;
+use super::objects::LiveShoot;
 use super::servers::Servers;
 use super::table::Object;
 
@@ -69,7 +69,7 @@ impl Servers {
 
     fn end_run(&mut self, live: &LiveShoot) {
         let (now, trouble) = (self.now, self.doom.take());
-        self.ledger.note_run(live, trouble);
+        self.oracle.note_run(live, trouble);
         if trouble.is_none() && live.whole["status"]["lastOperation"]["type"] == "Delete" {
             return self.shoots.remove(live.name());
         }
