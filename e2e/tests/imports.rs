@@ -12,7 +12,7 @@ use regex::Regex;
 use trellis_e2e::checkout;
 
 /// Source folders whose cycles are still being removed.
-const NOT_YET: &[&str] = &["crates/diagnose/src", "crates/sandbox/src"];
+const NOT_YET: &[&str] = &["crates/diagnose/src"];
 
 /// A module's path below its crate's root, which is the empty one.
 type Module = Vec<String>;

@@ -118,7 +118,19 @@ impl Faults {
     }
 
     pub(crate) fn invalid(&mut self, field: &str, value: impl Into<Value>, detail: &str) {
-        self.push(field, "FieldValueInvalid", format!("Invalid value: {}: {detail}", value.into()));
+        self.invalid_struct(field, &value.into().to_string(), detail);
+    }
+
+    /// For a value that Go prints with its own order and names of fields.
+    pub(crate) fn invalid_struct(&mut self, field: &str, value: &str, detail: &str) {
+        self.push(field, "FieldValueInvalid", format!("Invalid value: {value}: {detail}"));
+    }
+
+    /// Passes a value that is absent.
+    pub(crate) fn one_of(&mut self, field: &str, value: &Value, supported: &[&str]) {
+        if let Some(value) = value.as_str().filter(|value| !supported.contains(value)) {
+            self.unsupported(field, value, supported);
+        }
     }
 
     pub(crate) fn unsupported(&mut self, field: &str, value: &str, supported: &[impl AsRef<str>]) {

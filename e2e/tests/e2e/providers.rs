@@ -136,9 +136,6 @@ async fn fully_configured() -> World {
     let builder = World::builder().flag("--api-server-acl-enabled=true");
     let world = builder.flag("--audit-log-mandatory=true").without_starting_the_operator().await;
     let object = |kind, name| json!({"apiVersion": "v1", "kind": kind, "metadata": {"name": name}});
-    for secret in ["audit", "dns"] {
-        world.apply_to_garden(object("Secret", secret)).await;
-    }
     let ranges = json!({"acl-list.json": "[]", "kcp-external-nat-ip.json": r#""192.0.2.1/32""#});
     world.apply(object("ConfigMap", "acl").with("data", ranges)).await;
     let project =
@@ -146,15 +143,13 @@ async fn fully_configured() -> World {
     let allowed = json!({}).with("spec.tolerations.whitelist", json!([{"key": "reserved"}]));
     world.api().patch(&project, &allowed).await.unwrap();
 
-    let tenant =
-        json!({"tenantID": "eu", "serviceURL": "https://audit.example.com", "secretName": "audit"});
+    let tenant = json!({"tenantID": "eu", "serviceURL": "https://audit.example.com", "secretName": "audit-eu"});
     world.write("audit-tenants.json", json!({"aws": {"eu-central-1": tenant}}).to_string());
     world.write(
         "windows.json",
         r#"{"eu-central-1": {"begin": "210000+0000", "end": "230000+0000"}}"#,
     );
-    let dns =
-        json!({"secretName": "dns", "domainPrefix": "example.com", "providerType": "aws-route53"});
+    let dns = json!({"secretName": "dns-account", "domainPrefix": "example.com", "providerType": "aws-route53"});
     world.configure(json!({"converter": {
         "dns": dns,
         "kubernetes": {"kubeApiServer": {"acl": {"configMapName": "acl"}}},

@@ -1,13 +1,14 @@
-//! What can befall a request, and when.
+//! The faults that can be injected into requests, and when.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use serde_json::Value;
 use tokio::sync::{mpsc, oneshot};
 
-use super::{Front, Logged, Requests};
+use super::requests::{Logged, Requests};
 use crate::{ApiError, Json};
 
 #[derive(Clone, Debug)]
@@ -114,7 +115,7 @@ impl Injection {
             self.skip -= 1;
             return None;
         }
-        if self.share.as_mut().is_some_and(|(share, dice)| dice.f64() >= *share) {
+        if self.share.as_mut().is_some_and(|(share, rng)| rng.f64() >= *share) {
             return None;
         }
         self.rule.0.hits.fetch_add(1, SeqCst);
@@ -122,20 +123,20 @@ impl Injection {
     }
 }
 
-/// Requests that [`Front::on`] has picked.
-#[must_use = "say what befalls these requests"]
+/// Requests that [`Front::on`](crate::Front::on) has picked.
+#[must_use = "say which fault these requests get"]
 pub struct Selection<'a> {
-    front: &'a Front,
+    injections: &'a Mutex<Vec<Injection>>,
     requests: Requests,
     skip: usize,
 }
 
 impl<'a> Selection<'a> {
-    pub(super) fn new(front: &'a Front, requests: Requests) -> Self {
-        Self { front, requests, skip: 0 }
+    pub(super) fn new(injections: &'a Mutex<Vec<Injection>>, requests: Requests) -> Self {
+        Self { injections, requests, skip: 0 }
     }
 
-    /// Spares the first `count` of them.
+    /// Skips the first `count` of them.
     pub fn skip(self, count: usize) -> Self {
         Self { skip: count, ..self }
     }
@@ -152,7 +153,7 @@ impl<'a> Selection<'a> {
         self.times(usize::MAX, fault)
     }
 
-    /// Strikes a share between 0 and 1 of them. The same seed strikes the same positions.
+    /// Fails a share between 0 and 1 of them. The same seed picks the same positions.
     pub fn share(self, share: f64, seed: u64, fault: Fault) -> Rule {
         self.inject(usize::MAX, Some((share, fastrand::Rng::with_seed(seed))), Action::Fault(fault))
     }
@@ -173,10 +174,10 @@ impl<'a> Selection<'a> {
     }
 
     fn inject(self, limit: usize, share: Option<(f64, fastrand::Rng)>, action: Action) -> Rule {
-        let Self { front, requests, skip } = self;
+        let Self { injections, requests, skip } = self;
         let rule = Rule(Arc::default());
         let injection = Injection { requests, skip, limit, share, action, rule: rule.clone() };
-        front.0.state.lock().injections.push(injection);
+        injections.lock().push(injection);
         rule
     }
 }
@@ -192,7 +193,7 @@ struct Tally {
 }
 
 impl Rule {
-    /// How many requests it has struck.
+    /// How many requests it has been applied to.
     pub fn hits(&self) -> usize {
         self.0.hits.load(SeqCst)
     }
@@ -202,7 +203,7 @@ impl Rule {
     }
 }
 
-/// A trap for one request. Dropping it disarms it.
+/// A rule that holds one request. Dropping it lifts the rule.
 #[must_use]
 pub struct Pause {
     rule: Rule,

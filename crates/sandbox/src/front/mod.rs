@@ -3,19 +3,18 @@
 mod fault;
 mod requests;
 mod serve;
+mod state;
 
 use std::io;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 use rustls::ServerConfig;
-use tokio::net::TcpListener;
-use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
-use self::fault::Injection;
 pub use self::fault::{Fault, Held, Pause, Rule, Selection};
 pub use self::requests::{Logged, Requests};
+use self::state::{Flow, Shared, State};
 use crate::wire::Handler;
 use crate::{Port, background};
 
@@ -31,32 +30,6 @@ use crate::{Port, background};
 /// ```
 pub struct Front(Arc<Shared>);
 
-struct Shared {
-    handler: Handler,
-    state: Mutex<State>,
-}
-
-struct State {
-    port: Port,
-    tls: Arc<ServerConfig>,
-    listener: Option<TcpListener>,
-    /// Ends the connections that were accepted since the front last came up.
-    connections: CancellationToken,
-    hung: bool,
-    injections: Vec<Injection>,
-    watches: Vec<(Logged, watch::Sender<Flow>)>,
-    log: Vec<Arc<Mutex<Logged>>>,
-}
-
-/// What becomes of an open watch.
-#[derive(Clone, Copy, PartialEq)]
-enum Flow {
-    Open,
-    Silent,
-    Cut,
-    Expired,
-}
-
 impl Front {
     pub(crate) fn open(tls: Arc<ServerConfig>, handler: Handler) -> io::Result<Self> {
         let state = State {
@@ -65,11 +38,14 @@ impl Front {
             listener: None,
             connections: CancellationToken::new(),
             hung: false,
-            injections: Vec::new(),
             watches: Vec::new(),
             log: Vec::new(),
         };
-        let front = Self(Arc::new(Shared { handler, state: Mutex::new(state) }));
+        let front = Self(Arc::new(Shared {
+            handler,
+            injections: Mutex::default(),
+            state: Mutex::new(state),
+        }));
         front.up()?;
         Ok(front)
     }
@@ -82,15 +58,15 @@ impl Front {
         self.0.state.lock().port.address().port()
     }
 
-    /// Picks requests, to say next what befalls them. Where rules overlap, the oldest that fires
+    /// Picks requests, to say next which fault they get. Where rules overlap, the oldest that fires
     /// wins.
     pub fn on(&self, requests: Requests) -> Selection<'_> {
-        Selection::new(self, requests)
+        Selection::new(&self.0.injections, requests)
     }
 
     /// Lifts every rule. Requests that hang already go on hanging.
     pub fn heal(&self) {
-        self.0.state.lock().injections.clear();
+        self.0.injections.lock().clear();
     }
 
     /// Closes every connection, and refuses new ones.

@@ -26,22 +26,23 @@ use tokio::time::sleep;
 use tokio_rustls::TlsAcceptor;
 use tokio_util::sync::CancellationToken;
 
-use super::fault::Action;
-use super::{Fault, Flow, Held, Logged, Shared};
+use super::fault::{Action, Fault, Held};
+use super::requests::Logged;
+use super::state::{Flow, Shared};
 use crate::wire::{Body, Call, Handler, Reply};
 use crate::{ApiError, background};
 
 type Events = BoxStream<'static, io::Result<Bytes>>;
 
 pub(super) fn listen(address: SocketAddr) -> io::Result<TcpListener> {
-    let mut patience = 200;
+    let mut attempts = 200;
     loop {
         let socket = TcpSocket::new_v4()?;
         socket.set_reuseaddr(true)?;
         match socket.bind(address).and_then(|()| socket.listen(1024)) {
             // Between its fork and its exec, a child of another thread holds a copy of the
             // listener that we have just closed.
-            Err(error) if error.kind() == io::ErrorKind::AddrInUse && patience > 0 => patience -= 1,
+            Err(error) if error.kind() == io::ErrorKind::AddrInUse && attempts > 0 => attempts -= 1,
             listener => return listener,
         }
         std::thread::sleep(Duration::from_millis(10));
@@ -100,7 +101,7 @@ async fn answer(
     front.state.lock().log.push(entry.clone());
     stall_if_hung(&front).await;
 
-    let action = front.state.lock().injections.iter_mut().find_map(|rule| rule.fire(&request));
+    let action = front.injections.lock().iter_mut().find_map(|rule| rule.fire(&request));
     let flow = (request.verb == "watch").then(|| register_watch(&front, &request));
     // A request that is on its way lands, whether or not its client still waits.
     let outcome = background::run(pass(front.handler.clone(), call, request, action)).await;
@@ -132,7 +133,7 @@ async fn pass(
 ) -> Result<Option<Reply>, ApiError> {
     match action {
         None => server(call).await.map(Some),
-        Some(Action::Fault(fault)) => suffer(fault, &server, call).await,
+        Some(Action::Fault(fault)) => inject(fault, &server, call).await,
         Some(Action::PauseBefore(test)) => {
             Held::hold(request, &test).await?;
             server(call).await.map(Some)
@@ -145,7 +146,7 @@ async fn pass(
     }
 }
 
-async fn suffer(mut fault: Fault, server: &Handler, call: Call) -> Result<Option<Reply>, ApiError> {
+async fn inject(mut fault: Fault, server: &Handler, call: Call) -> Result<Option<Reply>, ApiError> {
     loop {
         fault = match fault {
             Fault::Reset => return Err(ApiError::unanswered("reset")),

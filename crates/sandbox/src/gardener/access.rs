@@ -9,21 +9,41 @@ use parking_lot::Mutex;
 use serde_json::{Value, json};
 
 use super::shoot::SHOOTS;
-use crate::api::JSON;
+use crate::api::{JSON, plural};
 use crate::wire::{Call, Target};
 use crate::{Api, ApiError, Json};
 
 /// How long a grant is remembered, as any aggregated API server does.
-const MEMORY: Duration = Duration::from_secs(2);
+const GRANT_TTL: Duration = Duration::from_secs(2);
+
+pub(super) struct Caller {
+    pub(super) name: String,
+    login: HeaderMap,
+}
+
+impl Caller {
+    /// Whoever refers a Shoot to an object of the core group must be allowed to read it.
+    pub(super) async fn may_get(
+        &self,
+        api: &Api,
+        kind: &str,
+        namespace: &str,
+        name: &str,
+    ) -> Result<bool, ApiError> {
+        let access =
+            json!({"verb": "get", "resource": plural(kind), "namespace": namespace, "name": name});
+        is_allowed(api, &self.login, access).await
+    }
+}
 
 #[derive(Default)]
-pub(super) struct Gate {
+pub(super) struct Authorizer {
     grants: Mutex<HashMap<String, (Instant, String)>>,
 }
 
-impl Gate {
-    /// The caller's name, if it may make this request.
-    pub(super) async fn admit(&self, api: &Api, call: &Call) -> Result<String, ApiError> {
+impl Authorizer {
+    /// The caller, if it may make this request.
+    pub(super) async fn authorize(&self, api: &Api, call: &Call) -> Result<Caller, ApiError> {
         let Target { verb, group, namespace, resource, name } = &call.target;
         let login = call.headers.iter().filter(|(header, _)| {
             **header == AUTHORIZATION || header.as_str().starts_with("impersonate-")
@@ -32,9 +52,9 @@ impl Gate {
             login.map(|(header, value)| (header.clone(), value.clone())).collect();
         let key = format!("{verb} {namespace} {resource} {login:?}");
         if let Some((since, user)) = self.grants.lock().get(&key)
-            && since.elapsed() < MEMORY
+            && since.elapsed() < GRANT_TTL
         {
-            return Ok(user.clone());
+            return Ok(Caller { name: user.clone(), login });
         }
 
         let path = "/apis/authentication.k8s.io/v1/selfsubjectreviews";
@@ -42,12 +62,11 @@ impl Gate {
         let user = review.text("status.userInfo.username").to_owned();
 
         let (main, subresource) = resource.split_once('/').unwrap_or((resource, ""));
-        let question = json!({"spec": {"resourceAttributes": {
+        let access = json!({
             "verb": verb, "group": group, "namespace": namespace,
             "resource": main, "subresource": subresource,
-        }}});
-        let path = "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews";
-        if ask(api, &login, path, question).await?.at("status.allowed") != true {
+        });
+        if !is_allowed(api, &login, access).await? {
             let why = format!(
                 "User {user:?} cannot {verb} resource {resource:?} in API group {group:?} in the \
                  namespace {namespace:?}"
@@ -55,8 +74,14 @@ impl Gate {
             return Err(ApiError::forbidden(SHOOTS, name, why));
         }
         self.grants.lock().insert(key, (Instant::now(), user.clone()));
-        Ok(user)
+        Ok(Caller { name: user, login })
     }
+}
+
+async fn is_allowed(api: &Api, login: &HeaderMap, access: Value) -> Result<bool, ApiError> {
+    let path = "/apis/authorization.k8s.io/v1/selfsubjectaccessreviews";
+    let question = json!({"spec": {"resourceAttributes": access}});
+    Ok(ask(api, login, path, question).await?.at("status.allowed") == true)
 }
 
 async fn ask(api: &Api, login: &HeaderMap, path: &str, question: Value) -> Result<Value, ApiError> {

@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde_json::Value;
 use tokio::sync::watch;
 
-use super::access::Gate;
+use super::access::Authorizer;
 use super::clusters::Clusters;
 use super::generation;
 use super::shoot::shoots_path;
@@ -22,7 +22,7 @@ pub(super) struct Garden {
     pub(super) namespace: String,
     /// Where to look for a Shoot's Runtime.
     pub(super) control_plane: String,
-    pub(super) gate: Gate,
+    pub(super) authorizer: Authorizer,
     /// Set if the API server is the real one, which signs kubeconfigs with this key.
     pub(super) client_ca_key: Option<Arc<RsaKey>>,
     pub(super) clusters: Clusters,

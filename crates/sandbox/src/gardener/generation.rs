@@ -4,11 +4,15 @@
 //! no client can set it. Where Gardener would count otherwise, the stored Shoot carries the
 //! difference in an annotation, which is folded into the generation on the way out.
 
+use std::collections::BTreeMap;
+
 use bytes::Bytes;
 use futures::{StreamExt, TryStreamExt};
 use serde_json::Value;
+use serde_json::value::{RawValue, to_raw_value};
 
 use super::shoot::is_deleting;
+use super::spelling::{self, Spellings};
 use crate::Json;
 use crate::wire::{Body, Reply};
 
@@ -18,17 +22,18 @@ const NEEDS_RETRY: &str = "maintenance.shoot.gardener.cloud/needs-retry-operatio
 pub(super) const FORCE_DELETION: &str = "confirmation.gardener.cloud/force-deletion";
 
 /// Prepares `new` to be written over the Shoot as it is `stored`, with the generation that
-/// Gardener would give it. `old` is that Shoot as clients see it.
-pub(super) fn advance(new: &mut Value, old: &Value, stored: &Value) {
-    let wanted = old.number("metadata.generation") + i64::from(rises(new, old));
+/// Gardener would give it. `old` is that Shoot as clients see it, and `spec_changed` whether
+/// Gardener would see a change.
+pub(super) fn advance(new: &mut Value, old: &Value, stored: &Value, spec_changed: bool) {
+    let wanted = old.number("metadata.generation") + i64::from(rises(new, old, spec_changed));
     let counted = stored.number("metadata.generation") + i64::from(new["spec"] != stored["spec"]);
     conceal(new, wanted, counted);
 }
 
 /// Also strips an operation annotation that is honoured.
-fn rises(new: &mut Value, old: &Value) -> bool {
+fn rises(new: &mut Value, old: &Value, spec_changed: bool) -> bool {
     let failed = old.at("status.lastOperation.state") == "Failed";
-    if new["spec"] != old["spec"] {
+    if spec_changed {
         let hibernates = |shoot: &Value| shoot.at("spec.hibernation.enabled") == true;
         let confined = new.at("spec.maintenance.confineSpecUpdateRollout") == true;
         if !confined || hibernates(new) != hibernates(old) {
@@ -61,33 +66,43 @@ pub(super) fn conceal(shoot: &mut Value, wanted: i64, counted: i64) {
     }
 }
 
+/// A stored Shoot as clients see it.
 pub(super) fn revealed(mut shoot: Value) -> Value {
-    reveal(&mut shoot);
+    if let Some(offset) = shoot.annotation(OFFSET).and_then(|text| text.parse::<i64>().ok()) {
+        let generation = shoot.number("metadata.generation").saturating_add(offset);
+        shoot.set("metadata.generation", generation);
+    }
+    shoot.unset("metadata.annotations", OFFSET);
+    shoot.unset("metadata.annotations", spelling::ANNOTATION);
     shoot
 }
 
-/// Works on a Shoot, a list, a table or a watch event.
-fn reveal(document: &mut Value) {
-    if let Some(offset) = document.annotation(OFFSET).and_then(|text| text.parse::<i64>().ok()) {
-        let generation = document.number("metadata.generation").saturating_add(offset);
-        document.set("metadata.generation", generation);
-        document.unset("metadata.annotations", OFFSET);
+/// Works on the text of a Shoot, a list, a table or a watch event.
+fn reveal(text: &str) -> serde_json::Result<Box<RawValue>> {
+    let mut document: BTreeMap<String, Box<RawValue>> = serde_json::from_str(text)?;
+    if let Some(object) = document.get_mut("object") {
+        *object = reveal(object.get())?;
+    } else if let Some((_, list)) =
+        document.iter_mut().find(|(key, _)| matches!(key.as_str(), "items" | "rows"))
+    {
+        let items: Vec<&RawValue> = serde_json::from_str(list.get())?;
+        let items: Vec<_> =
+            items.iter().map(|item| reveal(item.get())).collect::<Result<_, _>>()?;
+        *list = to_raw_value(&items)?;
+    } else {
+        let shoot: Value = serde_json::from_str(text)?;
+        return RawValue::from_string(Spellings::stored(&shoot).write(&revealed(shoot)));
     }
-    for key in ["object", "items", "rows"] {
-        match document.get_mut(key) {
-            Some(Value::Array(items)) => items.iter_mut().for_each(reveal),
-            Some(object) => reveal(object),
-            None => {}
-        }
-    }
+    to_raw_value(&document)
 }
 
-/// An answer as clients should see it. What carries no offset passes without being parsed.
+/// An answer as clients should see it. What has neither annotation passes without being parsed.
 pub(super) fn reveal_reply(reply: Reply) -> Reply {
     fn rewrite(text: Bytes) -> Bytes {
-        let marked = memchr::memmem::find(&text, OFFSET.as_bytes());
-        match marked.and_then(|_| serde_json::from_slice(&text).ok()) {
-            Some(document) => format!("{}\n", revealed(document)).into(),
+        let has = |annotation: &str| memchr::memmem::find(&text, annotation.as_bytes()).is_some();
+        let annotated = (has(OFFSET) || has(spelling::ANNOTATION)).then_some(&text);
+        match annotated.and_then(|text| reveal(str::from_utf8(text).ok()?).ok()) {
+            Some(document) => format!("{document}\n").into(),
             None => text,
         }
     }

@@ -9,6 +9,7 @@ mod generation;
 mod kubeconfig;
 mod serve;
 mod shoot;
+mod spelling;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -19,7 +20,7 @@ use futures::FutureExt;
 use serde_json::{Value, json};
 use tokio::sync::watch;
 
-use self::access::Gate;
+use self::access::Authorizer;
 use self::clusters::Clusters;
 use self::garden::{Garden, Script};
 use self::gardenlet::Failure;
@@ -47,7 +48,7 @@ impl Gardener {
             project: project.to_owned(),
             namespace: format!("garden-{project}"),
             control_plane: control_plane.to_owned(),
-            gate: Gate::default(),
+            authorizer: Authorizer::default(),
             clusters: Clusters::default(),
             script: watch::Sender::new(Script {
                 operation_time: Duration::ZERO,

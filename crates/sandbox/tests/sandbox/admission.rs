@@ -47,6 +47,7 @@ async fn a_create_is_refused_by_the_first_stage_that_objects() {
             403,
             "failed to resolve structured authentication",
         ),
+        (json!({"region": "x"}), 422, "spec.region: Unsupported value"),
         (json!({"networking": {"nodes": null}}), 403, webhook),
         (
             aws_zone("eu-central-1b", "10.250.0.0/19"),
@@ -114,6 +115,25 @@ async fn a_confined_change_raises_the_generation_only_with_maintenance() {
     let maintained = project.wait_for("a", "Reconcile/Succeeded").await;
     assert_eq!(maintained.at("metadata.generation"), 8);
     assert!(!maintained.at("metadata.annotations").to_string().contains("sandbox"));
+}
+
+#[tokio::test]
+async fn a_provider_config_is_served_as_it_was_sent() {
+    const CONFIG: &str = r#"{"kind":"ControlPlaneConfig","apiVersion":"aws/v1"}"#;
+    let project = Project::open("bytes").await;
+    let sent = shoot("a", json!({"provider": {"controlPlaneConfig": "CONFIG"}})).to_string();
+    let (list, sent) = (project.gardener().shoots_path(), sent.replace(r#""CONFIG""#, CONFIG));
+    let exchange = async |method, path: &str, body: &str| {
+        project.garden().exchange(method, path, "application/json", body).await.unwrap()
+    };
+    assert_eq!(exchange(http::Method::POST, &list, &sent).await.code, 201);
+    project.wait_for("a", "Create/Succeeded").await;
+    project.annotate("a", "note", "x").await;
+
+    for path in [list, project.path("a")] {
+        let served = exchange(http::Method::GET, &path, "").await.text;
+        assert!(served.contains(CONFIG), "{served}");
+    }
 }
 
 #[tokio::test]

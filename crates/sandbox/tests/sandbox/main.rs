@@ -87,6 +87,7 @@ fn shoot(name: &str, spec: Value) -> Value {
         "spec": {
             "cloudProfile": {"name": "aws"},
             "region": "eu-central-1",
+            "kubernetes": {"version": "1.30"},
             "secretBindingName": "aws-account",
             "networking": {"type": "calico", "nodes": "10.250.0.0/16", "pods": "10.96.0.0/13"},
             "provider": {"type": "aws", "workers": [{

@@ -1,121 +1,90 @@
-//! Replays `exchanges.jsonl`, which was recorded from Gardener 1.83 without provider webhooks.
+//! Replays exchanges with a real Gardener that had no gardenlet and no provider webhooks: all were
+//! recorded from 1.150, and those that 1.155.2 answers otherwise again from that.
+
+use std::collections::HashMap;
+
+use serde_json::value::RawValue;
 
 use super::*;
 
-const REORDERED: &str = "field validation now comes before the shoot validator";
-const REWORDED: &str = "today's Gardener words it differently";
 const ATOMIC: &str = "the store has no schema, so to an apply the pools are one atomic list";
 
 /// Each exchange that is answered differently on purpose: why, and the code and text that it gets.
-const DIFFERENCES: [(&str, &str, u16, &str); 14] = [
-    ("worker-name-too-long", REWORDED, 422, "name: Too long: may not be more than 15 bytes"),
-    ("volume-size-no-unit", REORDERED, 422, r#""50": volume size must match the regex"#),
+const DIFFERENCES: [(&str, &str, u16, &str); 4] = [
     (
         "volume-absent",
         "the provider's webhook runs",
         403,
         "volume: Required value: must not be nil",
     ),
-    (
-        "image-version-unknown",
-        REWORDED,
-        403,
-        r#"Unsupported value: "9999.0.0": supported values: "gardenlinux:1443.9.0""#,
-    ),
-    (
-        "cidr-overlap",
-        "today's Gardener checks it",
-        403,
-        "pod network intersects with shoot service network",
-    ),
-    (
-        "cidr-malformed",
-        "the fault is named once, not twice",
-        422,
-        "invalid CIDR address: 10.96.0.0",
-    ),
-    (
-        "kubernetes-version-unknown",
-        "the mutator now answers alone",
-        403,
-        "couldn't find a suitable version for 1.99",
-    ),
-    (
-        "cloud-profile-missing",
-        "this landscape has a profile gcp",
-        403,
-        "must equal provider type of referenced CloudProfile",
-    ),
-    (
-        "adminkubeconfig-too-early",
-        REWORDED,
-        422,
-        "no suitable advertised address for kube-apiserver",
-    ),
-    (
-        "patch-region",
-        REORDERED,
-        422,
-        r#"spec.region: Invalid value: "eu-west-2": field is immutable"#,
-    ),
-    (
-        "patch-version-skips-minor",
-        "only in-place pools now repeat it",
-        422,
-        "upgrade cannot skip a minor version",
-    ),
     ("apply-without-force", ATOMIC, 409, ".spec.provider.workers"),
     ("apply-keeps-pool-of-other-manager", ATOMIC, 200, ""),
     (
         "patch-while-deleting",
-        REWORDED,
+        "the changes are not listed in Go's terms",
         422,
         "cannot update shoot spec if deletion timestamp is set",
     ),
 ];
 
-/// What today's Gardener no longer fills in.
-const RETIRED_DEFAULTS: [(&str, &str); 3] = [
-    ("spec", "addons"),
-    ("spec.kubernetes", "enableStaticTokenKubeconfig"),
-    ("spec.kubernetes.kubeAPIServer", "enableAnonymousAuthentication"),
-];
-
 #[tokio::test]
-async fn the_recorded_exchanges_are_answered_alike() {
-    let project = Project::open("demo").await;
-    // The recording had no scheduler and no gardenlet.
+async fn the_recorded_exchanges_are_answered_as_the_pinned_release_does() {
+    let folder = TempDir::new().unwrap();
+    let server = ApiServer::start(&folder.path().join("servers")).await.unwrap();
+    install_landscape(server.api()).await.unwrap();
+    server
+        .api()
+        .apply(&documents(include_str!("recorded/profile.yaml")).unwrap()[0])
+        .await
+        .unwrap();
+    let sandbox = Sandbox::open(server.into(), folder.path(), "kcp-system", "demo").await.unwrap();
+    let project = Project { sandbox, folder };
     project.gardener().hold_all();
-    let viewer = viewer(&project).await;
+    let viewer = account(&project, "viewer").await;
+    let trellis = account(&project, "trellis").await;
+    // The recorded role could read no Secret.
+    let role = "/apis/rbac.authorization.k8s.io/v1/namespaces/garden-demo/roles/trellis";
+    let shoots =
+        json!({"apiGroups": ["core.gardener.cloud"], "resources": ["shoots"], "verbs": ["*"]});
+    project.garden().patch(role, &json!({"rules": [shoots]})).await.unwrap();
+
+    let newer = include_str!("recorded/exchanges-1.155.jsonl").lines().map(parse);
+    let newer: HashMap<_, _> =
+        newer.map(|exchange| (exchange["name"].to_string(), exchange)).collect();
     let mut generations = [0, 0];
     let mut mismatches = Vec::new();
-
-    for line in include_str!("exchanges.jsonl").lines() {
-        let live = project.garden().find(&project.path("probe")).await.unwrap().unwrap_or_default();
-        let mut exchange: Value = serde_json::from_str(line).unwrap();
-        let name = exchange.text("name").to_owned();
-        if exchange.has("request.body.metadata.uid") {
-            for field in ["metadata.uid", "metadata.resourceVersion"] {
-                exchange.at_mut("request.body").set(field, live.at(field).clone());
-            }
-            // The recorded client sent back what it had read.
-            exchange.set("request.body.spec", live["spec"].clone());
-            exchange.unset("request.body.spec.maintenance", "timeWindow");
-        }
+    for line in include_str!("recorded/exchanges-1.150.jsonl").lines() {
+        let exchange = parse(line);
+        let (name, request) = (exchange.text("name"), &exchange["request"]);
+        let response = &newer.get(&exchange["name"].to_string()).unwrap_or(&exchange)["response"];
+        let shoot = if name.starts_with("second-") { "second" } else { "probe" };
+        let live = project.garden().find(&project.path(shoot)).await.unwrap().unwrap_or_default();
         if name == "adminkubeconfig" {
             project.gardener().cluster("probe").await.unwrap();
         }
 
-        let (request, recorded) = (&exchange["request"], exchange.at("response.body"));
-        let api = if name == "create-without-permission" { &viewer } else { project.garden() };
-        let (method, path) = (request.text("method").parse().unwrap(), request.text("path"));
-        let answer = api.request(method, path, request.text("contentType"), &request["body"]).await;
-        let (code, answer) = match answer {
-            Ok(object) => (if request["method"] == "POST" { 201 } else { 200 }, object),
-            Err(error) => (error.code, error.status),
+        let api = match name {
+            "create-without-permission" => &viewer,
+            _ if request.has("user") => &trellis,
+            _ => project.garden(),
         };
+        let (method, path) = (request.text("method").parse().unwrap(), request.text("path"));
+        let answer = api
+            .exchange(method, path, request.text("contentType"), &body(line, &live))
+            .await
+            .unwrap();
+        if name == "patch-while-deleting" {
+            let release =
+                json!({"status": {"lastOperation": {"type": "Delete", "state": "Succeeded"}}});
+            project
+                .garden()
+                .patch(&format!("{}/status", project.path(shoot)), &release)
+                .await
+                .unwrap();
+            project.patch(shoot, json!({"metadata": {"finalizers": null}})).await.unwrap();
+        }
 
-        let [ours, theirs] = [(0, &answer), (1, recorded)].map(|(side, body)| {
+        let [ours, theirs] = [(0, &answer.body), (1, &response["body"])].map(|(side, body)| {
             let rise = body.at("metadata.generation").as_i64().map(|generation| {
                 let before = std::mem::replace(&mut generations[side], generation);
                 if request["method"] == "POST" { generation } else { generation - before }
@@ -123,53 +92,82 @@ async fn the_recorded_exchanges_are_answered_alike() {
             essence(body, rise, live.text("metadata.uid"))
         });
         // The new random window may happen to be the old one.
-        let lucky = name == "replace-without-maintenance-window" && answer["spec"] == live["spec"];
-        let alike = exchange.at("response.code") == code && (ours == theirs || lucky);
+        let lucky =
+            name == "replace-without-maintenance-window" && answer.body["spec"] == live["spec"];
+        let alike = response["code"] == answer.code && (ours == theirs || lucky);
         let as_expected = match DIFFERENCES.iter().find(|(listed, ..)| *listed == name) {
-            Some((_, _, expected, text)) => {
-                !alike && code == *expected && answer.text("message").contains(text)
+            Some((_, _, code, text)) => {
+                !alike && answer.code == *code && answer.body.text("message").contains(text)
             }
             None => alike,
         };
         if !as_expected {
-            mismatches.push(format!("{name}: {code}\n    ours {ours}\n  theirs {theirs}"));
+            mismatches.push(format!(
+                "{name}: {} needs {}",
+                answer.code,
+                json_patch::diff(&ours, &theirs)
+            ));
+        }
+        // Only the older recording has warnings. 1.155 no longer warns of a field that it filled in.
+        let mut warnings = exchange.texts("response.warnings");
+        warnings.retain(|_| name != "second-create-fills-dns-secret-name");
+        if answer.warnings != warnings {
+            mismatches.push(format!("{name}: warns {:?}", answer.warnings));
         }
     }
     assert!(mismatches.is_empty(), "{}", mismatches.join("\n"));
 }
 
-/// An answer, less what differs from run to run, and what has changed throughout since 1.83.
+fn parse(text: &str) -> Value {
+    serde_json::from_str(text).unwrap()
+}
+
+/// An exchange's request, with the order of keys in its infrastructure config.
+fn body(line: &str, live: &Value) -> String {
+    let mut body = parse(line).at_mut("request.body").take();
+    if body.has("metadata.uid") {
+        // The recorded client sent back what it had read.
+        for field in [
+            "metadata.uid",
+            "metadata.resourceVersion",
+            "metadata.creationTimestamp",
+            "spec.maintenance.timeWindow",
+        ] {
+            if body.has(field) {
+                body.set(field, live.at(field).clone());
+            }
+        }
+    }
+    let path = ["request", "body", "spec", "provider", "infrastructureConfig"];
+    let config = path.iter().try_fold(line, |text, key| {
+        Some(serde_json::from_str::<HashMap<&str, &RawValue>>(text).ok()?.get(key)?.get())
+    });
+    match config {
+        Some(config) => body.to_string().replace(&parse(config).to_string(), config),
+        None if body.is_null() => String::new(),
+        None => body.to_string(),
+    }
+}
+
+/// An answer, less what differs from run to run.
 fn essence(body: &Value, generation_rise: Option<i64>, live_uid: &str) -> Value {
     let mut body = body.clone();
     match body.text("kind") {
         "Shoot" => {
-            for (path, key) in RETIRED_DEFAULTS {
-                body.unset(path, key);
-            }
-            body.unset("spec", "cloudProfile");
             body.unset("spec.maintenance", "timeWindow");
-            for index in 0..body.items("spec.provider.workers").len() {
-                body.unset(&format!("spec.provider.workers.{index}"), "updateStrategy");
-            }
-            let (metadata, deleting) = (&body["metadata"], body.has("metadata.deletionTimestamp"));
-            json!([
-                generation_rise,
-                deleting,
-                metadata["labels"],
-                metadata["annotations"],
-                body["spec"],
-                body["status"]
-            ])
+            json!({
+                "rise": generation_rise,
+                "deleting": body.has("metadata.deletionTimestamp"),
+                "labels": body.at("metadata.labels"),
+                "annotations": body.at("metadata.annotations"),
+                "spec": body["spec"],
+                "status": body["status"],
+            })
         }
         "Status" => {
-            let mut message =
-                body.text("message").replace("adb84984-173c-447c-9e3d-9cdadaef6ff8", live_uid);
-            // 1.83 put a 403's field errors into brackets even when alone, with no commas between.
-            if let Some((head, list)) = message.split_once("is forbidden: [") {
-                let list = list.strip_suffix(']').unwrap().replace(", spec.", " spec.");
-                message = format!("{head}is forbidden: {list}");
-            }
-            json!([body["reason"], message, body["details"]])
+            let message =
+                body.text("message").replace("e611db9a-9005-4e39-999c-077d21c25c56", live_uid);
+            json!({"reason": body["reason"], "message": message, "details": body["details"]})
         }
         kind => json!([
             kind,
@@ -180,9 +178,11 @@ fn essence(body: &Value, generation_rise: Option<i64>, live_uid: &str) -> Value 
     }
 }
 
-async fn viewer(project: &Project) -> Api {
-    let accounts = "/api/v1/namespaces/garden-demo/serviceaccounts";
-    project.garden().create(accounts, &json!({"metadata": {"name": "viewer"}})).await.unwrap();
-    let granted = project.garden().create(&format!("{accounts}/viewer/token"), &json!({})).await;
+async fn account(project: &Project, name: &str) -> Api {
+    let metadata = json!({"name": name, "namespace": "garden-demo"});
+    let account = json!({"apiVersion": "v1", "kind": "ServiceAccount", "metadata": metadata});
+    project.garden().apply(&account).await.unwrap();
+    let granted =
+        project.garden().create(&format!("{}/token", Api::path_of(&account)), &json!({})).await;
     project.garden().with_token(granted.unwrap().text("status.token")).unwrap()
 }

@@ -2,8 +2,18 @@
 
 use trellis_e2e::*;
 
-/// Trellis's rules that refuse what the API server accepts, each with what fails later.
-const SOUND_REFUSALS: [(&str, &str); 1] = [("no-seed-in-region", "the scheduler finds no seed")];
+/// What Trellis refuses although the API server accepts it: the rule, a part of the field's path
+/// if the rule is sound only there, and what would fail later.
+const SOUND_REFUSALS: &[(&str, &str, &str)] = &[
+    ("no-seed-in-region", "", "the scheduler finds no seed"),
+    ("range-reserved", "", "the API server refuses to bind the Shoot to any seed"),
+    ("range-syntax", "allowedCIDRs", "the ACL extension's webhook refuses it"),
+    ("issuer-not-https", "", "the webhook for authentication ConfigMaps refuses it"),
+    ("issuer-url-syntax", "", "the webhook for authentication ConfigMaps refuses it"),
+    ("field-required", "oidcConfig", "the webhook for authentication ConfigMaps refuses it"),
+    ("zones-missing", "", "the provider's webhook refuses it"),
+    ("nodes-range-size", "", "the provider's subnets cannot be cut from it"),
+];
 
 /// Gardener's refusals that no file on a user's machine foretells, by their words.
 const NEED_A_SERVER: [(&str, &str); 7] = [
@@ -17,7 +27,10 @@ const NEED_A_SERVER: [(&str, &str); 7] = [
 ];
 
 pub(super) fn is_sound(diagnosis: &Value) -> bool {
-    SOUND_REFUSALS.iter().any(|(rule, _)| diagnosis["rule"] == *rule)
+    let listed = |(rule, field, _): &(&str, &str, &str)| {
+        diagnosis["rule"] == *rule && diagnosis.text("field").contains(field)
+    };
+    SOUND_REFUSALS.iter().any(listed)
 }
 
 /// Whether every fault in a refusal is of that kind.

@@ -85,7 +85,7 @@ spec:
   shoot.networking.services: [null, 100.104.0.0/13, 172.16.0.0/24, 10.96.0.0/16, 10.250.128.0/20, 10.104.0.1/13, services, 243.0.0.0/16]
   shoot.networking.dualStack: *flag
   shoot.networking.vpcNetwork: [shared]
-  shoot.provider.type: [aws, gcp, AWS, vsphere, ""]
+  shoot.provider.type: [aws, gcp, openstack]
   shoot.provider.infrastructureConfig: [{networks: {}}]
   shoot.provider.controlPlaneConfig: [{zone: $zone0}]
   shoot.provider.additionalWorkers:

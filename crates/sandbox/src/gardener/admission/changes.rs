@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::version::numbers;
-use super::{Review, VERSION};
+use super::review::{Review, VERSION};
+use super::version::{minor, numbers};
 use crate::gardener::generation::FORCE_DELETION;
 use crate::gardener::shoot::{FINALIZER, is_deleting};
 use crate::status::Faults;
@@ -53,22 +53,29 @@ pub(super) fn check(review: Review, faults: &mut Faults) {
     if old.has("spec.credentialsBindingName") && !new.has("spec.credentialsBindingName") {
         faults.forbidden("spec.credentialsBindingName", "the field cannot be unset");
     }
+    let hibernated =
+        new.at("spec.hibernation.enabled") == true || old.at("status.hibernated") == true;
+    if !old.has(TOLERANCE) && new.has(TOLERANCE) && hibernated {
+        let detail = "Shoot is currently hibernated and cannot be scaled up to HA. Please make sure \
+                      your cluster has woken up before scaling it up to HA";
+        faults.forbidden(TOLERANCE, detail);
+    }
     check_version(review, old, faults);
 }
 
 fn check_version(review: Review, old: &Value, faults: &mut Faults) {
-    let (from, to) = (numbers(old.text(VERSION)), numbers(review.new.text(VERSION)));
-    if to < from {
-        let inheriting =
-            review.pools().filter(|pool| pool.old.is_some() && !pool.new.has("kubernetes.version"));
-        let pools = inheriting.map(|pool| pool.field("kubernetes.version"));
-        for field in [VERSION.to_owned()].into_iter().chain(pools) {
-            faults.forbidden(&field, "kubernetes version downgrade is not supported");
-        }
-    } else if let ([_, from, ..], [_, to, ..]) = (from.as_slice(), to.as_slice())
-        && to.saturating_sub(*from) > 1
-    {
+    const DOWNGRADE: &str = "kubernetes version downgrade is not supported";
+    let (from, to) = (old.text(VERSION), review.new.text(VERSION));
+    if numbers(to) < numbers(from) {
+        faults.forbidden(VERSION, DOWNGRADE);
+    } else if minor(to).saturating_sub(minor(from)) > 1 {
         faults.forbidden(VERSION, "kubernetes version upgrade cannot skip a minor version");
+    }
+    for pool in review.pools() {
+        let before = pool.old.map(|old| old.at("kubernetes.version").as_str().unwrap_or(from));
+        if before.is_some_and(|before| numbers(pool.version(review.new)) < numbers(before)) {
+            faults.forbidden(&pool.field("kubernetes.version"), DOWNGRADE);
+        }
     }
 }
 

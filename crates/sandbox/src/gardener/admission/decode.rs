@@ -2,6 +2,9 @@
 
 use serde_json::Value;
 
+use super::review::{POOLS, list_mut};
+use super::syntax::{QUANTITY, long_form, quantity, seconds};
+use crate::gardener::shoot::PROVIDER_CONFIGS;
 use crate::{ApiError, Json};
 
 /// Fields with their Go struct and type. A list stands for each of its items.
@@ -23,21 +26,92 @@ const TYPES: [(&str, &str, &str); 15] = [
     ("Volume", "spec.provider.workers.volume.size", "string"),
 ];
 
-pub(super) fn decode(shoot: &mut Value) -> Result<(), ApiError> {
+/// A pool's durations. `*` stands for each key of an object.
+const DURATIONS: [&str; 12] = [
+    "clusterAutoscaler.maxNodeProvisionTime",
+    "clusterAutoscaler.scaleDownUnneededTime",
+    "clusterAutoscaler.scaleDownUnreadyTime",
+    "machineControllerManager.inPlaceUpdateTimeout",
+    "machineControllerManager.machineCreationTimeout",
+    "machineControllerManager.machineDrainTimeout",
+    "machineControllerManager.machineHealthTimeout",
+    "kubernetes.kubelet.evictionPressureTransitionPeriod",
+    "kubernetes.kubelet.evictionSoftGracePeriod.*",
+    "kubernetes.kubelet.imageMaximumGCAge",
+    "kubernetes.kubelet.imageMinimumGCAge",
+    "kubernetes.kubelet.streamingConnectionIdleTimeout",
+];
+
+const QUANTITIES: [&str; 3] = [
+    "kubernetes.kubelet.containerLogMaxSize",
+    "kubernetes.kubelet.evictionMinimumReclaim.*",
+    "kubernetes.kubelet.kubeReserved.*",
+];
+
+/// Returns a warning for each field that it drops.
+pub(super) fn decode(shoot: &mut Value) -> Result<Vec<String>, ApiError> {
     drop_nulls(shoot);
-    // Unlike Gardener, we keep other unknown fields, so that tests can stand in for a newer one.
-    shoot.unset("spec.kubernetes", "enableStaticTokenKubeconfig");
-    shoot.unset("spec.kubernetes.kubeAPIServer", "oidcConfig");
     for (owner, path, expected) in TYPES {
         let keys: Vec<_> = path.split('.').collect();
         if let Some(found) = mismatch(shoot, &keys, expected) {
-            return Err(ApiError::bad_request(format!(
-                "Shoot in version \"v1beta1\" cannot be handled as a Shoot: json: cannot unmarshal \
-                 {found} into Go struct field {owner}.{path} of type {expected}"
+            return Err(undecodable(format!(
+                "json: cannot unmarshal {found} into Go struct field {owner}.{path} of type {expected}"
             )));
         }
     }
+
+    // Unlike Gardener, we keep other unknown fields, so that tests can stand in for a newer one.
+    let mut warnings = Vec::new();
+    let mut retire = |owner: &mut Value, shown: &str, path: &str, key: &str| {
+        if owner.at(path).has(key) {
+            owner.unset(path, key);
+            warnings.push(format!("unknown field \"{shown}.{path}.{key}\""));
+        }
+    };
+    let spec = shoot.at_mut("spec");
+    retire(spec, "spec", "kubernetes", "enableStaticTokenKubeconfig");
+    retire(spec, "spec", "kubernetes.kubeAPIServer", "oidcConfig");
+    retire(spec, "spec", "kubernetes.kubelet", "systemReserved");
+    for (index, pool) in list_mut(shoot, POOLS).enumerate() {
+        retire(pool, &format!("{POOLS}[{index}]"), "kubernetes.kubelet", "systemReserved");
+        decode_measures(pool)?;
+    }
+    Ok(warnings)
+}
+
+fn undecodable(why: String) -> ApiError {
+    ApiError::bad_request(format!(
+        "Shoot in version \"v1beta1\" cannot be handled as a Shoot: {why}"
+    ))
+}
+
+fn decode_measures(pool: &mut Value) -> Result<(), ApiError> {
+    for path in DURATIONS {
+        for value in select(pool, path) {
+            let seconds = seconds(value)
+                .ok_or_else(|| undecodable(format!("time: invalid duration {value}")))?;
+            *value = long_form(seconds).into();
+        }
+    }
+    for path in QUANTITIES {
+        for value in select(pool, path) {
+            if quantity(value).is_none() {
+                return Err(undecodable(format!(
+                    "quantities must match the regular expression '{QUANTITY}'"
+                )));
+            } else if value.is_number() {
+                *value = value.to_string().into();
+            }
+        }
+    }
     Ok(())
+}
+
+fn select<'a>(root: &'a mut Value, path: &str) -> Vec<&'a mut Value> {
+    path.split('.').fold(vec![root], |values, key| {
+        let fields = values.into_iter().filter_map(Value::as_object_mut).flatten();
+        fields.filter(|(name, _)| key == "*" || *name == key).map(|(_, value)| value).collect()
+    })
 }
 
 fn mismatch(value: &Value, keys: &[&str], expected: &str) -> Option<&'static str> {
@@ -60,10 +134,7 @@ fn drop_nulls(value: &mut Value) {
     match value {
         Value::Array(items) => items.iter_mut().for_each(drop_nulls),
         Value::Object(object) => object.retain(|key, value| {
-            if !matches!(
-                key.as_str(),
-                "providerConfig" | "infrastructureConfig" | "controlPlaneConfig"
-            ) {
+            if !PROVIDER_CONFIGS.contains(&key.as_str()) {
                 drop_nulls(value);
             }
             !value.is_null()

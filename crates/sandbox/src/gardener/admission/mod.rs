@@ -1,72 +1,75 @@
-//! What Gardener does to a Shoot on its way into the store. The first stage that refuses answers.
+//! What Gardener 1.155 does to a Shoot on its way into the store. The first stage that refuses
+//! answers.
 
 mod changes;
 mod decode;
 mod defaults;
 mod fields;
+mod gates;
+mod kubelet;
 mod networks;
+mod pools;
 mod profile;
 mod provider;
 mod references;
+mod review;
+mod seed;
+mod syntax;
 mod version;
+mod warnings;
 
 use serde_json::Value;
 
 use self::profile::Profile;
-use super::shoot::{CORE, SHOOTS};
+use self::review::{Review, lookup};
+use super::access::Caller;
+use super::shoot::CORE;
 use crate::status::Faults;
 use crate::{Api, ApiError, Json};
 
-const VERSION: &str = "spec.kubernetes.version";
-const POOLS: &str = "spec.provider.workers";
-
-/// A Shoot under judgement.
-#[derive(Clone, Copy)]
-struct Review<'a> {
-    new: &'a Value,
+/// A create or an update of a Shoot.
+pub(super) struct Request<'a> {
+    pub(super) api: &'a Api,
+    pub(super) caller: &'a Caller,
+    pub(super) namespace: &'a str,
     /// Absent on create.
-    old: Option<&'a Value>,
-    project: &'a Value,
+    pub(super) old: Option<&'a Value>,
 }
 
-struct Pool<'a> {
-    path: String,
-    new: &'a Value,
-    /// The stored pool of the same name.
-    old: Option<&'a Value>,
-}
-
-/// Completes `shoot`, and judges it as a create, or as an update of `old`.
+/// Completes `shoot`, and judges it. A refusal may come with warnings too.
 pub(super) async fn admit(
-    api: &Api,
-    namespace: &str,
+    request: Request<'_>,
     shoot: &mut Value,
-    old: Option<&Value>,
-    caller: &str,
+    warnings: &mut Vec<String>,
 ) -> Result<(), ApiError> {
-    decode::decode(shoot)?;
+    let Request { api, caller, namespace, old } = request;
+    warnings.extend(decode::decode(shoot)?);
+    let deprecations = warnings::of(shoot);
     let project = project(api, namespace).await?;
     crate::json::fill(shoot.at_mut("metadata.namespace"), namespace.into());
-    if old.is_none() {
-        shoot.annotate("gardener.cloud/created-by", caller);
-    }
+    defaults::record_caller(shoot, old, &caller.name);
+    references::check_exposure_class(api, Review { new: shoot, old, project: &project }).await?;
     let profile = complete(api, shoot, old).await?;
 
     let review = Review { new: shoot, old, project: &project };
     let mut faults = Faults::default();
-    fields::check(review, &mut faults);
     changes::check(review, &mut faults);
-    faults.refuse(|faults| ApiError::invalid("Shoot.core.gardener.cloud", shoot.name(), faults))?;
+    fields::check(review, &mut faults);
+    faults.refuse(|faults| review.invalid(faults))?;
+    warnings.extend(deprecations);
 
     if review.changed("spec") {
-        references::check(api, review).await?;
+        references::check(api, caller, review).await?;
+        fields::check_name_length(review)?;
     }
     changes::check_timing(review)?;
     if review.changed("spec") {
         let mut faults = Faults::default();
-        profile.check(review, &mut faults);
+        seed::check(api, review, &mut faults).await?;
+        provider::check_api_versions(review, &mut faults);
         networks::check_disjoint(shoot, &mut faults);
-        faults.refuse(|faults| review.forbidden(faults))?;
+        profile.check(review, &mut faults);
+        faults.refuse(|faults| review.invalid(faults))?;
         provider::check(review)?;
         references::check_audit_policy(api, review).await?;
     }
@@ -81,8 +84,9 @@ pub(super) async fn complete(
 ) -> Result<Profile, ApiError> {
     let profile = Profile::of(api, shoot, old).await?;
     defaults::label_extensions(shoot);
-    defaults::resolve(shoot, old, &profile)?;
     defaults::apply(shoot, old, &profile);
+    defaults::resolve_versions(shoot, old, &profile)?;
+    defaults::sync_deprecated_fields(shoot, old);
     Ok(profile)
 }
 
@@ -95,47 +99,4 @@ async fn project(api: &Api, namespace: &str) -> Result<Value, ApiError> {
     Err(ApiError::internal(format!(
         "could not find referenced project: project.core.gardener.cloud {name:?} not found"
     )))
-}
-
-/// Reads from the store's cache, which spares etcd, and asks again before reporting absence.
-async fn lookup(api: &Api, path: &str) -> Result<Option<Value>, ApiError> {
-    // A name from a spec may hold anything, and what is no object name names no object.
-    let name_like =
-        |character: char| character.is_ascii_alphanumeric() || "/.-".contains(character);
-    if path.ends_with('/') || path.contains("..") || !path.chars().all(name_like) {
-        return Ok(None);
-    }
-    match api.find(&format!("{path}?resourceVersion=0")).await? {
-        None => api.find(path).await,
-        found => Ok(found),
-    }
-}
-
-impl<'a> Review<'a> {
-    /// True on create as well. Gardener does not judge again what an update leaves as it is.
-    fn changed(self, path: &str) -> bool {
-        self.old.is_none_or(|old| old.at(path) != self.new.at(path))
-    }
-
-    fn pools(self) -> impl Iterator<Item = Pool<'a>> {
-        self.new.items(POOLS).iter().enumerate().map(move |(index, new)| Pool {
-            path: format!("{POOLS}[{index}]"),
-            new,
-            old: self.old.and_then(|old| old.entry(POOLS, "name", new.text("name"))),
-        })
-    }
-
-    fn forbidden(self, why: impl std::fmt::Display) -> ApiError {
-        ApiError::forbidden(SHOOTS, self.new.name(), why)
-    }
-}
-
-impl Pool<'_> {
-    fn changed(&self, path: &str) -> bool {
-        self.old.is_none_or(|old| old.at(path) != self.new.at(path))
-    }
-
-    fn field(&self, path: &str) -> String {
-        format!("{}.{path}", self.path)
-    }
 }

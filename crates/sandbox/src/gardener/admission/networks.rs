@@ -25,18 +25,24 @@ pub(super) fn check_syntax(shoot: &Value, faults: &mut Faults) {
             Some(range) if range != range.trunc() => {
                 faults.invalid(&path, text, "must be valid canonical CIDR")
             }
+            Some(IpNet::V6(_)) if shoot.texts("spec.networking.ipFamilies") == ["IPv4"] => {
+                faults.invalid(&path, text, "must be a valid IPv4 address")
+            }
             _ => {}
         }
     }
 }
 
 pub(super) fn check_disjoint(shoot: &Value, faults: &mut Faults) {
-    for (one, other) in [("pod", "service"), ("pod", "node"), ("service", "node")] {
+    for (one, other, blamed) in
+        [("pod", "service", "services"), ("pod", "node", "pods"), ("service", "node", "services")]
+    {
         if let [Some(a), Some(b)] = [one, other].map(|network| range(shoot, &format!("{network}s")))
             && overlap(a, b)
         {
             let detail = format!("shoot {one} network intersects with shoot {other} network");
-            faults.invalid(&format!("spec.networking.{one}s"), a.to_string(), &detail);
+            let field = format!("spec.networking.{blamed}");
+            faults.invalid(&field, shoot.text(&field), &detail);
         }
     }
 }

@@ -1,14 +1,15 @@
-//! A Shoot held against its cloud profile, answered with 403.
+//! A Shoot held against its cloud profile.
 
 use serde_json::Value;
 
-use super::fields::gibibytes;
+use super::review::{POOLS, Pool, Review, VERSION, lookup};
+use super::syntax::{gibibytes, quantity};
 use super::version::classification;
-use super::{CORE, POOLS, Pool, Review, lookup};
+use crate::gardener::shoot::CORE;
 use crate::status::Faults;
 use crate::{Api, ApiError, Json};
 
-pub(in crate::gardener) struct Profile(Value);
+pub(crate) struct Profile(Value);
 
 impl Profile {
     pub(super) async fn of(
@@ -72,6 +73,9 @@ impl Profile {
             );
             return faults.invalid("spec.provider.type", provider, &detail);
         }
+        if review.changed(VERSION) {
+            self.check_kubernetes(VERSION, shoot.text(VERSION), review.old.is_none(), faults);
+        }
         let region = self.0.entry("spec.regions", "name", shoot.text("spec.region"));
         if region.is_none() && review.changed("spec.region") {
             faults.unsupported(
@@ -80,13 +84,35 @@ impl Profile {
                 &names(self.0.items("spec.regions")),
             );
         }
-        self.check_kubernetes(review, faults);
+        if review.changed("spec.accessRestrictions") {
+            let offered = names(region.map_or(&[], |region| region.items("accessRestrictions")));
+            for (index, restriction) in shoot.items("spec.accessRestrictions").iter().enumerate() {
+                faults.one_of(
+                    &format!("spec.accessRestrictions[{index}]"),
+                    &restriction["name"],
+                    &offered,
+                );
+            }
+        }
 
         let zones = region.map_or(&[][..], |region| region.items("zones"));
         for pool in review.pools() {
-            check_type(&pool, "machine", self.0.items("spec.machineTypes"), zones, faults);
-            self.check_image(&pool, faults);
+            if check_type(&pool, "machine", self.0.items("spec.machineTypes"), zones, faults) {
+                self.check_image(&pool, faults);
+            }
             self.check_volume(&pool, zones, faults);
+            if pool.new.has("kubernetes") {
+                self.check_reservations(&pool, pool.kubelet(shoot), faults);
+            }
+            let path = "kubernetes.version";
+            if pool.new.has(path) && pool.changed(path) {
+                self.check_kubernetes(
+                    &pool.field(path),
+                    pool.new.text(path),
+                    pool.old.is_none(),
+                    faults,
+                );
+            }
             check_zones(&pool, shoot.text("spec.region"), zones, faults);
         }
         let nodes: i64 = review.pools().map(|pool| pool.new.number("minimum")).sum();
@@ -101,19 +127,37 @@ impl Profile {
         }
     }
 
-    fn check_kubernetes(&self, review: Review, faults: &mut Faults) {
-        let path = "spec.kubernetes.version";
+    fn check_kubernetes(&self, field: &str, version: &str, is_new: bool, faults: &mut Faults) {
         // An update may pass through an expired version, on its way to a supported one.
-        let usable = |offer: &&Value| review.old.is_some() || classification(offer) != "expired";
+        let usable = |offer: &&Value| !is_new || classification(offer) != "expired";
         let offers: Vec<_> = self.kubernetes_versions().iter().filter(usable).collect();
-        if review.changed(path)
-            && !offers.iter().any(|offer| offer["version"] == *review.new.at(path))
-        {
+        if !offers.iter().any(|offer| offer["version"] == version) {
             let listed = offers.iter().map(|offer| match classification(offer) {
                 "preview" => format!("{} (preview)", offer.text("version")),
                 _ => offer.text("version").to_owned(),
             });
-            faults.unsupported(path, review.new.text(path), &listed.collect::<Vec<_>>());
+            faults.unsupported(field, version, &listed.collect::<Vec<_>>());
+        }
+    }
+
+    fn check_reservations(&self, pool: &Pool, kubelet: &Value, faults: &mut Faults) {
+        let Some(machine) =
+            self.0.entry("spec.machineTypes", "name", pool.new.text("machine.type"))
+        else {
+            return;
+        };
+        for (resource, shown) in [("cpu", "CPU"), ("memory", "memory")] {
+            let (reserved, capacity) = (&kubelet["kubeReserved"], machine.text(resource));
+            if quantity(&reserved[resource])
+                .zip(quantity(&machine[resource]))
+                .is_some_and(|(reserved, all)| reserved >= all)
+            {
+                let value = format!("kubeReserved {shown}: {}", reserved.text(resource));
+                let detail = format!(
+                    "total reserved {shown} (kubeReserved) cannot be more than the Node's {shown} capacity '{capacity}'"
+                );
+                faults.invalid(&pool.field("kubernetes.kubelet"), value, &detail);
+            }
         }
     }
 
@@ -134,34 +178,61 @@ impl Profile {
         let (name, version) =
             (pool.new.text("machine.image.name"), pool.new.text("machine.image.version"));
         let offers = self.image_versions(name);
-        let current = offers.iter().filter(|offer| classification(offer) != "expired");
+        let wanted = pool.new.text("machine.architecture");
+        let current = offers
+            .iter()
+            .filter(|offer| classification(offer) != "expired" && runs_on(offer, wanted));
         let mut current: Vec<_> =
             current.map(|offer| format!("{name}:{}", offer.text("version"))).collect();
         current.sort();
-        let wanted = pool.new.text("machine.architecture");
 
         let problem = match offers.iter().find(|offer| offer["version"] == version) {
-            _ if !pool.changed("machine.image") => return,
-            _ if offers.is_empty() => {
-                return faults.invalid(&pool.path, name, "image is not supported");
+            offer if !pool.changed("machine.image") && !pool.changed("machine.architecture") => {
+                return offer.into_iter().for_each(|offer| check_runtimes(pool, offer, faults));
             }
             None => {
                 return faults.unsupported(&pool.field("machine.image.version"), version, &current);
             }
             Some(offer) if classification(offer) == "expired" => "is expired".to_owned(),
-            Some(offer)
-                if offer.has("architectures")
-                    && !offer.texts("architectures").contains(&wanted) =>
-            {
+            Some(offer) if !runs_on(offer, wanted) => {
                 format!("does not support CPU architecture {wanted:?}")
             }
-            Some(_) => return,
+            Some(offer) => return check_runtimes(pool, offer, faults),
         };
         let detail = format!(
             "machine image version '{name}:{version}' {problem}, supported machine image versions are: [{}]",
             current.join(" ")
         );
         faults.invalid(&pool.field("machine.image"), pool.new.at("machine.image").clone(), &detail);
+    }
+}
+
+pub(super) fn runs_on(image: &Value, architecture: &str) -> bool {
+    !image.has("architectures") || image.texts("architectures").contains(&architecture)
+}
+
+fn check_runtimes(pool: &Pool, image: &Value, faults: &mut Faults) {
+    if !pool.changed("cri") && !pool.changed("machine.image") {
+        return;
+    }
+    let interface = image.entry("cri", "name", pool.new.text("cri.name"));
+    let offered = interface.map_or(&[][..], |interface| interface.items("containerRuntimes"));
+    let offered: Vec<_> = offered.iter().map(|runtime| runtime.text("type")).collect();
+    for (index, runtime) in pool.new.items("cri.containerRuntimes").iter().enumerate() {
+        let kind = runtime.text("type");
+        if !offered.contains(&kind) {
+            let detail = format!(
+                "machine image '{}@{}' does not support container runtime '{kind}', supported values: [{}]",
+                pool.new.text("machine.image.name"),
+                image.text("version"),
+                offered.join(" "),
+            );
+            faults.invalid(
+                &pool.field(&format!("cri.containerRuntimes[{index}].type")),
+                kind,
+                &detail,
+            );
+        }
     }
 }
 
@@ -173,10 +244,17 @@ fn names(offers: &[Value]) -> Vec<&str> {
     offers.iter().map(|offer| offer.text("name")).collect()
 }
 
-/// Judges `machine.type` or `volume.type`.
-fn check_type(pool: &Pool, what: &str, offers: &[Value], zones: &[Value], faults: &mut Faults) {
-    if !pool.changed(&format!("{what}.type")) && !pool.changed("zones") {
-        return;
+/// Judges `machine.type` or `volume.type`, and says whether it passed.
+fn check_type(
+    pool: &Pool,
+    what: &str,
+    offers: &[Value],
+    zones: &[Value],
+    faults: &mut Faults,
+) -> bool {
+    // A new zone alone is not held against the type.
+    if !pool.changed(&format!("{what}.type")) && !pool.changed(&format!("{what}.architecture")) {
+        return true;
     }
     let list = if what == "machine" { "unavailableMachineTypes" } else { "unavailableVolumeTypes" };
     let used = zones.iter().filter(|zone| pool.new.items("zones").contains(&zone["name"]));
@@ -206,8 +284,9 @@ fn check_type(pool: &Pool, what: &str, offers: &[Value], zones: &[Value], faults
             );
             faults.invalid(&field, name, &detail);
         }
-        Some(None) => {}
+        Some(None) => return true,
     }
+    false
 }
 
 fn check_zones(pool: &Pool, region: &str, zones: &[Value], faults: &mut Faults) {

@@ -1,15 +1,27 @@
-//! The providers' validating webhooks.
+//! What is checked of the providers' configs: little by the API server, the rest by their webhooks.
 
 use ipnet::IpNet;
 use serde_json::Value;
 
 use super::networks::{overlap, range};
-use super::{Pool, Review};
+use super::review::{Pool, Review};
 use crate::status::Faults;
 use crate::{ApiError, Json};
 
 const NETWORKS: &str = "spec.provider.infrastructureConfig.networks";
 const ZONES: &str = "spec.provider.infrastructureConfig.networks.zones";
+
+pub(super) fn check_api_versions(review: Review, faults: &mut Faults) {
+    for pool in review.pools() {
+        for path in ["providerConfig", "machine.image.providerConfig"] {
+            let version = pool.new.at(path).text("apiVersion");
+            if version.ends_with("/__internal") {
+                let kind = format!("{version}, Kind={}", pool.new.at(path).text("kind"));
+                faults.invalid(&pool.field(path), kind, "must not use apiVersion 'internal'");
+            }
+        }
+    }
+}
 
 pub(super) fn check(review: Review) -> Result<(), ApiError> {
     let provider = review.new.text("spec.provider.type");
@@ -23,6 +35,15 @@ pub(super) fn check(review: Review) -> Result<(), ApiError> {
             check_volume(&pool, &mut faults);
         }
         check_zones(review.new, &pool, &mut faults);
+    }
+    let networks = review.new.at(NETWORKS);
+    if provider == "azure"
+        && networks.is_object()
+        && !networks.has("workers")
+        && !networks.has("zones.0")
+    {
+        faults
+            .forbidden(&format!("{NETWORKS}.workers"), "either workers or zones must be specified");
     }
     check_subnets(review.new, &mut faults);
     // GDCH splits its range anew when a zone is added.

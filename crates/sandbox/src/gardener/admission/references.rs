@@ -2,14 +2,55 @@
 
 use serde_json::Value;
 
-use super::{CORE, Review, lookup};
+use super::review::{Review, lookup};
+use crate::gardener::access::Caller;
+use crate::gardener::shoot::CORE;
 use crate::{Api, ApiError, Json};
 
-pub(super) async fn check(api: &Api, review: Review<'_>) -> Result<(), ApiError> {
+pub(super) async fn check(api: &Api, caller: &Caller, review: Review<'_>) -> Result<(), ApiError> {
+    check_binding_change(api, caller, review).await?;
     check_binding(api, review).await?;
-    check_resources(api, review).await?;
+    check_resources(api, caller, review).await?;
     check_extensions(api, review).await?;
     check_tolerations(review)
+}
+
+pub(super) async fn check_exposure_class(api: &Api, review: Review<'_>) -> Result<(), ApiError> {
+    let path = "spec.exposureClassName";
+    if let Some(name) = review.new.at(path).as_str().filter(|_| review.changed(path))
+        && lookup(api, &format!("{CORE}/exposureclasses/{name}")).await?.is_none()
+    {
+        return Err(
+            review.forbidden(format!("exposureclass.core.gardener.cloud {name:?} not found"))
+        );
+    }
+    Ok(())
+}
+
+async fn check_binding_change(
+    api: &Api,
+    caller: &Caller,
+    review: Review<'_>,
+) -> Result<(), ApiError> {
+    let path = "spec.credentialsBindingName";
+    let Some(old) = review.old.filter(|old| old.has(path) && review.changed(path)) else {
+        return Ok(());
+    };
+    let (Ok(before), Ok(after)) = (binding(api, old).await?, binding(api, review.new).await?)
+    else {
+        return Ok(());
+    };
+    for (binding, when) in [(before, "previously"), (after, "newly")] {
+        let [kind, namespace, name] =
+            ["kind", "namespace", "name"].map(|key| binding["credentialsRef"].text(key));
+        if !caller.may_get(api, kind, namespace, name).await? {
+            let user = &caller.name;
+            return Err(review.forbidden(format!(
+                "user {user:?} is not allowed to read the {when} referenced {kind} \"{namespace}/{name}\""
+            )));
+        }
+    }
+    Ok(())
 }
 
 /// The binding that a Shoot names, or why there is none.
@@ -68,17 +109,30 @@ async fn absence(
     Ok(lookup(api, &path).await?.is_none().then(|| format!("{resource} {name:?} not found")))
 }
 
-async fn check_resources(api: &Api, review: Review<'_>) -> Result<(), ApiError> {
+async fn check_resources(api: &Api, caller: &Caller, review: Review<'_>) -> Result<(), ApiError> {
     let stored = review.old.map_or(&[][..], |old| old.items("spec.resources"));
-    for resource in review.new.items("spec.resources") {
+    for resource in review.new.items("spec.resources").iter().filter(|one| !stored.contains(one)) {
         let (kind, name) = (resource.text("resourceRef.kind"), resource.text("resourceRef.name"));
-        if !stored.contains(resource)
-            && let Some(why) = absence(api, review.new, kind, name).await?
-        {
+        if !caller.may_get(api, kind, review.new.text("metadata.namespace"), name).await? {
+            return Err(review.forbidden("cannot reference a resource you are not allowed to read"));
+        }
+        if let Some(why) = absence(api, review.new, kind, name).await? {
             let name = resource.text("name");
             return Err(
                 review.forbidden(format!("failed to resolve resource reference {name:?}: {why}"))
             );
+        }
+    }
+    for provider in
+        review.new.items("spec.dns.providers").iter().filter(|_| review.changed("spec.dns"))
+    {
+        if provider.at("credentialsRef.kind") == "Secret"
+            && let Some(why) =
+                absence(api, review.new, "Secret", provider.text("credentialsRef.name")).await?
+        {
+            return Err(review.forbidden(format!(
+                "failed to resolve credentials reference of type Secret: {why}"
+            )));
         }
     }
     let path = "spec.kubernetes.kubeAPIServer.structuredAuthentication.configMapName";
@@ -133,10 +187,19 @@ async fn check_extensions(api: &Api, review: Review<'_>) -> Result<(), ApiError>
     used.extend(shoot.items("spec.extensions").iter().enumerate().map(|(index, extension)| {
         ("Extension", "extension", format!("spec.extensions[{index}].type"), extension.text("type"))
     }));
-    used.extend(review.pools().map(|pool| {
+    for pool in review.pools() {
+        for (index, runtime) in pool.new.items("cri.containerRuntimes").iter().enumerate() {
+            let field = pool.field(&format!("cri.containerRuntimes[{index}].type"));
+            used.push(("ContainerRuntime", "container runtime", field, runtime.text("type")));
+        }
         let image = "machine.image.name";
-        ("OperatingSystemConfig", "operating system", pool.field(image), pool.new.text(image))
-    }));
+        used.push((
+            "OperatingSystemConfig",
+            "operating system",
+            pool.field(image),
+            pool.new.text(image),
+        ));
+    }
 
     let registrations =
         api.list(&format!("{CORE}/controllerregistrations?resourceVersion=0")).await?;

@@ -23,7 +23,7 @@ static FAILURES: LazyLock<BTreeMap<String, Failure>> = LazyLock::new(|| {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(in crate::gardener) struct Failure {
+pub(crate) struct Failure {
     #[serde(default)]
     pub(super) stage: String,
     pub(super) outcome: Outcome,
@@ -43,7 +43,7 @@ pub(super) enum Outcome {
 }
 
 impl Failure {
-    pub(in crate::gardener) fn named(name: &str) -> anyhow::Result<&'static Self> {
+    pub(crate) fn named(name: &str) -> anyhow::Result<&'static Self> {
         FAILURES
             .get(name)
             .with_context(|| format!("no failure is called {name:?}; there are {}", names()))

@@ -28,7 +28,7 @@ use self::flow::Flow;
 pub(super) use self::scheduler::schedule;
 use super::garden::{Garden, Script};
 use super::generation;
-use super::shoot::{FINALIZER, MANUAL_ANNOTATION, is_deleting, shoots_path};
+use super::shoot::{FINALIZER, MANUAL_ANNOTATION, TASKS, is_deleting, shoots_path};
 use crate::{ApiError, Change, Json, Task, background};
 
 /// How often a waiting worker looks at what no event tells it of: Runtimes, seeds and the time.
@@ -185,8 +185,8 @@ async fn advance(garden: &Garden, shoot: &Value) -> anyhow::Result<Progress> {
         if succeeded || !shoot.has("status.advertisedAddresses") {
             real::publish_authorities(garden, shoot, key).await?;
         }
-        if succeeded && shoot.annotation(real::TASKS).is_some() {
-            let done = json!({"metadata": {"annotations": {real::TASKS: null}}});
+        if succeeded && shoot.annotation(TASKS).is_some() {
+            let done = json!({"metadata": {"annotations": {TASKS: null}}});
             let shoot = garden.api.patch(&garden.path(shoot.name()), &pinned(shoot, done)).await?;
             return report(garden, &shoot, status).await;
         }

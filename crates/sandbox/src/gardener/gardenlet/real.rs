@@ -7,9 +7,6 @@ use crate::gardener::shoot::CORE;
 use crate::pki::RsaKey;
 use crate::{ApiError, Json};
 
-/// What the API server asks of the next operation, such as deploying the infrastructure again.
-pub(super) const TASKS: &str = "shoot.gardener.cloud/tasks";
-
 /// Publishes a cluster's authorities, of which the API server makes kubeconfigs.
 pub(super) async fn publish_authorities(
     garden: &Garden,

@@ -8,7 +8,7 @@ use crate::json::fill;
 use crate::{ApiError, Json};
 
 /// Gives `shoot` a seed and what comes with one. The inner error says why no seed fits.
-pub(in crate::gardener) async fn schedule(
+pub(crate) async fn schedule(
     garden: &Garden,
     shoot: &mut Value,
 ) -> Result<Result<(), String>, ApiError> {
