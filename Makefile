@@ -11,8 +11,10 @@ build: ## Build every binary
 	$(CARGO) build --workspace --locked
 
 # The end-to-end tests run the built binaries, which `cargo test` alone would not build.
+# The simulation plays its full number of histories only in a release build.
 test: test-tools build ## Run every test
 	$(CARGO) test --workspace --locked
+	$(CARGO) test --workspace --locked --release --test simulation no_history
 
 lint: ## Check formatting and run clippy
 	$(CARGO) fmt --all --check

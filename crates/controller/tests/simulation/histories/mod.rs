@@ -9,6 +9,9 @@ use std::{env, thread};
 
 use self::history::History;
 
+/// Unoptimised, a history takes ten times as long. `make test` plays them in both builds.
+const HISTORIES: u64 = if cfg!(debug_assertions) { 100 } else { 10_000 };
+
 fn setting(name: &str, default: u64) -> u64 {
     let parse =
         |text: String| text.parse().unwrap_or_else(|_| panic!("{name} is no number: {text}"));
@@ -18,7 +21,7 @@ fn setting(name: &str, default: u64) -> u64 {
 #[test]
 fn no_history_breaks_an_invariant() {
     let first = setting("TRELLIS_SEED", 0);
-    let end = first + setting("TRELLIS_HISTORIES", 10_000);
+    let end = first + setting("TRELLIS_HISTORIES", HISTORIES);
     let (next, failed) = (AtomicU64::new(first), AtomicU64::new(end));
     thread::scope(|scope| {
         for _ in 0..thread::available_parallelism().map_or(1, usize::from) {

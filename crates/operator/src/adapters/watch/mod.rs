@@ -11,6 +11,7 @@ use std::time::Duration;
 use backon::{BackoffBuilder, ExponentialBuilder};
 use futures::future::OptionFuture;
 use futures::{StreamExt, stream};
+use kube::Error::{Api as Unexpected, SerdeError as Undecodable};
 use kube::runtime::watcher::{self, Error, Event, watcher};
 use kube::{Api, Client};
 use tokio::sync::mpsc;
@@ -81,13 +82,15 @@ async fn run<const METADATA_ONLY: bool>(
                 Err(error) => {
                     alive_at = None;
                     failed_starts += u32::from(matches!(error, Error::WatchStartFailed(_)));
+                    // The watcher would go on past an event that it could not decode.
+                    let skipped = matches!(error, Error::WatchFailed(Undecodable(_) | Unexpected(_)));
                     let failure = explain(error);
                     // A server that was away may be back from a backup. It would then accept a
                     // watch from our later resource version, and show nothing.
-                    if has_expired(&failure) || failed_starts > 1 {
+                    if has_expired(&failure) || skipped || failed_starts > 1 {
                         (events, failed_starts) = (list_and_watch(), 0);
                     }
-                    // One response can give many errors, such as one for each line of a web page.
+                    // One response can give several errors, such as an event and the early end.
                     let mut backoff = link.backoff.lock();
                     if backoff.is_some() {
                         continue;

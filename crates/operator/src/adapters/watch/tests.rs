@@ -85,18 +85,20 @@ async fn a_200_that_is_no_watch_is_a_failure_and_backs_off() {
     ];
     for (situation, replies) in cases {
         let (events, requests) = events(replies, 30).await;
-        assert_eq!(events, "Init InitApply InitDone Failed", "{situation}");
+        assert!(events.starts_with("Init InitApply InitDone Failed"), "{situation}: {events}");
+        assert!(!events.contains("Alive"), "{situation}: {events}");
         assert!((8..16).contains(&requests), "{situation}: {requests} requests");
     }
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_server_that_may_have_been_restored_is_listed_again() {
+async fn a_watch_that_may_have_missed_a_change_lists_again() {
     const TOO_NEW: &str = "{\"type\":\"ERROR\",\"object\":{\"code\":504,\"message\":\"Too large resource version: 7\"}}\n";
     let cases: [(&str, &[Reply], _); _] = [
         ("the version is too new", &[LIST, Reply::Whole(200, TOO_NEW), LIST, QUIET], 2),
         ("it is too old, by HTTP", &[LIST, Reply::Whole(410, ""), LIST, QUIET], 2),
         ("the server was away", &[LIST, UNAVAILABLE, UNAVAILABLE, LIST, QUIET], 2),
+        ("an event is garbled", &[LIST, Reply::Open("{\"type\":7}\n"), LIST, QUIET], 2),
         ("one request was lost", &[LIST, UNAVAILABLE, QUIET], 1),
     ];
     for (situation, replies, lists) in cases {
@@ -104,4 +106,14 @@ async fn a_server_that_may_have_been_restored_is_listed_again() {
         assert_eq!(events.matches("InitDone").count(), lists, "{situation}: {events}");
         assert!(events.ends_with("Alive"), "{situation}: {events}");
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_keys_of_an_event_may_come_in_any_order() {
+    const SORTED: &str =
+        "{\"object\":{\"metadata\":{\"resourceVersion\":\"8\"}},\"type\":\"ADDED\"}\n";
+    assert_eq!(
+        events(&[LIST, Reply::Open(SORTED)], 10).await.0,
+        "Init InitApply InitDone Apply Alive"
+    );
 }
