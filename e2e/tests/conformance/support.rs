@@ -15,7 +15,8 @@ pub(crate) async fn landscape_for(provider: &str) -> World {
     let dns =
         json!({"secretName": "dns-account", "domainPrefix": domain, "providerType": "aws-route53"});
     world.configure(json!({"converter": {"dns": dns}}));
-    world.operator.start().await;
+    // Each upgrade replaces nodes, and would be queued.
+    world.operator.set_flag("--node-rollouts-per-minute=0").start().await;
     world
 }
 

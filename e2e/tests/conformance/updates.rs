@@ -109,8 +109,14 @@ async fn a_warning_header_reaches_check_an_event_and_the_log() {
     const WARNING: &str = "secretBindingName is deprecated";
     let world = World::builder().real_gardener().start().await;
     let file = world.write("runtime.json", minimal("warned").to_string());
-    let check =
-        ["check", &file, "--server", "--gardener-kubeconfig=operator/garden.kubeconfig", "-o=json"];
+    let check = [
+        "check",
+        &file,
+        "--server",
+        "--config=converter-config.json",
+        "--gardener-kubeconfig=operator/garden.kubeconfig",
+        "-o=json",
+    ];
     let checked = world.trellis(&check).await.exits_with(0).json();
     assert!(checked["warnings"].to_string().contains(WARNING), "{checked:#}");
 

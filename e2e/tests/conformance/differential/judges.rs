@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 use std::fs;
-use std::time::Instant;
 
 use futures::{StreamExt, stream};
 use http::Method;
@@ -34,6 +33,8 @@ impl Judges {
             World::builder().without_starting_the_operator(),
         );
         real.configure(json!({"converter": {"networking": {"enableDualStackIP": true}}}));
+        // Updates that replace nodes would otherwise be queued.
+        real.operator.set_flag("--node-rollouts-per-minute=0");
         simulated.gardener().hold_all();
         let offers = ["--kubeconfig=garden.kubeconfig", "get", "cloudprofiles,seeds", "-o=json"];
         let offers = real.kubectl(&offers).await.exits_with(0);
@@ -108,36 +109,43 @@ impl Judges {
         output
     }
 
-    /// Applies Runtimes, and returns each by name once the operator has come to an end with it.
+    /// Applies Runtimes, and returns each by name once it has failed or has come far `enough`.
     pub(super) async fn operate(
         &self,
         runtimes: impl Iterator<Item = &Value>,
-        done: impl Fn(&Value, &[Value]) -> bool,
+        enough: Enough,
     ) -> HashMap<String, Value> {
-        let mut open = Vec::new();
-        for runtime in runtimes {
-            open.push(self.real.apply(runtime).await.name().to_owned());
-        }
-        let (mut ended, mut progress) = (HashMap::new(), Instant::now());
-        while !open.is_empty() {
-            tokio::time::sleep(std::time::Duration::from_secs(1)).await;
-            let shoots = self.real.shoots().await;
-            let stalled = progress.elapsed() > PATIENCE;
-            open.retain(|name| {
-                let runtime = self.real.history(name).pop().unwrap_or_default();
-                let current =
-                    self.real.count_runtimes(|one| one.name() == name && one.is_current()) == 1;
-                let over = current && done(&runtime, &shoots);
-                assert!(over || !stalled, "{name} came to no end: {:#}", runtime["status"]);
-                if over {
-                    progress = Instant::now();
-                    ended.insert(name.clone(), runtime);
-                }
-                !over
-            });
-        }
-        ended
+        let world = &self.real;
+        let ended = runtimes.map(async |runtime| {
+            let name = runtime.name();
+            world.apply(runtime).await;
+            let is_final =
+                |one: &Value| one.is_current() && matches!(one.state(), "Ready" | "Failed");
+            let stored = async {
+                let shoot = runtime.at("spec.shoot.name").as_str().unwrap_or(name);
+                world.wait_for_shoot(shoot, "that it exists", |_| true).await;
+                world
+                    .wait_for(name, "no diagnosis", |one| {
+                        one.is_current() && one.cause().is_empty()
+                    })
+                    .await
+            };
+            let runtime = tokio::select! {
+                biased;
+                runtime = world.wait_for(name, "Ready or Failed", is_final) => runtime,
+                runtime = stored, if enough == Enough::Stored => runtime,
+            };
+            (name.to_owned(), runtime)
+        });
+        // Each kubeconfig costs Gardener an RSA key, and a hundred at once would time out.
+        stream::iter(ended).buffer_unordered(6).collect().await
     }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Enough {
+    Stored,
+    Reconciled,
 }
 
 fn list<'a>(items: impl IntoIterator<Item = &'a Value>) -> String {

@@ -11,7 +11,7 @@ mod schema;
 use fastrand::Rng;
 use trellis_e2e::*;
 
-use self::judges::Judges;
+use self::judges::{Enough, Judges};
 use self::report::{Report, is_refusal};
 
 const CREATES: usize = 400;
@@ -38,12 +38,7 @@ async fn creates_get_gardeners_verdict() {
     // Admission is all that is compared, so nothing needs to be provisioned.
     judges.real.gardener().hold_all();
     judges.real.operator.start().await;
-    let decided = |runtime: &Value, shoots: &[Value]| {
-        let owner = format!("{GROUP}/runtime-id");
-        runtime.state() == "Failed"
-            || shoots.iter().any(|shoot| shoot.annotation(&owner) == Some(runtime.name()))
-    };
-    let runtimes = judges.operate(cases.iter().map(|case| &case.runtime), decided).await;
+    let runtimes = judges.operate(cases.iter().map(|case| &case.runtime), Enough::Stored).await;
     report.compare_status(&verdicts, &runtimes);
     report.finish();
 }
@@ -66,15 +61,17 @@ async fn updates_get_gardeners_verdict() {
         }
     }
     judges.real.operator.start().await;
-    let ready = |runtime: &Value, _: &[Value]| runtime.state() == "Ready";
-    judges.operate(cases.iter().map(|case| &case.base), ready).await;
+    for base in
+        judges.operate(cases.iter().map(|case| &case.base), Enough::Reconciled).await.values()
+    {
+        assert_eq!(base.state(), "Ready", "{base:#}");
+    }
 
     let verdicts = judges.judge_updates(&cases).await;
     report.compare_offline(&verdicts);
     report.compare_simulated(&verdicts);
 
-    let decided = |runtime: &Value, _: &[Value]| matches!(runtime.state(), "Ready" | "Failed");
-    let runtimes = judges.operate(cases.iter().map(|case| &case.runtime), decided).await;
+    let runtimes = judges.operate(cases.iter().map(|case| &case.runtime), Enough::Reconciled).await;
     report.compare_status(&verdicts, &runtimes);
     report.finish();
 }

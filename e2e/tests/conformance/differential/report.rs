@@ -118,7 +118,9 @@ fn status_fault(one: &Verdicts, runtime: &Value) -> Option<&'static str> {
     } else {
         let named = one.real.body.items("details.causes").iter();
         let named = named.map(|cause| in_runtime(cause.text("field")));
-        let mut fields = one.case.varied.iter().map(|(path, _)| path.clone()).chain(named);
+        // With another provider, the region, the types and the binding are all at fault.
+        let varied = one.case.varied.iter().map(|(path, _)| path.replace(".provider.type", ""));
+        let mut fields = varied.chain(named);
         let found = fields.any(|field| overlap(&field, diagnosis.text("field")));
         (!found).then_some("the field was neither varied nor named by Gardener")
     }
