@@ -461,7 +461,7 @@ spec:
                                   type: object
                               type: object
                             cri:
-                              description: The container runtime. A change replaces the nodes.
+                              description: The container runtime.
                               properties:
                                 containerRuntimes:
                                   description: Sandboxed runtimes to install beside it.
@@ -512,7 +512,7 @@ spec:
                               description: The pool's own Kubernetes version and kubelet settings.
                               properties:
                                 kubelet:
-                                  description: Kubelet settings, which replace the cluster's for this pool.
+                                  description: Displaces the cluster's kubelet settings. Adding the first replaces nodes.
                                   properties:
                                     containerLogMaxFiles:
                                       description: How many log files a container keeps.
@@ -704,7 +704,7 @@ spec:
                                       description: How long an exec or port-forward may idle.
                                       type: string
                                     systemReserved:
-                                      description: What is set aside for the operating system. A change replaces the nodes.
+                                      description: Stored but not used. Gardener no longer has it.
                                       properties:
                                         cpu:
                                           description: Processor time, such as 80m.
@@ -1006,7 +1006,7 @@ spec:
                                   type: object
                               type: object
                             cri:
-                              description: The container runtime. A change replaces the nodes.
+                              description: The container runtime.
                               properties:
                                 containerRuntimes:
                                   description: Sandboxed runtimes to install beside it.
@@ -1057,7 +1057,7 @@ spec:
                               description: The pool's own Kubernetes version and kubelet settings.
                               properties:
                                 kubelet:
-                                  description: Kubelet settings, which replace the cluster's for this pool.
+                                  description: Displaces the cluster's kubelet settings. Adding the first replaces nodes.
                                   properties:
                                     containerLogMaxFiles:
                                       description: How many log files a container keeps.
@@ -1249,7 +1249,7 @@ spec:
                                       description: How long an exec or port-forward may idle.
                                       type: string
                                     systemReserved:
-                                      description: What is set aside for the operating system. A change replaces the nodes.
+                                      description: Stored but not used. Gardener no longer has it.
                                       properties:
                                         cpu:
                                           description: Processor time, such as 80m.

@@ -28,7 +28,7 @@ wire_types! {
             seccomp_default: bool,
             /// What is set aside for Kubernetes itself. A change replaces the nodes.
             kube_reserved: Reserved,
-            /// What is set aside for the operating system. A change replaces the nodes.
+            /// Stored but not used. Gardener no longer has it.
             system_reserved: Reserved,
             /// The levels at which pods are evicted at once. A change replaces the nodes.
             eviction_hard: EvictionSignals,

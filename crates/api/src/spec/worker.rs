@@ -46,7 +46,7 @@ wire_types! {
             sysctls: BTreeMap<String, String>,
             /// Further certificate authorities for the nodes to trust, in PEM.
             ca_bundle: String,
-            /// The container runtime. A change replaces the nodes.
+            /// The container runtime.
             cri: Cri,
             /// Settings for the cloud's Gardener extension. A change may replace the nodes.
             provider_config: RawObject,
@@ -204,7 +204,7 @@ wire_types! {
         optional {
             /// Holds the pool at a version, at most three minor versions behind the control plane.
             version: String,
-            /// Kubelet settings, which replace the cluster's for this pool.
+            /// Displaces the cluster's kubelet settings. Adding the first replaces nodes.
             kubelet: Box<Kubelet>,
         }
     }

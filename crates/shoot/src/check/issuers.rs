@@ -1,5 +1,7 @@
 //! The OIDC issuers. Gardener's webhook judges the main one, and the cluster the additional ones.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde_json::{Map, Value};
 use trellis_api::Diagnosis;
 use trellis_api::spec::OidcConfig;
 
@@ -23,22 +25,39 @@ pub(super) fn check(input: &RenderInput, findings: &mut Findings) {
             ("usernameClaim", stated(&issuer.username_claim), r#"Name a claim, such as "sub"."#),
             ("usernamePrefix", issuer.username_prefix.as_deref(), r#"Write "" for no prefix."#),
         ] {
-            let fault = invalid("field-required", format!("The API server needs a {key}."));
+            let fault = invalid("issuer-incomplete", format!("The API server needs a {key}."));
             refuse(format!("oidcConfig.{key}"), value.is_none().then(|| fault.with_remedy(remedy)));
         }
     }
 
     // The additional issuers of a running cluster are not in its Shoot, so their past is unknown.
     let additional = server.additional_oidc_config.iter().flatten().filter(|_| input.creating);
-    let additional = additional.map(|issuer| &issuer.oidc).enumerate();
-    for (index, issuer) in additional.filter(|(_, issuer)| is_complete(issuer)) {
-        let path = format!("additionalOidcConfig[{index}]");
+    for (index, entry) in additional.enumerate().filter(|(_, entry)| is_complete(&entry.oidc)) {
+        let (path, issuer) = (format!("additionalOidcConfig[{index}]"), &entry.oidc);
+        refuse(format!("{path}.jwks"), stated(&entry.jwks).and_then(key_set));
+        refuse(format!("{path}.usernamePrefix"), reserved_prefix(&issuer.username_prefix));
+        refuse(format!("{path}.groupsPrefix"), reserved_prefix(&issuer.groups_prefix));
         refuse(format!("{path}.issuerURL"), url(issuer));
         for (index, name) in issuer.signing_algs.iter().flatten().enumerate() {
             let fault = not_among("signing-algorithm-unknown", "algorithm", name, &ALGORITHMS);
             refuse(format!("{path}.signingAlgs[{index}]"), fault);
         }
     }
+}
+
+fn key_set(encoded: &str) -> Option<Diagnosis> {
+    let json = BASE64_STANDARD.decode(encoded.replace(['\r', '\n'], "")).unwrap_or_default();
+    serde_json::from_slice::<Map<String, Value>>(&json).is_err().then(|| {
+        invalid("issuer-keys-syntax", "This is not a JSON Web Key Set in base64.")
+            .with_remedy("Encode the issuer's JWKS document in base64, or leave it out.")
+    })
+}
+
+fn reserved_prefix(prefix: &Option<String>) -> Option<Diagnosis> {
+    stated(prefix)?.starts_with("system:").then(|| {
+        invalid("issuer-prefix-reserved", r#"Names that start with "system:" are Kubernetes' own."#)
+            .with_remedy("Use another prefix.")
+    })
 }
 
 /// The URL is not quoted, since it could carry a password.

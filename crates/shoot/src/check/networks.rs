@@ -120,7 +120,9 @@ fn acl(input: &RenderInput, shoot: &Value, findings: &mut Findings) {
         BTreeSet::from_iter(acl.texts("providerConfig.rule.cidrs"))
     });
     for (index, range) in input.allowed_cidrs().iter().enumerate() {
-        let is_new = input.creating || (applied.contains(&**range) && !running.contains(&**range));
+        // A new cluster's list is judged without the operator's flag too: `check` may not know it.
+        let is_new = (input.creating && input.cloud.is_some_and(Cloud::supports_acl))
+            || (applied.contains(&**range) && !running.contains(&**range));
         if is_new && range.parse::<IpNet>().is_err() {
             let remedy = match range.parse::<IpAddr>() {
                 Ok(address) => format!("Set it to \"{}\".", IpNet::from(address)),

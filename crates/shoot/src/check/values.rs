@@ -80,9 +80,19 @@ pub(super) fn check(pool: &MergedPool, findings: &mut Findings) {
     for (path, kind) in keys.filter(|(path, _)| pool.differs(path)) {
         let inner = fields(pool.merged.at(&path)).map(|(key, _)| format!("{path}.{key}"));
         for path in inner.chain([path.clone()]).filter(|path| pool.differs(path)) {
-            if let Some(fault) = kind.fault(pool.merged.at(&path)) {
-                findings.refuse(fault.at(pool.field(&path)));
+            let value = pool.merged.at(&path);
+            let Some(mut fault) = kind.fault(value) else { continue };
+            // Gardener forgets to check this signal, so only the kubelet's own rules apply.
+            if path.ends_with(".nodeFSInodesFree") {
+                let percent = value.as_str().and_then(|it| it.strip_suffix('%')?.parse().ok());
+                if matches!(kind, Threshold)
+                    && percent.is_some_and(|it| (0.0..=100.0).contains(&it))
+                {
+                    continue;
+                }
+                fault.rule = "inode-signal-syntax".into();
             }
+            findings.refuse(fault.at(pool.field(&path)));
         }
     }
 

@@ -36,6 +36,8 @@ fn kubelet_settings_are_judged_as_gardener_does() {
             "evictionMinimumReclaim: {memoryAvailable: -1Mi}",
             "evictionMinimumReclaim.memoryAvailable",
         ),
+        ("evictionHard: {nodeFSInodesFree: 2.5%}", ""),
+        ("evictionHard: {nodeFSInodesFree: lots}", "evictionHard.nodeFSInodesFree"),
         ("imageGCHighThresholdPercent: 101", "imageGCHighThresholdPercent"),
         ("imageGCHighThresholdPercent: 30", ""),
         (
@@ -280,6 +282,21 @@ fn what_a_later_step_would_refuse_is_refused_before_the_create() {
             "an unknown algorithm",
             additional("signingAlgs: [HS256]"),
             "kubernetes.kubeAPIServer.additionalOidcConfig[0].signingAlgs[0]",
+        ),
+        (
+            "a reserved prefix",
+            additional("groupsPrefix: 'system:'"),
+            "kubernetes.kubeAPIServer.additionalOidcConfig[0].groupsPrefix",
+        ),
+        (
+            "keys that are no JSON",
+            additional("jwks: a2V5"),
+            "kubernetes.kubeAPIServer.additionalOidcConfig[0].jwks",
+        ),
+        (
+            "an ACL that no step applies",
+            sample("gcp").shoot("kubernetes: {kubeAPIServer: {acl: {allowedCIDRs: [office]}}}"),
+            "",
         ),
     ];
     let world = world().without_profiles();
