@@ -60,7 +60,7 @@ pub(crate) async fn run(
     if args.server {
         let project = planner.config.project();
         let connected = Garden::connect(&args.garden, connection, project, "--server").await?;
-        planner.learn_from(&connected, console).await;
+        planner.load_from(&connected, console).await;
         garden = Some((connected, Catalogue::builtin()));
     }
     let mut checker = Checker { planner, garden, report: Report::default(), seen: Seen::default() };

@@ -83,7 +83,7 @@ impl Planner {
 
     /// Takes the project from Gardener, and what no file gave. The operator too does without
     /// what it may not read.
-    pub(crate) async fn learn_from(&mut self, garden: &Garden, console: &Console) {
+    pub(crate) async fn load_from(&mut self, garden: &Garden, console: &Console) {
         let without = |error: anyhow::Error| console.warn(&format!("{error:#}"));
         self.project = Some(garden.project.clone());
         if self.profiles.is_empty() {
@@ -174,7 +174,7 @@ impl SavedShoots {
     }
 
     /// Comparing with nothing would look like a creation, so a mismatch of names is an error.
-    pub(crate) fn demand(&self, runtime: &Runtime) -> anyhow::Result<&Value> {
+    pub(crate) fn require(&self, runtime: &Runtime) -> anyhow::Result<&Value> {
         let name = identity(runtime).shoot;
         self.of(runtime).with_context(|| format!("--live holds no Shoot named {name}"))
     }

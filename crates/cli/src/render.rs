@@ -34,7 +34,7 @@ pub(crate) fn run(args: &Args, console: &Console) -> anyhow::Result<Verdict> {
 
     let (mut shoots, mut faults, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
     for manifest in read_runtimes(&args.files)? {
-        let live = saved.as_ref().map(|saved| saved.demand(&manifest.runtime)).transpose()?;
+        let live = saved.as_ref().map(|saved| saved.require(&manifest.runtime)).transpose()?;
         match manifest.judge(planner.plan(&manifest.runtime, live)) {
             Ok(plan) => {
                 shoots.push(plan.shoot);

@@ -90,27 +90,27 @@ pub(crate) async fn run(
     let (prober, catalogue) = (Prober::new(network, args.probe_timeout), Catalogue::builtin());
     let subject = Subject::find(args, connection).await?;
 
-    let (began, mut told) = (Instant::now(), String::new());
+    let (began, mut last_shown) = (Instant::now(), String::new());
     loop {
         let validation = match subject.target().await? {
             Some(target) => Some(target.probe(&prober, &catalogue).await),
             None => None,
         };
         let last_try = !args.wait || began.elapsed().saturating_add(args.interval) > args.timeout;
-        let obstacle = match validation {
+        let problem = match validation {
             Some(validation) if validation.passed || last_try => {
                 console.show(&validation, |page| validation.write(page))?;
                 return Ok(Verdict::problem_if(!validation.passed));
             }
-            Some(validation) => validation.obstacle(),
+            Some(validation) => validation.problem(),
             None if last_try => anyhow::bail!(
                 "no kubeconfig is stored for this Runtime yet; `kubectl trellis explain` says why"
             ),
             None => "No kubeconfig is stored yet.".to_owned(),
         };
-        if obstacle != told {
-            console.stderr(|page| page.paragraph(&format!("{} ", Mark::Busy), &escape(&obstacle)));
-            told = obstacle;
+        if problem != last_shown {
+            console.stderr(|page| page.paragraph(&format!("{} ", Mark::Busy), &escape(&problem)));
+            last_shown = problem;
         }
         sleep(args.interval).await;
     }
@@ -163,8 +163,10 @@ async fn stored_kubeconfig(
 ) -> anyhow::Result<Option<Vec<u8>>> {
     let namespace = runtime.namespace();
     let path = GardenerCluster::url_path(&(), namespace.as_deref());
-    let order = plane.server.get::<GardenerCluster>(&path, &identity(runtime).runtime_id).await?;
-    let Some(target) = order.map(|order| order.spec.kubeconfig.secret) else { return Ok(None) };
+    let cluster = plane.server.get::<GardenerCluster>(&path, &identity(runtime).runtime_id).await?;
+    let Some(target) = cluster.map(|cluster| cluster.spec.kubeconfig.secret) else {
+        return Ok(None);
+    };
     let path = Secret::url_path(&(), namespace.as_deref());
     let secret = plane.server.get::<Secret>(&path, &target.name).await?;
     Ok(secret.and_then(|secret| secret.data?.remove(&target.key)).map(|bytes| bytes.0))
@@ -205,7 +207,7 @@ impl Target {
 }
 
 impl Validation {
-    fn obstacle(&self) -> String {
+    fn problem(&self) -> String {
         let unknown = self.stages.iter().find(|stage| stage.outcome == Outcome::Unknown);
         match (self.diagnoses.first(), unknown) {
             (Some(leading), _) => format!("{}: {}", leading.cause, leading.summary),
@@ -232,7 +234,7 @@ impl Validation {
         if self.passed {
             page.line(Ink::Good.paint("The cluster passes."));
         } else if self.diagnoses.is_empty() {
-            page.paragraph("", &escape(&self.obstacle()));
+            page.paragraph("", &escape(&self.problem()));
         }
     }
 }

@@ -1,4 +1,4 @@
-//! What stands between Trellis and a cluster that it did not create.
+//! What prevents the adoption of a cluster that Trellis did not create.
 
 use serde_json::Value;
 use trellis_api::Runtime;

@@ -6,7 +6,7 @@ use trellis_api::gardener::{CloudProfile, Seed};
 use crate::acl::AclRanges;
 use crate::config::Config;
 
-/// The operator's switches that bear on a Shoot.
+/// The operator's switches that affect a Shoot.
 #[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
 pub struct Features {
     pub audit_log_mandatory: bool,

@@ -156,7 +156,7 @@ fn pools<'a>(wanted: &'a ShootSettings, live: &'a [Value]) -> Vec<Pool<'a>> {
 }
 
 /// Names the pools. A default name would replace a live pool that goes by another, so a pool
-/// without a name first looks for itself among the live pools that nothing else claims.
+/// without a name is first matched against the live pools that no other pool names.
 fn pool_names(workers: &[&Worker], live: &[Value]) -> Vec<String> {
     let default = |index: usize| format!("{DEFAULT_POOL_PREFIX}{index}");
     let mut names: Vec<_> =
@@ -167,18 +167,18 @@ fn pool_names(workers: &[&Worker], live: &[Value]) -> Vec<String> {
         .collect();
     unclaimed.sort_by_key(|(name, _)| !name.starts_with(DEFAULT_POOL_PREFIX));
 
-    // The surest sign first. Position alone would shift every pool behind one that was removed.
-    let signs: [fn(bool, bool, bool) -> bool; 4] = [
+    // The most reliable match first. Position alone would shift every pool behind one that was removed.
+    let matchers: [fn(bool, bool, bool) -> bool; 4] = [
         |same_position, same_machine, _| same_position && same_machine,
         |_, same_machine, _| same_machine,
         |same_position, _, _| same_position,
         |_, _, is_main| is_main,
     ];
-    for is_itself in signs {
+    for matches in matchers {
         for (index, name) in names.iter_mut().enumerate().filter(|(_, name)| name.is_none()) {
             let machine = Some(workers[index].machine.type_.as_str());
             let found = unclaimed.iter().position(|(live_name, live_machine)| {
-                is_itself(*live_name == default(index), *live_machine == machine, index == 0)
+                matches(*live_name == default(index), *live_machine == machine, index == 0)
             });
             *name = found.map(|found| unclaimed.remove(found).0.to_owned());
         }

@@ -7,7 +7,7 @@ pub(crate) fn stated(text: &Option<String>) -> Option<&str> {
     text.as_deref().filter(|text| !text.is_empty())
 }
 
-/// Access by dotted path. Reading what is not there gives `null`, and writing makes the way.
+/// Access by dotted path. Reading what is not there gives `null`, and writing creates the parents.
 pub(crate) trait Json {
     fn at(&self, path: &str) -> &Value;
     /// The value under one key, which may contain dots.
@@ -107,7 +107,7 @@ impl Json for Value {
     }
 }
 
-/// Whether a value says nothing. Go drops or adds such values as it decodes and encodes.
+/// Whether a value is null, or an empty list or object. Go drops or adds such values as it decodes and encodes.
 pub(crate) fn is_void(value: &Value) -> bool {
     match value {
         Value::Null => true,

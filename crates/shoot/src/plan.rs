@@ -46,7 +46,7 @@ impl Plan {
     }
 }
 
-/// Plans a new Shoot, or gives every fault that stands in its way.
+/// Plans a new Shoot, or gives all its faults.
 pub fn create(
     runtime: &Runtime,
     identity: &Identity,
@@ -55,7 +55,7 @@ pub fn create(
     plan(&RenderInput::new(runtime, identity, None, cx))
 }
 
-/// Plans the update of `live`, or gives every fault that stands in its way.
+/// Plans the update of `live`, or gives all its faults.
 pub fn update(
     runtime: &Runtime,
     identity: &Identity,

@@ -57,7 +57,7 @@ pub(crate) async fn run(
         None => {
             let (project, purpose) = (planner.config.project(), "diff without --live");
             let garden = Garden::connect(&args.garden, connection, project, purpose).await?;
-            planner.learn_from(&garden, console).await;
+            planner.load_from(&garden, console).await;
             Shoots::Live(garden)
         }
     };
@@ -78,7 +78,7 @@ async fn of_files(files: &[PathBuf], shoots: &Shoots, planner: &Planner) -> anyh
     for manifest in read_runtimes(files)? {
         let runtime = &manifest.runtime;
         let live = match shoots {
-            Shoots::Saved(saved) => Some(saved.demand(runtime)?.clone()),
+            Shoots::Saved(saved) => Some(saved.require(runtime)?.clone()),
             Shoots::Live(garden) => garden.shoot(&identity(runtime).shoot).await?,
         };
         let plan = manifest.judge(planner.plan(runtime, live.as_ref()));

@@ -211,7 +211,8 @@ impl Report {
     fn write_folded(&self, page: &mut Page) {
         let (mut changes, mut refusals) = (BTreeMap::new(), BTreeMap::new());
         let mut warnings = BTreeMap::<_, Vec<_>>::new();
-        for Outcome { name, changes: own, diagnoses, warnings: cautions, .. } in &self.runtimes {
+        for Outcome { name, changes: own, diagnoses, warnings: own_warnings, .. } in &self.runtimes
+        {
             for change in own {
                 let key = (Reverse(change.impact), &change.path);
                 let (first, varies, names) =
@@ -223,7 +224,9 @@ impl Report {
                 let key = (&diagnosis.rule, &diagnosis.field);
                 refusals.entry(key).or_insert_with(|| (diagnosis, Vec::new())).1.push(name.clone());
             }
-            cautions.iter().for_each(|text| warnings.entry(text).or_default().push(name.clone()));
+            own_warnings
+                .iter()
+                .for_each(|text| warnings.entry(text).or_default().push(name.clone()));
         }
 
         let share = |names: &[String]| {

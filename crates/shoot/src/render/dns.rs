@@ -15,7 +15,7 @@ pub(super) fn write(input: &RenderInput, shoot: &mut Value) {
         .dns
         .as_ref()
         .map(|dns| (dns, format!("{}.{}", input.identity.shoot, dns.suffix)));
-    // A domain is for life, so a Shoot under another one is none of this configuration's business.
+    // A Shoot's domain cannot change, so one under another domain keeps its DNS settings.
     let live = input.live.at("spec.dns");
     let own = own.filter(|(_, domain)| {
         is_void(live) || (live["domain"] == *domain && !live.list("providers").is_empty())

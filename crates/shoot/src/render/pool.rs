@@ -104,7 +104,7 @@ fn remove_omitted(merged: &mut Value, removable: &Value, wanted: &Value) {
 fn write_changed(merged: &mut Value, known: &Value, wanted: &Value) {
     for (key, value) in fields(wanted) {
         if is_void(value) {
-            // These two say something by being there.
+            // These two have a meaning even when they are empty.
             let is_marker = ["controlPlane", "exposure"].contains(&key.as_str());
             merged.fill(key, is_marker.then(|| value.clone()));
         } else if value.is_object() && key != "providerConfig" {
@@ -177,7 +177,7 @@ fn keep_versions(input: &RenderInput, pool: &Pool, wanted: &mut Value, findings:
     }
 }
 
-/// Lets go of the live values that belonged to a machine type or an image that is now another.
+/// Removes the live values that belonged to a machine type or an image that is now another.
 fn follow_machine(input: &RenderInput, pool: &Pool, wanted: &Value, merged: &mut Value) {
     let replaced = |path| {
         !pool.is_new() && wanted.text(path).is_some_and(|new| Some(new) != pool.live.text(path))
