@@ -10,19 +10,25 @@ const SOUND_REFUSALS: &[(&str, &str, &str)] = &[
     ("range-syntax", "allowedCIDRs", "the ACL extension's webhook refuses it"),
     ("issuer-not-https", "", "the webhook for authentication ConfigMaps refuses it"),
     ("issuer-url-syntax", "", "the webhook for authentication ConfigMaps refuses it"),
-    ("field-required", "oidcConfig", "the webhook for authentication ConfigMaps refuses it"),
+    ("issuer-incomplete", "", "the webhook for authentication ConfigMaps refuses it"),
     ("zones-missing", "", "the provider's webhook refuses it"),
     ("nodes-range-size", "", "the provider's subnets cannot be cut from it"),
+    ("inode-signal-syntax", "", "the kubelet does not start"),
+    ("volume-type-required", "", "Alicloud's webhook refuses it"),
+    ("volume-always-encrypted", "", "Azure's webhook refuses it"),
+    ("max-pods-too-low", "", "no pod runs on such a node"),
+    ("subnet-too-small", "", "AWS refuses the subnet"),
+    ("control-plane-zone-unused", "", "GCP's webhook refuses it"),
+    ("field-immutable", "networking.nodes", "the provider's webhook refuses it"),
 ];
 
 /// Gardener's refusals that no file on a user's machine foretells, by their words.
-const NEED_A_SERVER: [(&str, &str); 7] = [
+const NEED_A_SERVER: [(&str, &str); 6] = [
     ("binding.core.gardener.cloud", "which SecretBindings the project has"),
     ("binding.security.gardener.cloud", "which CredentialsBindings the project has"),
     ("must match provider type of referenced", "which provider a binding is for"),
     ("is not allowed to read", "the caller's rights"),
     ("uses non-registered networking type", "which network plugins the landscape has"),
-    (".featureGates.", "which kubelet gates this release of Gardener knows"),
     ("`InPlaceNodeUpdates` feature gate is disabled", "the landscape's feature gates"),
 ];
 
