@@ -139,7 +139,7 @@ fn settings_reach_their_place_in_the_shoot() {
             "Azure without zones",
             sample("azure").pool("zones: null"),
             "/provider/infrastructureConfig/networks",
-            "{vnet: {cidr: 10.250.0.0/16}}",
+            "{vnet: {cidr: 10.250.0.0/16}, workers: 10.250.0.0/16}",
         ),
     ];
     for (situation, manifest, pointer, expected) in cases {
