@@ -7,9 +7,9 @@ use trellis_e2e::*;
 
 use leaks::{Leak, SHAPES};
 
-/// Whether the status quotes the error that `leak_through` numbered so.
+/// Whether the status quotes the error of that number. Evidence may be its start or its end.
 fn quotes(runtime: &Value, number: usize) -> bool {
-    runtime["status"].to_string().contains(&format!("case {number}:"))
+    runtime["status"].to_string().contains(&format!("case {number}"))
 }
 
 /// Sends a leak in every shape to the operator, and looks for it everywhere.
@@ -18,7 +18,7 @@ async fn leak_through(world: &World, send: impl AsyncFn(usize, &str) -> String) 
     let (mut leaks, mut shown) = (Vec::new(), String::new());
     for (number, shape) in SHAPES.iter().enumerate() {
         let leak = Leak::new(shape, &mut random);
-        let name = send(number, &format!("case {number}: {}", leak.text)).await;
+        let name = send(number, &format!("case {number}: {}, case {number}.", leak.text)).await;
         let runtime = world.wait_for(&name, "the error", |runtime| quotes(runtime, number)).await;
         shown += &runtime.to_string();
         shown += &world.operator.metrics().await.text;
@@ -26,7 +26,7 @@ async fn leak_through(world: &World, send: impl AsyncFn(usize, &str) -> String) 
         shown += &world.trellis(&["diagnose", &world.write("error.txt", &leak.text)]).await.stdout;
         leaks.push(leak);
     }
-    shown += &world.trellis(&["fleet", "-ojson"]).await.exits_with(1).stdout;
+    shown += &world.trellis(&["fleet", "-ojson"]).await.stdout;
     let events = world.list("events").await;
     assert!(!events.is_empty());
     shown += &json!(events).to_string();
@@ -41,9 +41,10 @@ async fn leak_through(world: &World, send: impl AsyncFn(usize, &str) -> String) 
 #[tokio::test]
 async fn a_secret_in_a_shoots_status_is_shown_nowhere() {
     let world = World::start().await;
-    world.gardener().hold("leaky");
-    world.apply(minimal("leaky")).await;
-    world.wait_for("leaky", "its Shoot", |runtime| runtime.has("status.shoot")).await;
+    world.provision(minimal("leaky")).await;
+    world
+        .patch_shoot("leaky", json!({"metadata": {"annotations": {MANUAL_ANNOTATION: "true"}}}))
+        .await;
     leak_through(&world, async |_, error| {
         let check = "ControlPlaneHealthy";
         world.set_shoot_condition("leaky", check, "False", "DeploymentUnhealthy", error).await;

@@ -37,14 +37,14 @@ static LINKS: LazyLock<[(Link, regex::bytes::Regex); 8]> = LazyLock::new(|| {
         (
             Link::Pair,
             r#"(?:</\w{1,20}>|:\s?\{|:\n)?[\s,;]{0,80}(?:["']?(?i:type)["']?\s?[:=]\s?["']?\w{1,20}["']?[\s,]{1,40})?
-            ["'<]?(?i:(?:parameter|string)?values?)["']?\s?[:=>]\x20{0,40}"#,
+            (?:["'<]?(?i:(?:parameter|string)?values?)|<string)["']?\s?[:=>]\x20{0,40}"#,
         ),
         (Link::Block, r":\x20{0,8}(?:[|>][-+\d]{0,2}|!!binary\x20\|)?\r?\n"),
-        (Link::Element, r#"(?:\x20[\w:-]{1,30}=["'][^"'<>]{0,100}["']){0,4}>"#),
-        (Link::Equals, r"\]?[\x20\t]{0,40}(?:=>|:?=)(?:\x20{1,40}|\t)?"),
+        (Link::Element, r#"(?:\x20[\w:-]{1,30}=["'][^"'<>]{0,200}["']){0,3}>"#),
+        (Link::Equals, r"\]?[\x20\t]{0,40}(?:[=-]>|:?=)(?:\x20{1,40}|\t)?"),
         (Link::Colon, r"\]?\x20?:[\x20\t]{0,40}"),
         (Link::Comma, r#",\x20?"#),
-        (Link::Space, r"\x20(?:(?:is|was)\x20)?"),
+        (Link::Space, r"[\x20\t]{1,20}(?:(?:is|was)\x20)?"),
     ]
     .map(|(link, pattern)| (link, ascii(&format!(r#"(?x)^["'`]?{pattern}"#))))
 });
@@ -54,8 +54,9 @@ static NAME_AFTER_VALUE: Expression =
     LazyLock::new(|| ascii(r#"["']?[\s,]{1,80}["']?(?i:name|key)["']?\s?[:=]\s?["']?$"#));
 
 /// What shows that `data` is a Secret's.
-static SECRET_OBJECT: Expression =
-    LazyLock::new(|| ascii(r#"(?i:kind)["']?:\s?["']?Secret\b|Secret\{|\bOpaque\b"#));
+static SECRET_OBJECT: Expression = LazyLock::new(|| {
+    ascii(r#"(?i:kind)["']?:\s?["']?Secret\b|Secret(?:\{|\s"\S*\sis\sinvalid)|\bOpaque\b"#)
+});
 
 /// The part of a header's value that is kept.
 static SCHEME: Expression = LazyLock::new(|| {
@@ -224,7 +225,9 @@ impl<'a> Field<'a> {
         match (self.kind, self.link) {
             (Kind::Key, Link::Space | Link::Comma) if !is_flag => false,
             (Kind::Key, _) => {
-                value.len() >= 16 && words::looks_generated(value) && !value.contains(&b':')
+                value.len() >= if self.has_in_name("key") { 16 } else { 8 }
+                    && words::looks_generated(value)
+                    && !value.contains(&b':')
             }
             (Kind::Word | Kind::Secret, _) if is_reference => false,
             (_, Link::Comma) => {
@@ -273,16 +276,24 @@ impl<'a> Field<'a> {
                 || is_weak && is_number && word.first().is_some_and(u8::is_ascii_alphanumeric);
         }
         let (starts_line, ends_line) = (self.column().is_some(), !after.starts_with(b" "));
-        let is_in_sentence = !starts_line && !ends_line && !self.has_in_name("passw");
         let is_yaml = starts_line && ends_line && self.kind != Kind::Secret;
         // An empty field, as in `{Password: Port:22}`.
         let is_next_field =
             [self.name(), word].iter().all(|it| it.first().is_some_and(u8::is_ascii_uppercase))
                 && word.iter().find(|byte| !byte.is_ascii_alphabetic()) == Some(&b':');
+        let value = word.strip_suffix(b":").unwrap_or(word);
+        let is_sentence = match self.kind {
+            Kind::Credential => {
+                let goes_on = !starts_line && !ends_line && !self.has_in_name("passw");
+                goes_on && value.iter().all(u8::is_ascii_lowercase)
+            }
+            Kind::Secret => is_prose(value),
+            _ => is_prose(value) && !value.contains(&b'-'),
+        };
         is_next_field && !starts_line
-            || words::starts_an_error(word) && !(is_yaml && self.kind == Kind::Credential)
-            || is_label(word) && (is_weak || is_prose(&word[..word.len() - 1]))
-            || is_prose(word) && !is_yaml && (is_weak || is_in_sentence)
+            || words::starts_an_error(word) && !(is_yaml && !is_weak)
+            || is_label(word) && words::is_error_code(value) && (is_weak || is_prose(value))
+            || is_sentence && !is_yaml
     }
 
     /// `Authorization: Custom S`
@@ -311,7 +322,7 @@ impl<'a> Field<'a> {
                 next.is_some_and(|at| rest[at..].starts_with(b"</"))
                     || memchr::memmem::find(near, &[self.name(), b">"].concat()).is_some()
             }
-            [b'<', next, ..] => *next == b'!' || self.kind == Kind::Credential,
+            [b'<', next, ..] => b"!vV".contains(next) || self.kind == Kind::Credential,
             _ => true,
         };
         let is_named = self.kind != Kind::Key && is_tag && !is_end_tag;

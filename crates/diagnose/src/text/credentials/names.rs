@@ -37,7 +37,7 @@ static KINDS: LazyLock<[(Kind, regex::bytes::Regex); 6]> = LazyLock::new(|| {
     [
         (Kind::Value, r"^(?:parameter_|string_|raw_)?values?$".to_owned()),
         (Kind::Data, r"^(?:string_)?data$".to_owned()),
-        (Kind::Secret, r"(?:^|(?:^|_)(?:pull|existing|tls|ca|k8s|backup|provider)_?)secret$".into()),
+        (Kind::Secret, r"(?:^|(?:^|_)(?:pull|existing|tls|ca|k8s|backup|provider|source|target|config|credentials)_?)secret$".into()),
         (
             Kind::Word,
             r"(?x) ^(?:token|pwd|bearer)$ | ^(?:invalid|expired|missing|bad|no)_.*(?:token|password|key|secret)$
@@ -56,7 +56,7 @@ static KINDS: LazyLock<[(Kind, regex::bytes::Regex); 6]> = LazyLock::new(|| {
                 .to_owned()
                 + encoding,
         ),
-        (Kind::Key, r"(?:keys?|tokens|secrets|secret_?id|session(?:_?id)?|authentication)$".into()),
+        (Kind::Key, r"(?:keys?|(?:password|token)_\w+|tokens|secrets|secret_?id|session(?:_?id)?|authentication)$".into()),
     ]
     .map(|(kind, pattern)| (kind, ascii(&pattern)))
 });

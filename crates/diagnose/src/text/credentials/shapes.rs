@@ -26,6 +26,7 @@ static POSITION: Expression = LazyLock::new(|| {
     ascii(
         r#"(?x)
           :(\S{1,128})@(?:tcp|unix)\(                             # Go's MySQL driver
+        | \w:([^\s@/:]{4,128})@[\w.-]{1,253}:\d{2,5}\b              # a URL without its scheme
         | \bcurl\s[^\n]{0,100}?(?:-u|-user)[\s=]?["']?[^\s:]{1,64}:(\S+)
         | \b(?:(?:docker|podman|az|oc|registry)\slogin|sshpass|mysql)\s(?:[^\n]{0,100}?\s)?-p\s?
           ("[^"]*"|'[^']*'|\S+)"#,

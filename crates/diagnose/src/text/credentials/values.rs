@@ -10,7 +10,7 @@ use crate::text::{Expression, ascii};
 /// What may stand before a string or a list: `b"…"`, `Some("…")`, `[]string{…}`, `!!binary …`.
 static PREFIX: Expression = LazyLock::new(|| {
     ascii(
-        r#"^(?:(?<kept>[bu]|!!\w{1,9}\s|\$|\(\*?string\)\(|[A-Z][a-z]{1,12}\()["']|(?<type>\[\]\w{1,9})[{(])"#,
+        r#"^(?:(?<kept>[bu]|!!\w{1,9}\s|\$|\(\*?string\)(?:\(|\s\(len=\d{1,9}\)\s)|[A-Z][a-z]{1,12}\()["']|(?<type>\[\]\w{1,9}(?:\s\{\})?)[{(])"#,
     )
 });
 

@@ -39,6 +39,15 @@ pub(super) fn is_label(word: &[u8]) -> bool {
     word.strip_suffix(b":").is_some_and(|name| name.iter().all(|&byte| is_name_byte(byte)))
 }
 
+/// Whether a word reads as `invalid_grant`, `x509` or `AADSTS7000222`.
+pub(super) fn is_error_code(word: &[u8]) -> bool {
+    let letters = trim(word, |byte| byte.is_ascii_digit());
+    is_prose(word)
+        || word.len() <= 6
+        || letters.iter().all(u8::is_ascii_uppercase)
+        || word.iter().all(u8::is_ascii_alphabetic) && !looks_random(word)
+}
+
 /// Whether a word starts as `user=bob` does, and is not base64 with its padding.
 pub(super) fn is_assignment(word: &[u8]) -> bool {
     let name = word.iter().take_while(|&&byte| is_name_byte(byte)).count();
