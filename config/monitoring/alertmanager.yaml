@@ -24,7 +24,7 @@ receivers:
   - name: platform-tickets
 
 inhibit_rules:
-  # A region's outage speaks for each cluster in it that has the same cause.
+  # A region's outage stands for each cluster in it that has the same cause.
   - source_matchers: ['alertname="TrellisRegionFailing"']
     target_matchers: ['alertname=~"TrellisRuntime.+"']
     equal: [cause, provider, region]
@@ -34,3 +34,5 @@ inhibit_rules:
   - source_matchers: ['alertname="TrellisGardenerUnreachable"']
     target_matchers: ['alertname=~"TrellisRuntime.+"']
     equal: [cause]
+  - source_matchers: ['alertname="TrellisGardenerUnreachable"']
+    target_matchers: ['alertname="TrellisWatchStale"', 'watch="shoots"']

@@ -14,6 +14,7 @@ tests:
       - {series: 'trellis_leader{instance="b"}', values: 0x120}
       - {series: 'trellis_gardener_reachable{instance="a"}', values: 1x120}
       - {series: 'trellis_settings_valid{instance="a", part="rules"}', values: 1x120}
+      - {series: 'trellis_watch_staleness_seconds{instance="a", watch="runtimes"}', values: 60x120}
       - {series: 'trellis_runtime_condition{namespace="ns", name="one", type="Healthy", status="True"}', values: 1x120}
       - {series: 'trellis_kubeconfig_issue_timestamp_seconds{namespace="ns", name="one"}', values: 0x120}
       - {series: 'trellis_kubeconfig_expiry_timestamp_seconds{namespace="ns", name="one"}', values: 86400x120}
@@ -241,3 +242,40 @@ tests:
         expr: *firing
         exp_samples:
           - {value: 1, labels: '{alertname="TrellisSettingsBroken", owner="Platform", severity="warning"}'}
+
+  - name: a stale watch pages if it is the leader's, until it recovers
+    interval: 1m
+    input_series:
+      - *leader
+      - {series: 'trellis_leader{instance="b"}', values: 0x30}
+      - {series: 'trellis_watch_staleness_seconds{instance="a", watch="runtimes"}', values: 0+60x15 0x15}
+      - {series: 'trellis_watch_staleness_seconds{instance="b", watch="secrets"}', values: 0+60x30}
+    alert_rule_test:
+      - {eval_time: 7m, alertname: TrellisWatchStale, exp_alerts: []}
+      - eval_time: 9m
+        alertname: TrellisWatchStale
+        exp_alerts:
+          - exp_labels: {watch: runtimes, owner: Platform, severity: critical}
+            exp_annotations:
+              summary: Trellis has not heard of any runtimes for over 5 minutes
+              description: Changes to them go unseen, and status may be out of date. The operator's log says why its watch fails.
+              runbook_url: docs/alerts.md#trelliswatchstale
+      - {eval_time: 20m, alertname: TrellisWatchStale, exp_alerts: []}
+
+  - name: an orphan is named once, whichever shards report it, unless its Runtime soon returns
+    interval: 1m
+    input_series:
+      - *leader
+      - {series: 'trellis_orphaned_shoot_info{instance="a", shoot="c-1", runtime="one"}', values: 1x60}
+      - {series: 'trellis_orphaned_shoot_info{instance="b", shoot="c-1", runtime="one"}', values: 1x60}
+      - {series: 'trellis_orphaned_shoot_info{instance="a", shoot="c-2", runtime="two"}', values: 1x20 stale}
+    alert_rule_test:
+      - {eval_time: 29m, alertname: TrellisShootOrphaned, exp_alerts: []}
+      - eval_time: 31m
+        alertname: TrellisShootOrphaned
+        exp_alerts:
+          - exp_labels: {shoot: c-1, runtime: one, owner: Platform, severity: warning}
+            exp_annotations:
+              summary: The Shoot c-1 has lost its Runtime one
+              description: It is still billed, and Trellis never deletes it. Create its Runtime again, or delete the Shoot in Gardener.
+              runbook_url: docs/alerts.md#trellisshootorphaned

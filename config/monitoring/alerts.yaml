@@ -178,3 +178,33 @@ groups:
           summary: 'Trellis found a broken file: {{ $labels.part }}'
           description: The last good one stays in force, but only until the next restart. The operator's log names the fault.
           runbook_url: docs/alerts.md#trellissettingsbroken
+
+      # A healthy watch hears from its server at least once per --watch-timeout.
+      - alert: TrellisWatchStale
+        expr: |
+          max by (watch) (
+            trellis_watch_staleness_seconds > 300 unless ignoring (watch, shard) trellis_leader == 0
+          )
+        for: 2m
+        keep_firing_for: 1m
+        labels:
+          severity: critical
+          owner: Platform
+        annotations:
+          summary: 'Trellis has not heard of any {{ $labels.watch }} for over 5 minutes'
+          description: Changes to them go unseen, and status may be out of date. The operator's log says why its watch fails.
+          runbook_url: docs/alerts.md#trelliswatchstale
+
+      # The wait outlasts a restore, in which Runtimes return one by one.
+      - alert: TrellisShootOrphaned
+        expr: |
+          group by (shoot, runtime) (trellis_orphaned_shoot_info)
+        for: 30m
+        keep_firing_for: 1m
+        labels:
+          severity: warning
+          owner: Platform
+        annotations:
+          summary: 'The Shoot {{ $labels.shoot }} has lost its Runtime {{ $labels.runtime }}'
+          description: It is still billed, and Trellis never deletes it. Create its Runtime again, or delete the Shoot in Gardener.
+          runbook_url: docs/alerts.md#trellisshootorphaned

@@ -182,6 +182,10 @@ async fn every_query_of_the_dashboard_returns_data() {
     // A rate needs a second observation, after the scrape of a first.
     prometheus.wait_for_data("trellis_time_to_ready_seconds_count").await;
     tokio::join!(world.provision(minimal("second")), stall_on_quota(&world, "stalled"));
+    let orphaned = json!({"name": "lost", "annotations": {format!("{GROUP}/runtime-id"): "lost"}});
+    let mut copy = world.shoot("second").await.with("metadata", orphaned);
+    copy.unset("spec", "cloudProfileName");
+    world.lay_out_shoot(copy).await;
     let message = "Node \"a\" is not ready.";
     world.set_shoot_condition("first", "EveryNodeReady", "False", "NodeUnhealthy", message).await;
 
