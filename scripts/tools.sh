@@ -3,7 +3,8 @@
 # Alertmanager needs root, and only if it is not installed yet.
 #
 #   scripts/tools.sh          etcd, kube-apiserver and kubectl
-#   scripts/tools.sh test     also helm, kustomize, lua, prometheus, promtool and prometheus-alertmanager
+#   scripts/tools.sh test     also kube-controller-manager, helm, kustomize, lua, prometheus,
+#                             promtool and prometheus-alertmanager
 set -euo pipefail
 
 tools="$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)/.tools"
@@ -37,7 +38,7 @@ from_this_machine() {
 
 conda_package() {
   case $1 in
-    kube-apiserver) echo "kubernetes-server=1.34" ;;
+    kube-apiserver | kube-controller-manager) echo "kubernetes-server=1.34" ;;
     kubectl) echo "kubernetes-client=1.34" ;;
     helm) echo kubernetes-helm ;;
     lua) echo "lua=5.1" ;; # the version that Argo CD embeds
@@ -146,11 +147,12 @@ from_envtest "${servers[@]}"
 require "${servers[@]}"
 
 if [[ "${1:-}" == test ]]; then
-  packaging=(helm kustomize lua)
+  deployment=(helm kustomize lua kube-controller-manager)
+  link_from "$(dirname "$(readlink "$bin/kube-apiserver")")" kube-controller-manager
   monitoring=(prometheus promtool)
-  from_this_machine "${packaging[@]}" "${monitoring[@]}"
-  from_conda "${packaging[@]}"
+  from_this_machine "${deployment[@]}" "${monitoring[@]}"
+  from_conda "${deployment[@]}"
   from_debian "${monitoring[@]}"
   alertmanager
-  require "${packaging[@]}" "${monitoring[@]}" prometheus-alertmanager
+  require "${deployment[@]}" "${monitoring[@]}" prometheus-alertmanager
 fi

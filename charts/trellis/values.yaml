@@ -39,6 +39,12 @@ observeOnly: false
 # Where this repository's files are served. It goes before the "docs/..." links of diagnoses and alerts.
 docsBaseUrl: ""
 
+deletion:
+  # A Runtime of these purposes, such as [production], is protected once it has been Ready.
+  protectPurposes: []
+  # Further deletions of clusters wait. 0 sets no limit.
+  maxPerHour: 0
+
 # Further flags of trellis-operator, such as --gardener-ratelimiter-qps=20.
 extraArgs: []
 extraEnv: []
@@ -66,7 +72,7 @@ files:
 crds:
   # They are upgraded with the release, and stay when it is uninstalled.
   install: true
-  # Refuses to delete them, and so the fleet, without a confirming annotation.
+  # Refuses to delete them or the watched namespace, and so the fleet, without a confirming annotation.
   protect: true
 
 rbac:
@@ -76,9 +82,10 @@ rbac:
   userRoles: true
 
 admissionPolicy:
-  # Warns at `kubectl apply` about faults that the manifest alone shows.
+  # Warns at `kubectl apply` about faults that the manifest alone shows, and refuses to delete a
+  # protected Runtime.
   enabled: true
-  # Also refuses to create such a Runtime. An update is never refused.
+  # Also refuses to create a Runtime with such a fault. An update is never refused for one.
   denyOnCreate: false
   # Namespaces that other releases watch.
   otherNamespaces: []

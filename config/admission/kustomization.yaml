@@ -3,4 +3,5 @@ kind: Kustomization
 resources:
   - binding.yaml
   - crd-guard.yaml
+  - deletion.yaml
   - policy.yaml

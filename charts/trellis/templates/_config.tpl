@@ -19,6 +19,14 @@
 {{- toJson $objects -}}
 {{- end }}
 
+{{/* Takes (list $ path policy). Gives the binding in a file of config/, for that policy, as a document. */}}
+{{- define "trellis.binding" -}}
+{{- $binding := include "trellis.objects" (list (index . 0) (index . 1) "ValidatingAdmissionPolicyBinding") | fromJsonArray | first -}}
+{{- $_ := set $binding.spec "policyName" (index . 2).metadata.name -}}
+---
+{{ toYaml $binding }}
+{{- end }}
+
 {{/* The entries of .Values.files that are in use, as a JSON list. They are mounted where Kyma
      Infrastructure Manager has them, so that its ConfigMaps work as they are. */}}
 {{- define "trellis.files" -}}

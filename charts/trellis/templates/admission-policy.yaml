@@ -14,15 +14,13 @@
   {{- $_ := set . "expression" (get $settings .name | default .expression) }}
 {{- end }}
 {{ toYaml $policy }}
-
-{{- $bindings := list "admission/binding.yaml" }}
+{{ include "trellis.binding" (list . "admission/binding.yaml" $policy) }}
 {{- if .Values.admissionPolicy.denyOnCreate }}
-  {{- $bindings = append $bindings "components/deny-invalid/binding.yaml" }}
+{{ include "trellis.binding" (list . "components/deny-invalid/binding.yaml" $policy) }}
 {{- end }}
-{{- range $bindings }}
-{{- $binding := include "trellis.objects" (list $ . "ValidatingAdmissionPolicyBinding") | fromJsonArray | first }}
-{{- $_ := set $binding.spec "policyName" $policy.metadata.name }}
+
+{{- $deletion := include "trellis.objects" (list . "admission/deletion.yaml" "ValidatingAdmissionPolicy") | fromJsonArray | first }}
 ---
-{{ toYaml $binding }}
-{{- end }}
+{{ toYaml $deletion }}
+{{ include "trellis.binding" (list . "admission/deletion.yaml" $deletion) }}
 {{- end }}

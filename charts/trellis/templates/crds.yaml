@@ -11,11 +11,12 @@
 {{- end }}
 
 {{- if and .Values.crds.protect (not .Values.observeOnly) }}
+{{- $namespace := include "trellis.watchNamespace" . | squote }}
 {{- $policy := include "trellis.objects" (list . "admission/crd-guard.yaml" "ValidatingAdmissionPolicy") | fromJsonArray | first }}
-{{- $binding := include "trellis.objects" (list . "admission/crd-guard.yaml" "ValidatingAdmissionPolicyBinding") | fromJsonArray | first }}
-{{- $_ := set $binding.spec "policyName" $policy.metadata.name }}
+{{- range $policy.spec.matchConditions }}
+  {{- $_ := set . "expression" (replace "'kcp-system'" $namespace .expression) }}
+{{- end }}
 ---
 {{ toYaml $policy }}
----
-{{ toYaml $binding }}
+{{ include "trellis.binding" (list . "admission/crd-guard.yaml" $policy) }}
 {{- end }}

@@ -69,6 +69,12 @@ spec:
             {{- with $values.docsBaseUrl }}
             - {{ printf "--docs-base-url=%s" . | quote }}
             {{- end }}
+            {{- with ($values.deletion).protectPurposes }}
+            - --protect-purposes={{ join "," . }}
+            {{- end }}
+            {{- with ($values.deletion).maxPerHour }}
+            - --max-deletions-per-hour={{ int . }}
+            {{- end }}
             {{- range $files }}
             {{- with .flag }}
             - {{ . }}

@@ -3,6 +3,7 @@
 mod admission;
 mod argocd;
 mod operator;
+mod protection;
 mod release;
 mod render;
 mod workbench;

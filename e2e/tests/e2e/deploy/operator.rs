@@ -129,6 +129,7 @@ async fn operator_provisions_and_observes_with_what_the_chart_gives_it() {
     let everything = json!({
         "shards": shards(),
         "docsBaseUrl": "https://example.com/trellis",
+        "deletion": {"protectPurposes": ["testing", "production"], "maxPerHour": 5},
         "extraArgs": ["--audit-log-mandatory=false"],
         "files": {
             "converter": {"content": converter},
@@ -144,6 +145,7 @@ async fn operator_provisions_and_observes_with_what_the_chart_gives_it() {
     bench.write("runtime.json", runtime);
     bench.run("kubectl create -f runtime.json").await.success();
     world.wait_for_state("minimal", "Ready").await;
+    world.wait_for("minimal", "protection", |it| it.at("status.deletionPolicy") == "Protect").await;
     assert_eq!(world.shoot("minimal").await.at("spec.maintenance.timeWindow"), &window);
 
     assert!(!world.operator.log().contains("a rule is broken"));

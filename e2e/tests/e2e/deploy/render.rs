@@ -96,6 +96,11 @@ async fn bad_values_are_refused_by_name() {
         ("a misspelt key", json!({"observOnly": true}), "observOnly"),
         ("a misspelt inner key", json!({"crds": {"instal": false}}), "instal"),
         ("a quoted switch", json!({"observeOnly": "false"}), "observeOnly"),
+        (
+            "an unknown purpose",
+            json!({"deletion": {"protectPurposes": ["prod"]}}),
+            "protectPurposes",
+        ),
         ("a negative count", json!({"replicas": -1}), "replicas"),
         ("a namespace in capitals", json!({"watchNamespace": "KCP"}), "watchNamespace"),
         ("a size in GB", json!({"resources": {"limits": {"memory": "1GB"}}}), "memory"),
