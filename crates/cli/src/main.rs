@@ -4,6 +4,7 @@
 //! [`Console::show`] prints that as text, JSON or YAML.
 
 mod annotate;
+mod batch;
 mod check;
 mod cluster;
 mod completion;
@@ -16,6 +17,7 @@ mod manifest;
 mod names;
 mod output;
 mod planner;
+mod release;
 mod render;
 mod validate;
 mod verdict;
@@ -63,16 +65,23 @@ enum Verb {
     #[command(after_help = "Examples:
   kubectl trellis retry my-cluster
   kubectl trellis retry --all --cause QuotaExceeded --rate 0.5")]
-    Retry(annotate::Args),
+    Retry(batch::Args),
     /// Keep the operator from updating Shoots
     #[command(after_help = "Examples:\n  kubectl trellis suspend -l team=search --dry-run")]
-    Suspend(annotate::Args),
+    Suspend(batch::Args),
     /// Let the operator update Shoots again
     #[command(after_help = "Examples:\n  kubectl trellis resume -l team=search")]
-    Resume(annotate::Args),
+    Resume(batch::Args),
     /// Consent to adopting a Shoot that differs from its Runtime
     #[command(after_help = "Examples:\n  kubectl trellis adopt my-cluster")]
-    Adopt(annotate::Args),
+    Adopt(batch::Args),
+    /// Keep a deletion of the Runtime from deleting its cluster
+    #[command(after_help = "Examples:\n  kubectl trellis protect -l tier=production")]
+    Protect(batch::Args),
+    /// Let a deletion of the Runtime delete its cluster again
+    #[command(after_help = "Examples:\n  kubectl trellis unprotect my-cluster")]
+    Unprotect(batch::Args),
+    Release(release::Args),
     Completion(completion::Args),
     /// What `kubectl_complete-trellis` runs
     #[command(name = "__complete", hide = true, disable_help_flag = true)]
@@ -115,6 +124,11 @@ async fn run(verb: Verb, connection: &Connection, console: &Console) -> anyhow::
         Verb::Suspend(args) => annotate::run(Control::Suspend, &args, connection, console).await,
         Verb::Resume(args) => annotate::run(Control::Resume, &args, connection, console).await,
         Verb::Adopt(args) => annotate::run(Control::Adopt, &args, connection, console).await,
+        Verb::Protect(args) => annotate::run(Control::Protect, &args, connection, console).await,
+        Verb::Unprotect(args) => {
+            annotate::run(Control::Unprotect, &args, connection, console).await
+        }
+        Verb::Release(args) => release::run(&args, connection, console).await,
         Verb::Completion(args) => completion::run(&args, Cli::command(), console),
         Verb::Complete { words } => completion::answer(&words, Cli::command(), console),
     }

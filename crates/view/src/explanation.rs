@@ -4,8 +4,8 @@ use k8s_openapi::api::core::v1::Event;
 use kube::ResourceExt;
 use serde::Serialize;
 use trellis_api::{
-    Cause, CauseGroup, Condition, ConditionType, Diagnosis, Origin, Retry, Runtime, RuntimeStatus,
-    ShootReference, SignedDuration, State, StepName, StepState, Timestamp, keys,
+    Cause, CauseGroup, Condition, ConditionType, DeletionPolicy, Diagnosis, Origin, Retry, Runtime,
+    RuntimeStatus, ShootReference, SignedDuration, State, StepName, StepState, Timestamp, keys,
 };
 
 use crate::escape::quote;
@@ -29,6 +29,9 @@ pub struct Explanation<'a> {
     /// Whether the status describes the latest spec.
     pub current: bool,
     pub suspended: bool,
+    /// What deleting the Runtime would do now.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub deletion_policy: Option<DeletionPolicy>,
     /// What is under way, when nothing is wrong.
     pub activity: Option<&'a str>,
     pub steps: Vec<StepView>,
@@ -84,6 +87,7 @@ impl<'a> Explanation<'a> {
             progress: status.progress,
             current: crate::status::is_current(runtime),
             suspended: runtime.annotation(keys::runtime::SUSPEND) == Some("true"),
+            deletion_policy: status.deletion_policy,
             activity,
             steps: steps(status, created, at, diagnoses.first()),
             health: health.filter_map(|kind| status.condition(kind)).collect(),
@@ -166,7 +170,8 @@ fn recent(events: Vec<Event>) -> Vec<EventView> {
             .or(event.event_time.map(|time| time.0)),
         warning: event.type_.as_deref() == Some("Warning"),
         reason: event.reason.unwrap_or_default(),
-        message: event.message.unwrap_or_default(),
+        // Any controller may write an event about a Runtime.
+        message: trellis_diagnose::sanitize(&event.message.unwrap_or_default(), 1024),
     };
     let mut events: Vec<_> = events.into_iter().map(view).collect();
     events.sort_by_key(|event| event.time);

@@ -1,8 +1,8 @@
 //! What several views read from a Runtime's status.
 
 use trellis_api::{
-    Cause, ConditionStatus, ConditionType, Diagnosis, Runtime, RuntimeStatus, State, Step,
-    StepState,
+    Cause, ConditionStatus, ConditionType, DeletionPolicy, Diagnosis, Runtime, RuntimeStatus,
+    State, Step, StepState,
 };
 
 /// Whether the operator has observed the latest spec. A status from KIM has no generation, and counts as current.
@@ -13,6 +13,15 @@ pub fn is_current(runtime: &Runtime) -> bool {
 
 pub fn is_true(status: &RuntimeStatus, kind: ConditionType) -> bool {
     status.condition(kind).is_some_and(|condition| condition.status == ConditionStatus::True)
+}
+
+/// Whether the operator has gone ahead with deleting the Runtime's cluster.
+pub fn is_cluster_being_deleted(runtime: &Runtime) -> bool {
+    runtime.status.as_ref().is_some_and(|status| {
+        status.state == State::Terminating
+            && status.deletion_policy.is_none_or(|policy| policy == DeletionPolicy::Delete)
+            && status.conditions.iter().all(|it| it.reason != Cause::DeletionQueued.as_str())
+    })
 }
 
 /// The step that has failed, or else the one that is running.

@@ -1,5 +1,7 @@
 //! The plugin's verbs that talk to a cluster.
 
+mod deletion;
+
 use std::process::Stdio;
 
 use tokio::io::{AsyncBufReadExt, AsyncRead, BufReader};
@@ -17,7 +19,11 @@ async fn trellis(world: &World, words: &str) -> Output {
 /// Starts the plugin, for a story that goes on while it runs.
 fn spawn(world: &World, words: &str) -> Child {
     let mut command = world.command(Command::new(binary("kubectl-trellis")));
-    command.args(words.split(' ')).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command
+        .args(words.split(' '))
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
     command.kill_on_drop(true).spawn().unwrap()
 }
 

@@ -7,7 +7,7 @@ use kube::api::{ListParams, PostParams};
 use kube::client::Body;
 use kube::config::KubeConfigOptions;
 use kube::core::{Request, Status};
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
 use serde_json::value::RawValue;
 use trellis_api::gardener::{GROUP, VERSION};
@@ -102,6 +102,9 @@ impl Garden {
             .then(|| serde_json::from_slice(&body))
             .transpose()
             .with_context(|| format!("Gardener's dry run failed: HTTP {}", head.status))?;
+        if refusal.is_none() {
+            self.server.decode::<IgnoredAny>(&self.path_of_shoots(), name, &body)?;
+        }
         let warnings = head.headers.get_all("warning").iter();
         let warnings = warnings.filter_map(|header| warning_text(header.as_bytes())).collect();
         Ok(DryRun { refusal, warnings })

@@ -6,10 +6,12 @@ use std::fmt::Debug;
 use anyhow::{Context, bail, ensure};
 use clap::builder::NonEmptyStringValueParser;
 use futures::{Stream, StreamExt};
-use kube::api::ListParams;
+use kube::api::{DeleteParams, ListParams, Patch, PatchParams, Preconditions};
+use kube::core::Request;
 use kube::runtime::{WatchStreamExt, watcher};
 use kube::{Api, Resource, ResourceExt};
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde_json::json;
 use trellis_api::Runtime;
 use trellis_api::keys::label;
 use trellis_view::Suggest;
@@ -98,6 +100,41 @@ impl ControlPlane {
         let path = Runtime::url_path(&(), self.namespace(scope));
         let listed = self.server.list(&path, scope.params()).await;
         listed.with_context(|| format!("cannot list Runtimes {}", self.place(scope)))
+    }
+
+    /// Sets or removes an annotation. With the UID, a new Runtime of the same name is left alone.
+    pub(crate) async fn annotate(
+        &self,
+        runtime: &Runtime,
+        key: &str,
+        value: Option<&str>,
+        dry_run: bool,
+    ) -> anyhow::Result<()> {
+        let (path, name) = (collection_of(runtime), runtime.name_any());
+        let patch = json!({"metadata": {"uid": runtime.uid(), "annotations": {key: value}}});
+        let params = PatchParams { dry_run, ..PatchParams::default() };
+        let request = Request::new(&path).patch(&name, &params, &Patch::Merge(patch))?;
+        let body = self.server.expect_ok(self.server.client.request_text(request)).await?;
+        self.server.decode::<IgnoredAny>(&path, &name, body.as_bytes()).map(drop)
+    }
+
+    /// This Runtime as it is now, unless it is gone.
+    pub(crate) async fn reread(&self, runtime: &Runtime) -> anyhow::Result<Option<Runtime>> {
+        let found =
+            self.server.get::<Runtime>(&collection_of(runtime), &runtime.name_any()).await?;
+        Ok(found.filter(|found| found.uid() == runtime.uid()))
+    }
+
+    /// Deletes a Runtime, unless it has changed since it was read.
+    pub(crate) async fn delete_unchanged(&self, runtime: &Runtime) -> anyhow::Result<()> {
+        let read =
+            Preconditions { uid: runtime.uid(), resource_version: runtime.resource_version() };
+        let params = DeleteParams::default().preconditions(read);
+        let request = Request::new(collection_of(runtime)).delete(&runtime.name_any(), &params)?;
+        match self.server.send(self.server.client.request_text(request)).await? {
+            Err(status) if !matches!(status.code, 404 | 409) => Err(self.server.refusal(&status)),
+            _ => Ok(()),
+        }
     }
 
     /// Follows the Runtimes in `scope`, or the one called `name`. The inner error is one that the
@@ -190,6 +227,10 @@ impl ControlPlane {
         runtimes.retain(|runtime| seen.insert(runtime.uid()));
         Ok(runtimes)
     }
+}
+
+fn collection_of(runtime: &Runtime) -> String {
+    Runtime::url_path(&(), runtime.namespace().as_deref())
 }
 
 pub(crate) fn answers_to(runtime: &Runtime, id: &str) -> bool {

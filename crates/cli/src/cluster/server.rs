@@ -2,13 +2,14 @@
 
 use std::time::Duration;
 
-use anyhow::{Context, anyhow};
+use anyhow::{Context, anyhow, ensure};
 use kube::api::{GetParams, ListParams};
 use kube::client::AuthError;
-use kube::core::{ListMeta, Request, Status};
+use kube::core::{ListMeta, ObjectMeta, Request, Status};
 use kube::{Client, Config};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use trellis_diagnose::sanitize;
 
 use super::connection::Connection;
 
@@ -39,6 +40,7 @@ impl Server {
         match tokio::time::timeout(self.timeout, request).await {
             Ok(Ok(answer)) => Ok(Ok(answer)),
             Ok(Err(kube::Error::Api(status))) => Ok(Err(status)),
+            Ok(Err(kube::Error::SerdeError(error))) if !error.is_data() => Err(self.unexpected()),
             Ok(Err(error)) => Err(anyhow!("{}: {}", self.url, describe(&error))),
             Err(_) => Err(anyhow!("{} did not answer within --request-timeout", self.url)),
         }
@@ -59,11 +61,31 @@ impl Server {
         name: &str,
     ) -> anyhow::Result<Option<T>> {
         let request = Request::new(path).get(name, &GetParams::default())?;
-        match self.send(self.client.request(request)).await? {
-            Ok(object) => Ok(Some(object)),
+        match self.send(self.client.request_text(request)).await? {
+            Ok(body) => self.decode(path, name, body.as_bytes()).map(Some),
             Err(status) if status.code == 404 && names_an_object(&status) => Ok(None),
             Err(status) => Err(self.refusal(&status)),
         }
+    }
+
+    /// A successful response as the object `name` of the collection at `path`, if it is that.
+    pub(super) fn decode<T: DeserializeOwned>(
+        &self,
+        path: &str,
+        name: &str,
+        body: &[u8],
+    ) -> anyhow::Result<T> {
+        #[derive(Deserialize)]
+        struct Head {
+            kind: String,
+            metadata: ObjectMeta,
+        }
+
+        let is_expected = serde_json::from_slice(body).is_ok_and(|Head { kind, metadata }| {
+            holds_kind(path, &kind) && metadata.name.as_deref() == Some(name)
+        });
+        ensure!(is_expected, self.unexpected());
+        serde_json::from_slice(body).map_err(|error| anyhow!("{}: {}", self.url, describe(&error)))
     }
 
     /// Hands each object at `path` to `visit`, holding one page at a time.
@@ -76,6 +98,8 @@ impl Server {
         #[derive(Deserialize)]
         struct Page<T> {
             #[serde(default)]
+            kind: String,
+            #[serde(default)]
             metadata: ListMeta,
             items: Option<Vec<T>>,
         }
@@ -84,6 +108,8 @@ impl Server {
         loop {
             let request = Request::new(path).list(&params)?;
             let page: Page<T> = self.expect_ok(self.client.request(request)).await?;
+            let kind = page.kind.strip_suffix("List");
+            ensure!(kind.is_some_and(|kind| holds_kind(path, kind)), self.unexpected());
             page.items.into_iter().flatten().for_each(&mut visit);
             params.continue_token = page.metadata.continue_.filter(|token| !token.is_empty());
             if params.continue_token.is_none() {
@@ -102,15 +128,26 @@ impl Server {
         Ok(objects)
     }
 
+    /// A proxy or a login page may answer any request with 200.
+    fn unexpected(&self) -> anyhow::Error {
+        anyhow!("{} did not return the requested object; is a proxy in the way?", self.url)
+    }
+
     pub(super) fn refusal(&self, status: &Status) -> anyhow::Error {
         match status.code {
             401 => anyhow!("{} rejects the kubeconfig's credentials; log in again", self.url),
             404 if !names_an_object(status) => {
                 anyhow!("{} serves no such resource; is it the right cluster?", self.url)
             }
-            _ => anyhow!(trellis_diagnose::sanitize(&status.message, 1000)),
+            _ => anyhow!(sanitize(&status.message, 1000)),
         }
     }
+}
+
+/// Whether the collection at `path` is named after `kind`.
+fn holds_kind(path: &str, kind: &str) -> bool {
+    let plural = path.rsplit('/').next().and_then(|plural| plural.strip_suffix('s'));
+    plural.is_some_and(|singular| singular.eq_ignore_ascii_case(kind))
 }
 
 /// A 404 for a kind that is not installed, or from a proxy, names none.
@@ -125,13 +162,13 @@ pub(super) fn describe(error: &(dyn std::error::Error + 'static)) -> String {
         // A plugin's standard output is where the credentials are, so it is never quoted.
         match source.downcast_ref() {
             Some(AuthError::AuthExecRun { out, .. }) => {
-                let said = String::from_utf8_lossy(&out.stderr);
-                return format!("the login plugin failed ({}) {}", out.status, said.trim());
+                let said = sanitize(&String::from_utf8_lossy(&out.stderr), 1000);
+                return format!("the login plugin failed ({}) {said}", out.status);
             }
             Some(AuthError::AuthExecParse(_)) => return "the login plugin gave no token".into(),
             Some(error) => return error.to_string(),
             None => innermost = source,
         }
     }
-    innermost.to_string()
+    sanitize(&innermost.to_string(), 1000)
 }

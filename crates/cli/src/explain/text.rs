@@ -1,6 +1,8 @@
 //! An explanation, for people.
 
-use trellis_api::{Condition, ConditionStatus, SignedDuration, State, StepState, Timestamp};
+use trellis_api::{
+    Condition, ConditionStatus, DeletionPolicy, SignedDuration, State, StepState, Timestamp,
+};
 use trellis_view::{EventView, Explanation, StepView};
 
 use crate::output::{Ink, Mark, Page, age, escape};
@@ -46,6 +48,14 @@ fn header(page: &mut Page, view: &Explanation) {
         let seed = shoot.seed.as_ref().map(|seed| format!(" on seed {seed}")).unwrap_or_default();
         let origin = shoot.origin.to_string().to_lowercase();
         page.field("Shoot", &escape(&format!("{}{seed}, {origin}", shoot.name)));
+    }
+    if let Some(policy) = view.deletion_policy {
+        let effect = match policy {
+            DeletionPolicy::Delete => "deletes the cluster",
+            DeletionPolicy::Orphan => "leaves the cluster running",
+            _ => "is refused, or waits until it is unprotected",
+        };
+        page.field("Deletion", &format!("{policy}: deleting the Runtime {effect}"));
     }
     page.field("Now", &escape(view.activity.unwrap_or_default()));
     if let Some(deadline) = view.deadline {

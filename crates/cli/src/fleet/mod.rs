@@ -1,5 +1,7 @@
 //! `fleet`: every Runtime, grouped so that a broken region does not look like a bad manifest.
 
+mod orphans;
+
 use std::collections::BTreeMap;
 use std::pin::pin;
 use std::time::Duration;
@@ -7,21 +9,26 @@ use std::time::Duration;
 use futures::StreamExt;
 use kube::ResourceExt;
 use kube::runtime::watcher::Event;
+use serde::Serialize;
+use tokio::time::{Instant, interval, interval_at};
 use trellis_api::Timestamp;
-use trellis_view::fleet::{Counts, Entry, Place, Problem, Row, Summary};
+use trellis_view::fleet::{Counts, Entry, Orphan, Place, Problem, Row, Summary};
 
-use crate::cluster::{Connection, ControlPlane, Scope};
+use crate::cluster::{Connection, ControlPlane, Garden, GardenFlags, Scope};
 use crate::output::{Console, Ink, Mark, Page, age, count, escape, quote, responsibility, some_of};
 use crate::verdict::Verdict;
 
 const REDRAW: Duration = Duration::from_secs(1);
+/// Orphans are rare, and finding them takes two whole lists.
+const FIND_ORPHANS: Duration = Duration::from_secs(300);
 
 /// Sum up all Runtimes by cause, provider, region and seed
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   kubectl trellis fleet
   kubectl trellis fleet -l kyma-project.io/broker-plan-name=trial --by seed
-  kubectl trellis fleet -A --watch")]
+  kubectl trellis fleet -A --watch
+  kubectl trellis fleet --gardener-kubeconfig garden.yaml   # with orphans")]
 pub(crate) struct Args {
     #[command(flatten)]
     scope: Scope,
@@ -31,6 +38,17 @@ pub(crate) struct Args {
     /// Keep the summary up to date until interrupted
     #[arg(short, long)]
     watch: bool,
+    #[command(flatten)]
+    garden: GardenFlags,
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    #[serde(flatten)]
+    summary: Summary<'a>,
+    /// Absent unless Gardener was asked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    orphans: Option<&'a [Orphan]>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -46,25 +64,33 @@ pub(crate) async fn run(
     console: &Console,
 ) -> anyhow::Result<Verdict> {
     let plane = ControlPlane::connect(connection).await?;
-    let view = View { args, plane: &plane };
+    let view = View { args, connection, plane: &plane };
     if args.watch {
         return watch(&view, console).await;
     }
     let entries: Vec<Entry> = plane.list(&args.scope).await?;
-    let summary = Summary::of(&entries);
-    console.show(&summary, |page| view.write(page, &summary))?;
-    Ok(Verdict::problem_if(summary.counts.troubled > 0))
+    let orphans = view.orphans(console).await?;
+    let report = Report { summary: Summary::of(&entries), orphans: orphans.as_deref() };
+    console.show(&report, |page| view.write(page, &report))?;
+    let has_orphans = report.orphans.is_some_and(|orphans| !orphans.is_empty());
+    Ok(Verdict::problem_if(report.summary.counts.troubled > 0 || has_orphans))
 }
 
 async fn watch(view: &View<'_>, console: &Console) -> anyhow::Result<Verdict> {
     let mut events = pin!(view.plane.watch::<Entry>(&view.args.scope, None));
-    let mut ticks = tokio::time::interval(REDRAW);
+    let mut ticks = interval(REDRAW);
     let key = |entry: &Entry| (entry.namespace(), entry.name_any());
     // A relist fills `incoming`, so that half a fleet is never shown as the whole.
     let (mut fleet, mut incoming) = (None::<BTreeMap<_, _>>, BTreeMap::new());
     let (mut shown, mut outage) = (String::new(), None);
+    let mut orphans = view.orphans(console).await?;
+    let mut searches = interval_at(Instant::now() + FIND_ORPHANS, FIND_ORPHANS);
     while !console.is_closed() {
         tokio::select! {
+            _ = searches.tick() => match view.orphans(console).await {
+                Ok(found) => orphans = found,
+                Err(error) => console.warn(&format!("the orphans may be out of date: {error:#}")),
+            },
             Some(event) = events.next() => match (event?, &mut fleet) {
                 (Err(reason), None) => anyhow::bail!("cannot watch Runtimes: {reason}"),
                 (Err(reason), _) => {
@@ -86,14 +112,14 @@ async fn watch(view: &View<'_>, console: &Console) -> anyhow::Result<Verdict> {
                 }
             },
             _ = ticks.tick() => if let Some(fleet) = &fleet {
-                let summary = Summary::of(fleet.values());
-                let current = serde_json::to_string(&summary)?;
+                let report = Report { summary: Summary::of(fleet.values()), orphans: orphans.as_deref() };
+                let current = serde_json::to_string(&report)?;
                 if console.is_live() || current != shown {
-                    console.redraw(&summary, |page| {
+                    console.redraw(&report, |page| {
                         if let Some(reason) = &outage {
                             page.paragraph(&Ink::Warning.paint("May be out of date: "), &escape(reason));
                         }
-                        view.write(page, &summary);
+                        view.write(page, &report);
                     })?;
                     shown = current;
                 }
@@ -105,11 +131,41 @@ async fn watch(view: &View<'_>, console: &Console) -> anyhow::Result<Verdict> {
 
 struct View<'a> {
     args: &'a Args,
+    connection: &'a Connection,
     plane: &'a ControlPlane,
 }
 
 impl View<'_> {
-    fn write(&self, page: &mut Page, summary: &Summary) {
+    async fn orphans(&self, console: &Console) -> anyhow::Result<Option<Vec<Orphan>>> {
+        let flags = &self.args.garden;
+        if flags.gardener_kubeconfig.is_none() {
+            return Ok(None);
+        }
+        let found = async {
+            let garden = Garden::connect(flags, self.connection, None, "finding orphans").await?;
+            orphans::find(&garden, self.plane, &self.args.scope).await
+        };
+        match found.await {
+            // The variable may be set for other verbs, and must not cost the summary.
+            Err(error) if std::env::var_os("TRELLIS_GARDENER_KUBECONFIG").is_some() => {
+                console.warn(&format!("orphans are left out: {error:#}"));
+                Ok(None)
+            }
+            found => found.map(Some),
+        }
+    }
+
+    fn write(&self, page: &mut Page, Report { summary, orphans }: &Report) {
+        self.summary(page, summary);
+        orphans::write(page, orphans.unwrap_or_default());
+        if let Some(first) = summary.problems.first().and_then(|worst| worst.runtimes.first()) {
+            let words = format!("explain {}", quote(first.name));
+            page.gap();
+            page.next(&self.plane.suggest.trellis(&words, Some(first.namespace)));
+        }
+    }
+
+    fn summary(&self, page: &mut Page, summary: &Summary) {
         let Counts { total, ready, pending, terminating, troubled } = summary.counts;
         if total == 0 {
             return page.line(format!("No Runtimes {}.", self.plane.place(&self.args.scope)));
@@ -133,11 +189,6 @@ impl View<'_> {
         for problem in &summary.problems {
             page.gap();
             self.problem(page, problem);
-        }
-        if let Some(first) = summary.problems.first().and_then(|worst| worst.runtimes.first()) {
-            let words = format!("explain {}", quote(first.name));
-            page.gap();
-            page.next(&self.plane.suggest.trellis(&words, Some(first.namespace)));
         }
     }
 

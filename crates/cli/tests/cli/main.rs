@@ -6,4 +6,5 @@ mod explain;
 mod habits;
 mod inputs;
 mod plugin;
+mod proxies;
 mod render;

@@ -65,6 +65,8 @@ async fn list<T: DeserializeOwned>(
     struct Page<T> {
         #[serde(default)]
         metadata: ListMeta,
+        /// May be null, but not missing: a proxy's `{"error": …}` is no empty list.
+        #[serde(deserialize_with = "Option::deserialize", bound = "T: Deserialize<'de>")]
         items: Option<Vec<T>>,
     }
 

@@ -139,9 +139,12 @@ async fn a_pool_is_judged_on_the_whole_list_or_not_at_all() {
     cluster.answer(&rest, 200, json!({"items": [ready("b")]}).to_string());
     assert!(cluster.probe(Some(&pool(2))).await.passed());
 
-    for (status, body) in
-        [(403, String::new()), (200, "<html>".to_owned()), (200, first.to_string())]
-    {
+    for (status, body) in [
+        (403, String::new()),
+        (200, "<html>".to_owned()),
+        (200, r#"{"error":"log in"}"#.to_owned()),
+        (200, first.to_string()),
+    ] {
         cluster.answer(&rest, status, body);
         let report = cluster.probe(Some(&pool(200))).await;
         assert_eq!(report.findings, []);
