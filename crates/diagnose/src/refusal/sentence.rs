@@ -131,6 +131,15 @@ const SENTENCES: &[Sentence] = &[
         remedy: "Point the operator at another project.",
     },
     Sentence {
+        rule: "seed-too-few-zones",
+        pattern: "with failure tolerance of zone on seed '[^']*' with only",
+        cause: NoSeedAvailable,
+        owner: Owner::User,
+        field: Some("controlPlane.highAvailability.failureTolerance.type"),
+        summary: "The cluster's seed has fewer than the three zones that this needs.",
+        remedy: "Set it to \"node\", or ask the landscape's operators to move the Shoot.",
+    },
+    Sentence {
         rule: "seed-missing",
         pattern: "could not find referenced seed|cannot schedule shoot '[^']*' on seed",
         cause: NoSeedAvailable,

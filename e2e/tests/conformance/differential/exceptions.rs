@@ -18,6 +18,8 @@ const SOUND_REFUSALS: &[(&str, &str, &str)] = &[
     ("volume-always-encrypted", "", "Azure's webhook refuses it"),
     ("max-pods-too-low", "", "no pod runs on such a node"),
     ("subnet-too-small", "", "AWS refuses the subnet"),
+    ("no-room-for-zone", "", "the provider needs a subnet for the zone"),
+    ("machine-type-not-in-zone", "", "the cloud has no such machine in the new zone"),
     ("control-plane-zone-unused", "", "GCP's webhook refuses it"),
     ("field-immutable", "networking.nodes", "the provider's webhook refuses it"),
 ];
