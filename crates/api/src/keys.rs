@@ -9,6 +9,9 @@ macro_rules! own {
 pub const FINALIZER: &str =
     "runtime-controller.infrastructure-manager.kyma-project.io/deletion-hook";
 
+/// On the GardenerCluster and the Secret of a Runtime whose deletion policy is `Protect`.
+pub const PROTECTION_FINALIZER: &str = own!("deletion-protection");
+
 /// Labels on Runtimes, GardenerClusters, Secrets and objects inside a cluster.
 pub mod label {
     pub const RUNTIME_ID: &str = "kyma-project.io/runtime-id";
@@ -57,9 +60,9 @@ pub mod shoot {
     pub const RUNTIME_NAME: &str = own!("runtime-name");
     pub const RUNTIME_UID: &str = own!("runtime-uid");
     pub const RUNTIME_NAMESPACE: &str = own!("runtime-namespace");
-    /// The control plane that holds the Runtime.
+    /// The control plane that holds the Runtime: the UID of the Runtime's namespace.
     pub const CONTROL_PLANE: &str = own!("control-plane");
-    /// A hash of the Runtime spec that was last written to the Shoot.
+    /// `<generation>/<hash>` of the Runtime spec that was last written to the Shoot.
     pub const SPEC_HASH: &str = own!("spec-hash");
     pub const LICENCE_TYPE: &str = own!("licence-type");
     /// How the Shoot came to its Runtime, which decides whether it is deleted with it.

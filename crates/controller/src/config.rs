@@ -13,6 +13,8 @@ use crate::ports::Gardener;
 /// Fixed for the life of the process.
 #[derive(Clone)]
 pub struct Options {
+    /// Where the Runtimes are.
+    pub namespace: String,
     pub policy: Policy,
     pub features: Features,
     /// Write nothing, and assess what a real run would do.

@@ -9,6 +9,7 @@ use trellis_api::Timestamp;
 use crate::clients::{ControlPlaneClient, GardenerClient};
 use crate::config::{Options, Settings};
 use crate::events::Events;
+use crate::identity::Identity;
 use crate::ports::{Clock, Metrics, RolloutGate, Sink, WorkloadCluster};
 use crate::queue::Queues;
 use crate::state::StateStore;
@@ -19,6 +20,7 @@ pub(crate) struct Context {
     pub(crate) settings: watch::Receiver<Arc<Settings>>,
     pub(crate) stores: Stores,
     pub(crate) state: StateStore,
+    pub(crate) identity: Identity,
     pub(crate) queues: Queues,
 
     pub(crate) control_plane: ControlPlaneClient,

@@ -11,7 +11,7 @@ use tokio::sync::{Notify, mpsc, watch};
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 use trellis_api::keys;
-use trellis_lifecycle::deletion_event;
+use trellis_lifecycle::{Seen, deletion_event};
 
 use crate::clients::{Breaker, ControlPlaneClient, GardenerClient, Limiter};
 use crate::config::{Options, Settings};
@@ -32,6 +32,7 @@ pub struct Controller {
     cx: Arc<Context>,
     assessments: Arc<Assessments>,
     listed: Arc<Notify>,
+    identity_wanted: Arc<Notify>,
 }
 
 impl Controller {
@@ -45,7 +46,12 @@ impl Controller {
         let (sender, changes) = mpsc::unbounded_channel();
         let stores = Stores::new(options.shard.clone(), &sender);
         let cx = Arc::new(context(options, settings, ports, stores));
-        let this = Self { cx, assessments: Arc::default(), listed: Arc::default() };
+        let this = Self {
+            cx,
+            assessments: Arc::default(),
+            listed: Arc::default(),
+            identity_wanted: Arc::default(),
+        };
 
         let mut tasks = JoinSet::new();
         tasks.spawn(this.clone().watch(Kind::Runtime, |stores| &stores.runtimes));
@@ -57,6 +63,7 @@ impl Controller {
         tasks.spawn(this.clone().connect_to_gardener());
         tasks.spawn(this.clone().handle_changes(changes));
         tasks.spawn(this.clone().run_timers());
+        tasks.spawn(this.clone().read_identity());
         (this, tasks)
     }
 
@@ -139,6 +146,14 @@ impl Controller {
         }
     }
 
+    /// For [`Self::orphans`], which cannot wait for a request. After a failure, it asks again.
+    async fn read_identity(self) -> Infallible {
+        loop {
+            self.identity_wanted.notified().await;
+            _ = self.cx.identity.read(&self.cx.options.namespace, &self.cx.control_plane).await;
+        }
+    }
+
     async fn run_timers(self) -> Infallible {
         select_all(Pool::iter().map(|it| Box::pin(it.queue(&self.cx.queues).run_timers()))).await.0
     }
@@ -168,20 +183,38 @@ impl Controller {
         }
     }
 
-    /// The Shoots that were made for a Runtime which is gone. `None` while that cannot be told.
+    /// The Shoots that were made for a Runtime of this control plane which is gone.
+    /// `None` while that cannot be told.
     pub fn orphans(&self) -> Option<Vec<OrphanSample>> {
         let stores = &self.cx.stores;
         let shoots =
             (self.has_synced() && stores.shoots.has_synced()).then(|| stores.shoots.all())?;
         let unclaimed =
             shoots.iter().filter(|(name, _)| stores.runtimes.find(Index::Shoot, name).is_empty());
+        let (identity, mut undecided) = (self.cx.identity.get(), false);
         let orphans = unclaimed.filter_map(|(name, entry)| {
             let shoot = entry.unpack().ok().filter(|shoot| !shoot.is_deleting())?;
+            let differs =
+                |key, ours: &str| shoot.annotation(key).is_some_and(|theirs| theirs != ours);
+            if differs(keys::shoot::RUNTIME_NAMESPACE, &self.cx.options.namespace) {
+                return None;
+            }
+            match &identity {
+                Seen::Present(ours) if differs(keys::shoot::CONTROL_PLANE, ours) => return None,
+                Seen::Unknown => {
+                    undecided |= shoot.annotation(keys::shoot::CONTROL_PLANE).is_some()
+                }
+                _ => {}
+            }
             let id = shoot.annotation(keys::shoot::RUNTIME_ID);
             let runtime = shoot.annotation(keys::shoot::RUNTIME_NAME).or(id)?.to_owned();
             Some(OrphanSample { shoot: name.to_string(), runtime })
         });
-        Some(orphans.collect())
+        let orphans = orphans.collect();
+        if undecided {
+            self.identity_wanted.notify_one();
+        }
+        (!undecided).then_some(orphans)
     }
 
     pub fn queue_depths(&self) -> Vec<(&'static str, usize)> {
@@ -222,6 +255,7 @@ fn context(
     Context {
         control_plane: ControlPlaneClient { server: control_plane, fence },
         state: Default::default(),
+        identity: Default::default(),
         queues: Default::default(),
         options,
         settings,

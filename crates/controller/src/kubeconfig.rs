@@ -4,14 +4,16 @@ use std::sync::Arc;
 
 use k8s_openapi::api::core::v1::Secret;
 use kube::ResourceExt;
-use serde_json::Value;
+use kube::core::{DynamicObject, ObjectMeta, PartialObjectMeta};
 use trellis_api::gardener::Shoot;
-use trellis_api::{Binding, Diagnosis, GardenerCluster, keys};
+use trellis_api::{Diagnosis, GardenerCluster, Runtime, keys};
 use trellis_diagnose::Refusal;
-use trellis_lifecycle::kubeconfig::{self, Action, Granted, Observation, StoredKubeconfig};
+use trellis_lifecycle::kubeconfig::{
+    self, Action, Granted, Observation, Owners, StoredKubeconfig, is_protected,
+};
 use trellis_lifecycle::{EventRecord, Seen};
 
-use crate::clients::{ControlPlaneClient, GardenerClient, Urgency};
+use crate::clients::{ControlPlaneClient, GardenerClient, Urgency, found};
 use crate::context::Context;
 use crate::queue::Priority;
 use crate::request::{Failure, Kind, decode};
@@ -22,7 +24,7 @@ enum NotRenewed {
     Failed(kubeconfig::Failure, Box<Diagnosis>),
     /// Gardener cannot issue a kubeconfig for this Shoot yet.
     TooEarly,
-    /// The Secret is not as the cache showed it.
+    /// The Secret or the Shoot is not as the cache showed it.
     Conflict,
     TimedOut,
 }
@@ -39,7 +41,14 @@ pub(crate) async fn reconcile(key: &Key, cx: &Context) -> Result<(), Failure> {
 
     let state = cx.state.kubeconfigs.lock().get(key).cloned().unwrap_or_default();
     let (cluster, secret) = (entry.cluster.unpack(), stores.secrets.get(&entry.secret).present());
-    let (shoot, runtime_bound_here) = look_up(key, &entry.shoot, cx);
+    let (landscape, settings) = (stores.landscape.read().clone(), cx.settings.borrow().clone());
+    let shoot = match stores.shoots.get(&entry.shoot) {
+        _ if landscape.is_none() => Seen::Unknown,
+        Seen::Present(entry) => entry.unpack().map_or(Seen::Unknown, Seen::Present),
+        Seen::Absent => Seen::Absent,
+        Seen::Unknown => Seen::Unknown,
+    };
+    let runtimes = runtimes_with_id(key, cx);
     let outage = cx.gardener.breaker.outage();
     let observed = Observation {
         now: cx.clock.now(),
@@ -48,7 +57,11 @@ pub(crate) async fn reconcile(key: &Key, cx: &Context) -> Result<(), Failure> {
         secret: secret.as_deref(),
         shoot: shoot.as_ref(),
         outage: outage.as_deref(),
-        runtime_bound_here,
+        owners: Owners {
+            runtimes: &runtimes,
+            landscape: landscape.as_deref(),
+            project: &settings.project,
+        },
         state: &state.rotation,
     };
     let decision = kubeconfig::decide(&observed);
@@ -82,9 +95,18 @@ pub(crate) async fn reconcile(key: &Key, cx: &Context) -> Result<(), Failure> {
             });
         }
         (Some(Action::ClearForce), _) => {
-            stores.clusters.write_through(key, clear_force(key, cx)).await?;
+            let clear = |metadata: &mut ObjectMeta| {
+                metadata.annotations.as_mut().map(|it| it.remove(keys::kubeconfig::FORCE_ROTATION));
+            };
+            let edit = edit_metadata(Kind::GardenerCluster, key, clear, cx);
+            stores.clusters.write_through(key, edit).await?;
             cx.state.update_rotation(key, |state| state.force_cleared());
         }
+        (Some(Action::ProtectCluster(on)), _) => {
+            let edit = edit_metadata(Kind::GardenerCluster, key, protect(on), cx);
+            return stores.clusters.write_through(key, edit).await.map(drop);
+        }
+        (Some(Action::ProtectSecret(on)), _) => return protect_secret(&entry.secret, on, cx).await,
         (Some(Action::WriteStatus(status)), _) => {
             let write = cx.control_plane.write_status(Kind::GardenerCluster, &cluster, &status);
             return stores.clusters.write_through(key, write).await.map(drop);
@@ -95,21 +117,9 @@ pub(crate) async fn reconcile(key: &Key, cx: &Context) -> Result<(), Failure> {
     Ok(())
 }
 
-/// The Shoot, and whether the Runtimes with this id, if any, mean the project that is served.
-fn look_up(id: &str, shoot: &str, cx: &Context) -> (Seen<Shoot>, Option<bool>) {
-    let Some(landscape) = cx.stores.landscape.read().clone() else { return (Seen::Unknown, None) };
-    let shoot = match cx.stores.shoots.get(shoot) {
-        Seen::Present(entry) => entry.unpack().map_or(Seen::Unknown, Seen::Present),
-        Seen::Absent => Seen::Absent,
-        Seen::Unknown => Seen::Unknown,
-    };
-    let settings = cx.settings.borrow().clone();
-    let runtimes = cx.stores.runtimes.find(Index::RuntimeId, id);
-    let here = runtimes.iter().map(|(_, entry)| {
-        let binding = Binding::of(&entry.runtime.unpack());
-        !matches!(binding, Ok(Some(binding)) if !landscape.contains(&binding, &settings.project))
-    });
-    (shoot, here.min())
+fn runtimes_with_id(id: &str, cx: &Context) -> Vec<Runtime> {
+    let found = cx.stores.runtimes.find(Index::RuntimeId, id);
+    found.iter().map(|(_, entry)| entry.runtime.unpack()).collect()
 }
 
 /// The new kubeconfig replaces the old one in a single write, so that readers never find none.
@@ -133,6 +143,11 @@ async fn renew(
         false => None,
     };
     let live: Option<Secret> = live.as_deref().map(decode).transpose().map_err(failed(Check))?;
+    let key = &cluster.spec.kubeconfig.secret.key;
+    let old = live.as_ref().and_then(|live| live.data.as_ref()?.get(key));
+    if !old.is_some_and(|old| cx.clusters.same_cluster(&old.0, &granted.kubeconfig)) {
+        confirm_shoot(shoot, cx).await?;
+    }
     let (step, request) = match live {
         Some(live) if !StoredKubeconfig::of(&live.metadata).belongs_to(&cluster.name_any()) => {
             return Err(NotRenewed::Conflict);
@@ -149,13 +164,7 @@ async fn fetch(shoot: &Shoot, cx: &Context) -> Result<Granted, NotRenewed> {
     let (name, lifetime) = (&shoot.metadata.name, cx.options.policy.kubeconfig_lifetime);
     let issued = cx.clock.now();
     let granted = cx.gardener.admin_kubeconfig(name, lifetime, Urgency::Rotation).await;
-    let granted = granted.map_err(|failure| {
-        match GardenerClient::interpret(&failure, &cx.settings.borrow().catalogue, name) {
-            Refusal::Passing(why) => failed(why),
-            Refusal::Definite(why) => why.into_iter().next().map_or(NotRenewed::TooEarly, failed),
-            _ => NotRenewed::TooEarly,
-        }
-    })?;
+    let granted = granted.map_err(|failure| refused(&failure, name, cx))?;
     // Whatever Gardener sent, it must not replace a kubeconfig that works unless it is one.
     let endpoint = cx.clusters.endpoint(&granted.kubeconfig.0).map_err(failed)?;
     let (kubeconfig, expires) = (granted.kubeconfig.0, granted.expiration_timestamp);
@@ -163,25 +172,72 @@ async fn fetch(shoot: &Shoot, cx: &Context) -> Result<Granted, NotRenewed> {
 }
 
 /// By update, because KIM's role, which an operator may still run under, grants no patch.
-async fn clear_force(name: &str, cx: &Context) -> Result<Option<String>, Failure> {
-    let Some(live) = cx.control_plane.find(Kind::GardenerCluster.get(name)).await? else {
-        return Ok(None);
-    };
-    let mut cluster: Value = decode(&live)?;
-    let annotations = cluster.pointer_mut("/metadata/annotations").and_then(Value::as_object_mut);
-    match annotations.and_then(|it| it.remove(keys::kubeconfig::FORCE_ROTATION)) {
-        Some(_) => cx.control_plane.find(Kind::GardenerCluster.update(name, &cluster)).await,
-        None => Ok(Some(live)),
+async fn edit_metadata(
+    kind: Kind,
+    name: &str,
+    edit: impl FnOnce(&mut ObjectMeta),
+    cx: &Context,
+) -> Result<Option<String>, Failure> {
+    let Some(live) = cx.control_plane.find(kind.get(name)).await? else { return Ok(None) };
+    let mut object: DynamicObject = decode(&live)?;
+    let before = object.metadata.clone();
+    edit(&mut object.metadata);
+    match object.metadata == before {
+        true => Ok(Some(live)),
+        false => cx.control_plane.find(kind.update(name, &object)).await,
+    }
+}
+
+fn protect(on: bool) -> impl FnOnce(&mut ObjectMeta) {
+    move |metadata| {
+        let finalizers = metadata.finalizers.get_or_insert_default();
+        finalizers.retain(|name| name != keys::PROTECTION_FINALIZER);
+        finalizers.extend(on.then(|| keys::PROTECTION_FINALIZER.to_owned()));
+    }
+}
+
+async fn protect_secret(name: &str, on: bool, cx: &Context) -> Result<(), Failure> {
+    let edit = edit_metadata(Kind::Secret, name, protect(on), cx);
+    cx.stores.secrets.write_through(name, edit).await.map(drop)
+}
+
+/// A kubeconfig is requested by name, and the name may have passed to another Shoot unseen.
+async fn confirm_shoot(shoot: &Shoot, cx: &Context) -> Result<(), NotRenewed> {
+    let name = &shoot.metadata.name;
+    let get =
+        async { found(name, cx.gardener.send_as(Urgency::Rotation, Kind::Shoot.get(name)).await) };
+    let live = cx
+        .stores
+        .shoots
+        .write_through(name, get)
+        .await
+        .map_err(|failure| refused(&failure, name, cx))?;
+    let uid = live.and_then(|live| decode::<PartialObjectMeta>(&live).ok()?.metadata.uid);
+    (uid.as_ref() == Some(&shoot.metadata.uid)).then_some(()).ok_or(NotRenewed::Conflict)
+}
+
+fn refused(failure: &Failure, shoot: &str, cx: &Context) -> NotRenewed {
+    let failed = |why| NotRenewed::Failed(kubeconfig::Failure::Fetch, Box::new(why));
+    match GardenerClient::interpret(failure, &cx.settings.borrow().catalogue, shoot) {
+        Refusal::Passing(why) => failed(why),
+        Refusal::Definite(why) => why.into_iter().next().map_or(NotRenewed::TooEarly, failed),
+        _ => NotRenewed::TooEarly,
     }
 }
 
 /// Deletes the Secrets of a GardenerCluster, once the server itself says that it is gone.
 async fn delete_secrets(cluster: &str, cx: &Context) -> Result<(), Failure> {
     let (client, secrets) = (&cx.control_plane, cx.stores.secrets.find(Index::Cluster, cluster));
-    if secrets.is_empty() || client.find(Kind::GardenerCluster.get(cluster)).await?.is_some() {
+    if secrets.is_empty()
+        || is_protected(&runtimes_with_id(cluster, cx), None)
+        || client.find(Kind::GardenerCluster.get(cluster)).await?.is_some()
+    {
         return Ok(());
     }
     for (name, secret) in secrets {
+        if secret.protected {
+            return protect_secret(&name, false, cx).await;
+        }
         client
             .find(Kind::Secret.delete(&name, &secret.uid, Some(&secret.resource_version)))
             .await?;

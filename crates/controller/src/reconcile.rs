@@ -4,15 +4,18 @@
 //! at once however slow Gardener is. It hands any action to the queue of the server that the action
 //! waits for, where [`run_actions`] decides again and carries it out.
 
+use kube::core::PartialObjectMeta;
 use trellis_api::{RuntimeStatus, State};
 use trellis_diagnose::Refusal;
 use trellis_lifecycle::{
-    Action, EventRecord, LiveReads, Outcome, QueueKind, Seen, decide, status_update,
+    Action, EventRecord, GardenKind, GardenObject, LiveReads, Outcome, QueueKind, Seen, decide,
+    status_update,
 };
-use trellis_shoot::{authentication_config_map_name, request_body};
+use trellis_shoot::request_body;
 
 use crate::clients::{ControlPlaneClient, GardenerClient};
 use crate::context::Context;
+use crate::deletions::book_deletion;
 use crate::ports::{Measurement, Transition};
 use crate::queue::Priority;
 use crate::request::{Failure, Head, Kind, Request, Verb, decode};
@@ -131,7 +134,7 @@ pub(crate) async fn execute(
 ) -> Result<Outcome, Failure> {
     let (key, stores) = (&snapshot.key, &cx.stores);
     let (shoot, id) = (snapshot.shoot_name(), &snapshot.entry.claim.runtime_id);
-    let authentication = authentication_config_map_name(shoot);
+
     let control_plane = |request| cx.control_plane.find(request);
     let gardener = |request: Request| cx.gardener.find(request.made_for(key));
     match action {
@@ -141,8 +144,18 @@ pub(crate) async fn execute(
             return Ok(Outcome::Booked(cx.clock.now() + wait));
         }
 
+        Action::BookDeletion => return book_deletion(&snapshot.runtime, cx).await,
+
+        Action::ReadControlPlane => {
+            cx.identity.read(&cx.options.namespace, &cx.control_plane).await?
+        }
         Action::ReadRuntime { name } => {
-            stores.runtimes.write_through(name, control_plane(Kind::Runtime.get(name))).await?;
+            let get = control_plane(Kind::Runtime.get(name));
+            let found: Seen<PartialObjectMeta> =
+                seen(stores.runtimes.write_through(name, get).await?)?;
+            if **name == **key {
+                live.set_runtime(found.as_ref().present().map(|runtime| &runtime.metadata));
+            }
         }
         Action::EditRuntime(edit) => {
             let patch = Kind::Runtime.request(key, Verb::MergePatch(edit.patch(&snapshot.runtime)));
@@ -185,25 +198,33 @@ pub(crate) async fn execute(
             gardener(Kind::Shoot.delete(shoot, uid, Some(resource_version))).await?;
         }
 
-        Action::ReadAuthentication => {
-            live.authentication = seen(gardener(Kind::ConfigMap.get(&authentication)).await?)?;
+        Action::ReadGardenObject(object) => {
+            let found = gardener(kind_of(object).get(&object.name)).await?;
+            live.set_garden_object(object, seen(found)?.present());
         }
-        Action::WriteAuthentication(config_map) => {
-            let request = match config_map.metadata.resource_version {
-                Some(_) => Kind::ConfigMap.update(&authentication, config_map),
-                None => Kind::ConfigMap.create(config_map),
+        Action::WriteGardenObject { object, body } => {
+            let request = match body["metadata"].get("resourceVersion") {
+                Some(_) => kind_of(object).update(&object.name, body),
+                None => kind_of(object).create(body),
             };
-            live.authentication = seen(Some(cx.gardener.send(request.made_for(key)).await?.body))?;
+            let written = cx.gardener.send(request.made_for(key)).await?;
+            live.set_garden_object(object, Some(decode(&written.body)?));
         }
-        Action::DeleteAuthentication { uid } => {
-            gardener(Kind::ConfigMap.delete(&authentication, uid, None)).await?;
-            live.authentication = Seen::Absent;
+        Action::DeleteGardenObject { object, uid } => {
+            gardener(kind_of(object).delete(&object.name, uid, None)).await?;
+            live.set_garden_object(object, None);
         }
 
         Action::SetUp => return setup::run(snapshot, cx).await,
         Action::Probe(probe) => return Ok(probe::run(*probe, snapshot, cx).await),
     }
     Ok(Outcome::Done)
+}
+
+fn kind_of(object: &GardenObject) -> Kind {
+    match object.kind {
+        GardenKind::ConfigMap => Kind::ConfigMap,
+    }
 }
 
 fn seen<T: serde::de::DeserializeOwned>(found: Option<String>) -> Result<Seen<T>, Failure> {

@@ -14,6 +14,7 @@ pub enum Kind {
     GardenerCluster,
     Secret,
     ConfigMap,
+    Lease,
     /// A ConfigMap in `kube-system`.
     SystemConfigMap,
     Shoot,

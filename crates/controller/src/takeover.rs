@@ -6,8 +6,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tracing::info;
-use trellis_lifecycle::Action;
-use trellis_lifecycle::takeover::{Assessment, assess};
+use trellis_lifecycle::takeover::{Assessment, ShootAction, assess};
+use trellis_lifecycle::{Action, GardenObject, Seen};
 
 use crate::context::Context;
 use crate::reconcile::{Reads, execute};
@@ -22,6 +22,9 @@ pub(crate) struct Assessments(Mutex<BTreeMap<Key, (u64, Assessment)>>);
 impl Assessments {
     /// Takes the place of the status reconcile.
     pub(crate) async fn reconcile(&self, key: &Key, cx: &Context) -> Result<(), Failure> {
+        if cx.identity.get() == Seen::Unknown {
+            cx.identity.read(&cx.options.namespace, &cx.control_plane).await?;
+        }
         let Some(snapshot) = Snapshot::take(key, cx) else {
             self.0.lock().remove(key);
             return Ok(());
@@ -36,7 +39,10 @@ impl Assessments {
 
         let mut reads = Reads::default();
         if snapshot.shoot.as_ref().present().is_some() {
-            for read in [Action::ReadShoot, Action::ReadAuthentication] {
+            for read in [
+                Action::ReadShoot,
+                Action::ReadGardenObject(GardenObject::authentication(snapshot.shoot_name())),
+            ] {
                 execute(&read, &snapshot, &mut reads, cx).await?;
             }
         }
@@ -60,7 +66,19 @@ impl Assessments {
         }
         let unassessed = served.saturating_sub(runtimes.len());
         let blocked = runtimes.values().filter(|assessment| assessment.blocked.is_some()).count();
-        json!({"unassessed": unassessed, "blocked": blocked, "totals": totals, "runtimes": runtimes})
+        let with = |action| {
+            let matching =
+                runtimes.iter().filter(|(_, assessment)| assessment.action == Some(action));
+            matching.map(|(name, _)| name).collect::<Vec<_>>()
+        };
+        json!({
+            "unassessed": unassessed,
+            "blocked": blocked,
+            "totals": totals,
+            "wouldCreate": with(ShootAction::Create),
+            "wouldDelete": with(ShootAction::Delete),
+            "runtimes": runtimes,
+        })
     }
 }
 
@@ -70,6 +88,7 @@ fn input_hash(snapshot: &Snapshot) -> u64 {
     let shoot =
         snapshot.readable_shoot().map(|it| (it.metadata.generation, &it.metadata.annotations));
     (&runtime.uid, runtime.generation, &runtime.labels, &runtime.annotations).hash(&mut hasher);
-    (shoot, snapshot.context_revision()).hash(&mut hasher);
+    // The claim holds what status says of ownership.
+    (shoot, &snapshot.entry.claim, &snapshot.rivals, snapshot.context_revision()).hash(&mut hasher);
     hasher.finish()
 }

@@ -14,6 +14,7 @@
 //! every place that a new variant affects.
 
 mod decide;
+pub mod deletion_limit;
 pub mod kubeconfig;
 mod model;
 mod status;
@@ -21,8 +22,9 @@ pub mod takeover;
 
 pub use decide::decide;
 pub use model::{
-    Action, AnnotationChange, Claim, Decision, Edit, Landscape, LiveReads, Observation, Outage,
-    Outcome, Policy, Probe, Probed, QueueKind, ReconcileState, Seen, Stage, Verdict, is_unhealthy,
+    Action, AnnotationChange, Claim, Decision, Edit, GardenKind, GardenObject, Landscape,
+    LiveReads, Observation, Outage, Outcome, Policy, Probe, Probed, QueueKind, ReconcileState,
+    Seen, Stage, Verdict, is_unhealthy,
 };
 pub use status::{EventRecord, StatusUpdate, deletion_event, status_events, status_update};
 pub use trellis_api::Binding;

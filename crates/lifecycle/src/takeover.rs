@@ -53,7 +53,8 @@ pub struct Assessment {
     pub details: Vec<String>,
 }
 
-/// Needs live reads of the Shoot and its authentication. `None` while Gardener is unreachable.
+/// Needs the control plane, and live reads of the Shoot and its authentication.
+/// `None` while Gardener is unreachable.
 pub fn assess(observed: &Observation) -> Option<Assessment> {
     let mut assessment = dry_run(observed, observed.runtime.clone())?;
     let deleting = observed.runtime.metadata.deletion_timestamp.is_some();
@@ -129,16 +130,20 @@ fn dry_run(start: &Observation, mut runtime: Runtime) -> Option<Assessment> {
             }
             Action::ReadShoot => live.set_shoot(now, live.shoot_json().cloned()),
             Action::ReadCluster => live.cluster = Seen::Absent,
-            Action::ReadAuthentication | Action::DeleteAuthentication { .. } => {
-                live.authentication = Seen::Absent;
+            Action::ReadGardenObject(object) | Action::DeleteGardenObject { object, .. } => {
+                live.set_garden_object(object, None)
             }
-            Action::WriteAuthentication(wanted) => {
-                let before = live.authentication.as_ref().present();
-                changes_logins |= before.is_none_or(|before| before.data != wanted.data);
-                live.authentication = Seen::Present((**wanted).clone());
+            Action::WriteGardenObject { object, body } => {
+                let before = live.garden_object(object).present();
+                changes_logins |= before.is_none_or(|before| before["data"] != body["data"]);
+                live.set_garden_object(object, Some(body.clone()));
             }
+            Action::ReadControlPlane => return None,
             Action::BookRollout => outcome = Outcome::Booked(now),
-            Action::RecordDrift | Action::ReadRuntime { .. } | Action::DeleteCluster { .. } => {}
+            Action::RecordDrift
+            | Action::BookDeletion
+            | Action::ReadRuntime { .. }
+            | Action::DeleteCluster { .. } => {}
         }
         state.record(&observed, &action, outcome, now);
     }

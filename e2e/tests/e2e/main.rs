@@ -16,5 +16,6 @@ mod ownership;
 mod providers;
 mod provisioning;
 mod redaction;
+mod safety;
 mod settings;
 mod takeover;

@@ -109,10 +109,18 @@ pub struct ShootMeta {
 #[serde(default, rename_all = "camelCase")]
 pub struct ShootSpec {
     pub seed_name: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    purpose: Option<String>,
     dns: Dns,
     hibernation: Hibernation,
     maintenance: Maintenance,
     provider: Provider,
+}
+
+impl ShootSpec {
+    pub fn purpose(&self) -> Option<&str> {
+        self.purpose.as_deref()
+    }
 }
 
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]

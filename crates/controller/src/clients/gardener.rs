@@ -71,7 +71,11 @@ impl GardenerClient {
         Ok(decode::<Granted>(&self.send_as(urgency, request).await?.body)?.status)
     }
 
-    async fn send_as(&self, urgency: Urgency, request: Request) -> Result<Response, Failure> {
+    pub(crate) async fn send_as(
+        &self,
+        urgency: Urgency,
+        request: Request,
+    ) -> Result<Response, Failure> {
         self.limiter.admit(urgency, request.runtime.as_ref()).await;
         let (verb, kind, server) = (request.verb.label(), request.kind, self.server.read().clone());
         let sent = send(&*server, &*self.fence, request).await;

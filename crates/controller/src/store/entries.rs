@@ -92,6 +92,9 @@ pub(crate) struct RuntimeEntry {
     pub(crate) claim: Claim,
     pub(crate) labels: Packed<BTreeMap<String, String>>,
     pub(crate) generation: i64,
+    pub(crate) deleting: bool,
+    /// It has the finalizer that `--cascade=orphan` adds.
+    pub(crate) orphans: bool,
     pub(crate) state: State,
     pub(crate) sample: RuntimeSample,
 }
@@ -110,6 +113,8 @@ impl Entry for RuntimeEntry {
         Self {
             unreadable_spec,
             claim: Claim::of(&runtime),
+            deleting: runtime.metadata.deletion_timestamp.is_some(),
+            orphans: runtime.finalizers().iter().any(|name| name == "orphan"),
             labels: Packed::new(runtime.labels()),
             generation: runtime.metadata.generation.unwrap_or_default(),
             state: runtime.status.as_ref().map(|status| status.state).unwrap_or_default(),

@@ -6,6 +6,7 @@ mod packed;
 #[cfg(test)]
 mod tests;
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use kube::core::{Selector, SelectorExt};
@@ -30,6 +31,9 @@ pub(crate) struct Stores {
     /// The content of `seeds`, as rendering wants it.
     pub(crate) seed_list: RwLock<Option<Arc<[Seed]>>>,
     pub(crate) landscape: RwLock<Option<Arc<Landscape>>>,
+    /// The Runtimes that were deleted with `--cascade=orphan`. The garbage collector removes that
+    /// finalizer within moments, so it is noted before any reconcile can see a later version.
+    pub(crate) orphaned: Arc<RwLock<HashSet<Key>>>,
     /// Every shard caches all Runtimes, so that it sees those that compete with its own.
     pub(crate) shard: Option<Selector>,
 }
@@ -54,8 +58,23 @@ impl Stores {
             let changes = changes.clone();
             Store::new(move |change| _ = changes.send(wrap(change)))
         }
+        let orphaned = Arc::<RwLock<HashSet<Key>>>::default();
+        let (noted, sender) = (orphaned.clone(), changes.clone());
+        let runtimes = Store::new(move |change: Change<RuntimeEntry>| {
+            if let Change::Object { key, old, new } = &change {
+                match new.as_ref().filter(|entry| entry.deleting) {
+                    Some(entry) => noted.write().extend(
+                        (entry.orphans || old.as_ref().is_some_and(|old| old.orphans))
+                            .then(|| key.clone()),
+                    ),
+                    None => _ = noted.write().remove(key),
+                }
+            }
+            _ = sender.send(Changed::Runtime(change));
+        });
         Self {
-            runtimes: store(changes, Changed::Runtime),
+            runtimes,
+            orphaned,
             clusters: store(changes, Changed::Cluster),
             secrets: store(changes, Changed::Secret),
             acls: store(changes, Changed::Acl),

@@ -2,19 +2,33 @@
 
 use k8s_openapi::api::core::v1::ConfigMap;
 use kube::ResourceExt;
+use serde::Deserialize;
+use serde_json::json;
 use trellis_api::gardener::Shoot;
 use trellis_api::keys;
 use trellis_shoot::{Plan, same_authentication};
 
 use super::scope::Scope;
-use crate::model::{Action, Seen, diagnoses};
+use crate::model::{Action, GardenObject, Seen, diagnoses};
+
+fn object(scope: &Scope) -> GardenObject {
+    GardenObject::authentication(&scope.identity.shoot)
+}
+
+fn read(scope: &Scope) -> Seen<ConfigMap> {
+    match scope.observed.live.garden_object(&object(scope)).map(ConfigMap::deserialize) {
+        Seen::Present(Ok(config_map)) => Seen::Present(config_map),
+        Seen::Absent => Seen::Absent,
+        Seen::Present(Err(_)) | Seen::Unknown => Seen::Unknown,
+    }
+}
 
 /// What it takes to bring the ConfigMap in line with `plan`, if anything.
 pub(super) fn write(scope: &Scope, plan: &Plan) -> Option<Action> {
-    let live = &scope.observed.live.authentication;
+    let live = &read(scope);
     let wanted = &plan.authentication_over(live.as_ref().present())?;
     let mut config_map = match live {
-        Seen::Unknown => return Some(Action::ReadAuthentication),
+        Seen::Unknown => return Some(Action::ReadGardenObject(object(scope))),
         Seen::Absent => wanted.clone(),
         Seen::Present(live) => {
             // It belongs to whoever owns the Shoot, so its id counts only while there is none.
@@ -29,7 +43,7 @@ pub(super) fn write(scope: &Scope, plan: &Plan) -> Option<Action> {
             ConfigMap { data: wanted.data.clone(), ..live.clone() }
         }
     };
-    let live = scope.observed.live.authentication.as_ref().present();
+    let live = live.as_ref().present();
     if let Some(shoot) = scope.shoot
         && live.is_none_or(|live| !same_authentication(live, &config_map))
     {
@@ -41,14 +55,14 @@ pub(super) fn write(scope: &Scope, plan: &Plan) -> Option<Action> {
         (keys::shoot::RUNTIME_ID.to_owned(), scope.identity.runtime_id.clone()),
         (keys::shoot::RUNTIME_UID.to_owned(), scope.observed.uid().to_owned()),
     ]);
-    Some(Action::WriteAuthentication(Box::new(config_map)))
+    Some(Action::WriteGardenObject { object: object(scope), body: json!(config_map) })
 }
 
 /// A changed ConfigMap starts no run. Both objects record its revision, so that the run is still
 /// requested if the operator stops between the two writes.
 pub(super) fn unapplied_revision<'a>(scope: &Scope<'a>, shoot: &Shoot) -> Option<&'a str> {
-    let live = scope.observed.live.authentication.as_ref().present()?;
-    let revision = live.annotations().get(keys::shoot::CONTENT_REVISION)?;
+    let live = scope.observed.live.garden_object(&object(scope)).present()?;
+    let revision = live["metadata"]["annotations"][keys::shoot::CONTENT_REVISION].as_str()?;
     (shoot.annotation(keys::shoot::CONTENT_REVISION) != Some(revision)).then_some(revision)
 }
 
@@ -58,10 +72,13 @@ pub(super) fn delete(scope: &Scope) -> Option<Action> {
     if scope.shoot.is_some() || scope.claim.outranked_by(scope.observed.rivals.iter()).is_some() {
         return None;
     }
-    match &scope.observed.live.authentication {
-        Seen::Unknown => Some(Action::ReadAuthentication),
+    match &read(scope) {
+        Seen::Unknown => Some(Action::ReadGardenObject(object(scope))),
         Seen::Present(live) if other_owner(scope, live).is_none() => {
-            Some(Action::DeleteAuthentication { uid: live.uid().unwrap_or_default() })
+            Some(Action::DeleteGardenObject {
+                object: object(scope),
+                uid: live.uid().unwrap_or_default(),
+            })
         }
         Seen::Present(_) | Seen::Absent => None,
     }

@@ -4,7 +4,7 @@ use trellis_api::{Milestone, State, keys};
 
 use super::scope::Scope;
 use super::verdicts::{outranked, trying};
-use super::{access, authentication};
+use super::{access, authentication, binding};
 use crate::model::{Action, Decision, Edit, Progress, Stage, Verdict, annotations, diagnoses};
 
 pub(super) fn decide<'a>(scope: &Scope<'a>) -> Decision<'a> {
@@ -29,13 +29,15 @@ pub(super) fn decide<'a>(scope: &Scope<'a>) -> Decision<'a> {
         return unbind_unused(scope, refused);
     }
 
+    binding::annotate(scope, &mut plan.shoot);
     annotations::set(&mut plan.shoot, keys::shoot::ORIGIN, annotations::CREATED);
     if let Some(value) = observed.annotation(keys::runtime::RETRY) {
         annotations::set(&mut plan.shoot, keys::shoot::HANDLED_RETRY, value);
     }
     // Reading first also finds the Shoot of an earlier request whose response was lost.
     let action = (observed.live.shoot_read_at.is_none().then_some(Action::ReadShoot))
-        .or_else(|| scope.bind())
+        .or_else(|| binding::bind(scope))
+        .or_else(|| binding::identify(scope))
         .or_else(|| authentication::write(scope, &plan))
         .unwrap_or_else(|| Action::CreateShoot(Box::new(plan)));
     trying(Milestone::Creating, "Asking Gardener to create the Shoot.").then(action)
@@ -45,7 +47,7 @@ pub(super) fn decide<'a>(scope: &Scope<'a>) -> Decision<'a> {
 fn had_shoot(scope: &Scope) -> bool {
     let cluster = scope.observed.cluster.present();
     scope.claim.had_shoot()
-        || scope.bound
+        || scope.binding.is_some()
             && cluster.is_some_and(|cluster| cluster.spec.shoot.name == scope.identity.shoot)
 }
 
@@ -74,7 +76,8 @@ fn vanished<'a>(scope: &Scope<'a>) -> Decision<'a> {
 /// Nothing will be created as things stand, so a binding that never led to a
 /// Shoot is undone. The user is then free to choose another name.
 pub(super) fn unbind_unused<'a>(scope: &Scope<'a>, decision: Decision<'a>) -> Decision<'a> {
-    let Some(verdict) = decision.verdict.as_ref().filter(|_| scope.bound && !had_shoot(scope))
+    let Some(verdict) =
+        decision.verdict.as_ref().filter(|_| scope.binding.is_some() && !had_shoot(scope))
     else {
         return decision;
     };

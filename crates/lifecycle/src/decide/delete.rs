@@ -2,37 +2,80 @@
 
 use kube::ResourceExt;
 use trellis_api::gardener::{OperationState, OperationType, Shoot};
-use trellis_api::{Milestone, keys};
+use trellis_api::{Cause, DeletionPolicy, Milestone, keys};
 
+use super::ownership::{self, Ownership};
 use super::scope::Scope;
-use super::{authentication, failure};
-use crate::model::ownership::{Ownership, ownership_by_id};
+use super::{authentication, binding, failure};
 use crate::model::{
-    Action, AnnotationChange, Decision, Edit, Progress, Seen, Stage, Verdict, annotations,
+    Action, AnnotationChange, Decision, DeletionSlot, Edit, Progress, Seen, Stage, Verdict,
+    annotations, deletion, diagnoses,
 };
 
 pub(super) fn decide<'a>(scope: &Scope<'a>) -> Decision<'a> {
+    let observed = &scope.observed;
     if !scope.has_finalizer() {
         return step(Milestone::Waiting, "Waiting for other finalizers.").rest();
     }
-    let ownership = scope.shoot.map(|shoot| (scope.ownership(shoot), shoot));
-    let ours = match ownership {
-        Some((Ownership::OwnerNotCached(name), _)) => {
-            return looking().then(Action::ReadRuntime { name: name.to_owned() });
-        }
-        Some((Ownership::Ours, shoot)) => Some(shoot),
+    let was_ready = observed.stored().is_some_and(|status| status.provisioning_completed);
+    let policy = deletion::requested(observed, was_ready);
+    if policy == DeletionPolicy::Orphan
+        && DeletionPolicy::annotated(observed.runtime) != Some(policy)
+    {
+        return releasing().then(Action::EditRuntime(Edit::Orphan));
+    }
+    let ours = match scope.shoot.map(|shoot| ownership::of(scope, shoot)) {
+        Some(Ownership::Undecided(read)) => return looking().then(read),
+        Some(Ownership::Ours) => scope.shoot,
         _ => None,
     };
-    let decision = match ours {
-        Some(shoot) if shoot.is_deleting() => {
-            remove_kubeconfig(scope).unwrap_or_else(|| follow(scope, shoot))
+    let decision = match (ours, policy) {
+        (Some(shoot), _) if shoot.is_deleting() => {
+            let removing = (policy == DeletionPolicy::Delete).then(|| remove_kubeconfig(scope));
+            removing.flatten().unwrap_or_else(|| follow(scope, shoot))
         }
-        Some(shoot) => refused(scope)
-            .or_else(|| remove_kubeconfig(scope))
-            .unwrap_or_else(|| remove_shoot(scope, shoot)),
-        None => return refused(scope).unwrap_or_else(|| remove_finalizer(scope)),
+        (_, DeletionPolicy::Delete | DeletionPolicy::Orphan) => {
+            refused(scope).unwrap_or_else(|| proceed(scope, ours, policy == DeletionPolicy::Orphan))
+        }
+        _ => Verdict::stalled(Stage::Deletion, vec![diagnoses::protected(observed.runtime)]).rest(),
     };
     ours.into_iter().fold(decision, Decision::about)
+}
+
+fn proceed<'a>(scope: &Scope<'a>, ours: Option<&Shoot>, orphan: bool) -> Decision<'a> {
+    let observed = &scope.observed;
+    let Some(shoot) = ours else { return remove_finalizer(scope, !orphan && holds_id(scope)) };
+    if orphan {
+        release(scope, shoot)
+    } else if deletion::restored_without_consent(observed, shoot) {
+        remove_finalizer(scope, false)
+    } else if deletion::adopted_without_consent(observed, shoot) {
+        remove_kubeconfig(scope).unwrap_or_else(|| release(scope, shoot))
+    } else {
+        wait_for_slot(scope)
+            .or_else(|| remove_kubeconfig(scope))
+            .unwrap_or_else(|| remove_shoot(scope, shoot))
+    }
+}
+
+/// `None` once the deletion has been counted against `--max-deletions-per-hour`.
+fn wait_for_slot<'a>(scope: &Scope<'a>) -> Option<Decision<'a>> {
+    let observed = &scope.observed;
+    let limit = observed.policy.max_deletions_per_hour;
+    let queued = || {
+        Verdict::new(Stage::Deletion, Progress::Paused, Milestone::Waiting, "")
+            .because([diagnoses::deletion_queued(observed.runtime, limit)])
+    };
+    let was_queued = observed.stored().is_some_and(|status| {
+        status.diagnoses.iter().any(|found| found.cause == Cause::DeletionQueued)
+    });
+    match observed.state.deletion_slot {
+        _ if limit == 0 => None,
+        DeletionSlot::Granted => None,
+        DeletionSlot::RetryAt(time) if observed.now() < time => Some(queued().until(time)),
+        DeletionSlot::NotAsked if !was_queued => Some(deleting_shoot().then(Action::BookDeletion)),
+        _ => Some(queued().then(Action::BookDeletion)),
+    }
 }
 
 fn step<'a>(milestone: Milestone, message: &str) -> Verdict<'a> {
@@ -41,6 +84,14 @@ fn step<'a>(milestone: Milestone, message: &str) -> Verdict<'a> {
 
 fn looking<'a>() -> Verdict<'a> {
     step(Milestone::GardenerShootDeleted, "Making sure that no Shoot is left.")
+}
+
+fn releasing<'a>() -> Verdict<'a> {
+    step(Milestone::GardenerShootDeleted, "Releasing the Shoot, which is left running.")
+}
+
+fn deleting_shoot<'a>() -> Verdict<'a> {
+    step(Milestone::GardenerShootDeleted, "Asking Gardener to delete the Shoot.")
 }
 
 fn refused<'a>(scope: &Scope<'a>) -> Option<Decision<'a>> {
@@ -78,35 +129,28 @@ fn remove_kubeconfig<'a>(scope: &Scope<'a>) -> Option<Decision<'a>> {
     }
 }
 
+fn release<'a>(scope: &Scope<'a>, shoot: &Shoot) -> Decision<'a> {
+    releasing().then(prepare(scope).unwrap_or_else(|| AnnotationChange::Release.on(shoot)))
+}
+
 fn remove_shoot<'a>(scope: &Scope<'a>, shoot: &Shoot) -> Decision<'a> {
-    let observed = &scope.observed;
-    let without_consent = shoot.annotation(keys::shoot::ORIGIN)
-        == Some(annotations::ADOPTED_WITHOUT_CONSENT)
-        && !observed.is_set(keys::runtime::ADOPT_SHOOT);
-    if shoot.is_migrating() && !without_consent {
+    if shoot.is_migrating() {
         let message = "The deletion waits until the control plane has moved to its new seed.";
         return follow_operation(scope, shoot, step(Milestone::Migrating, message));
     }
-    let verdict = match without_consent {
-        true => step(
-            Milestone::GardenerShootDeleted,
-            "Releasing the Shoot, which was adopted without consent.",
-        ),
-        false => step(Milestone::GardenerShootDeleted, "Asking Gardener to delete the Shoot."),
-    };
-    verdict.then(if let Some(bind) = scope.bind() {
-        bind
-    } else if observed.live.shoot_read_at.is_none() {
-        Action::ReadShoot
-    } else if without_consent {
-        AnnotationChange::Release.on(shoot)
-    } else if shoot.annotation(keys::shoot::CONFIRM_DELETION) != Some("true") {
-        AnnotationChange::ConfirmDeletion.on(shoot)
-    } else {
+    deleting_shoot().then(prepare(scope).unwrap_or_else(|| {
+        if shoot.annotation(keys::shoot::CONFIRM_DELETION) != Some("true") {
+            return AnnotationChange::ConfirmDeletion.on(shoot);
+        }
         let (uid, resource_version) =
             (shoot.metadata.uid.clone(), shoot.metadata.resource_version.clone());
         Action::DeleteShoot { uid, resource_version }
-    })
+    }))
+}
+
+fn prepare(scope: &Scope) -> Option<Action> {
+    binding::bind(scope)
+        .or_else(|| scope.observed.live.shoot_read_at.is_none().then_some(Action::ReadShoot))
 }
 
 fn follow<'a>(scope: &Scope<'a>, shoot: &Shoot) -> Decision<'a> {
@@ -125,10 +169,9 @@ fn follow_operation<'a>(scope: &Scope<'a>, shoot: &Shoot, working: Verdict<'a>) 
     decision
 }
 
-/// There is no Shoot of ours in the cache.
-fn remove_finalizer<'a>(scope: &Scope<'a>) -> Decision<'a> {
-    let holds_id = holds_id(scope);
-    if let Some(removing) = holds_id.then(|| remove_kubeconfig(scope)).flatten() {
+/// There is no Shoot left to delete or release.
+fn remove_finalizer<'a>(scope: &Scope<'a>, with_kubeconfig: bool) -> Decision<'a> {
+    if let Some(removing) = with_kubeconfig.then(|| remove_kubeconfig(scope)).flatten() {
         return removing;
     }
     // The finalizer is the last link to a cluster that may still run and cost money.
@@ -136,7 +179,7 @@ fn remove_finalizer<'a>(scope: &Scope<'a>) -> Decision<'a> {
     if let Some(proving) = scope.prove_absence(&looking()) {
         return proving;
     }
-    if holds_id && matches!(scope.observed.live.cluster, Seen::Unknown) {
+    if with_kubeconfig && matches!(scope.observed.live.cluster, Seen::Unknown) {
         return looking().then(Action::ReadCluster);
     }
     looking()
@@ -145,8 +188,11 @@ fn remove_finalizer<'a>(scope: &Scope<'a>) -> Decision<'a> {
 
 /// Whether what is named after the runtime id is ours, although no Shoot is.
 fn holds_id(scope: &Scope) -> bool {
-    let twin_has_shoot =
-        scope.shoot.and_then(annotations::runtime_id) == Some(&scope.identity.runtime_id);
-    !twin_has_shoot
-        && matches!(ownership_by_id(&scope.claim, scope.observed.rivals), Ownership::Ours)
+    let (claim, rivals) = (&scope.claim, scope.observed.rivals.iter());
+    let is_owners = scope.shoot.is_some_and(|shoot| match annotations::runtime_id(shoot) {
+        Some(id) => id == claim.runtime_id,
+        None => shoot.annotation(keys::shoot::RUNTIME_NAME).is_some(),
+    });
+    let twins = rivals.filter(|rival| rival.runtime_id == claim.runtime_id);
+    !is_owners && claim.outranked_by(twins).is_none()
 }

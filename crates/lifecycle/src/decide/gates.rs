@@ -1,17 +1,67 @@
 //! The reasons to hold an action back, whatever it is for.
 
-use trellis_api::{Retry, State};
+use kube::ResourceExt;
+use trellis_api::{Retry, SignedDuration, State, keys};
 
-use crate::model::hashes::input_hash;
-use crate::model::{Decision, Observation, Progress};
+use crate::model::hashes::{ineffective_write, input_hash};
+use crate::model::timing::{after, exponential};
+use crate::model::{Action, Decision, Observation, Progress, Verdict, diagnoses};
+
+/// How often a write whose annotations do not stay is repeated before that is reported.
+const MAX_REPEATS: u32 = 3;
 
 pub(super) fn apply<'a>(observed: &Observation<'a>, mut decision: Decision<'a>) -> Decision<'a> {
+    space_repeated_writes(observed, &mut decision);
     report_pending_first(observed, &mut decision);
     back_off(observed, &mut decision);
     pause_during_outage(observed, &mut decision);
+    confirm_runtime(observed, &mut decision);
 
     keep_failure(observed, &mut decision);
     decision
+}
+
+/// The cached Runtime may be older than the server's, above all just after a failover.
+fn confirm_runtime(observed: &Observation, decision: &mut Decision) {
+    let shoot_exists = observed.latest_shoot().present().is_some();
+    if !decision.action.as_ref().is_some_and(|action| action.needs_latest_runtime(shoot_exists)) {
+        return;
+    }
+    match observed.live.confirms(&observed.runtime.metadata) {
+        None => decision.action = Some(Action::ReadRuntime { name: observed.runtime.name_any() }),
+        Some(false) => decision.action = None,
+        Some(true) => {}
+    }
+}
+
+/// A webhook that drops one of our annotations makes each write call for the next.
+fn space_repeated_writes(observed: &Observation, decision: &mut Decision) {
+    let writes = |action: &Action| action.writes_shoot() || matches!(action, Action::ReadShoot);
+    let last =
+        decision.action.as_ref().filter(|it| writes(it)).and_then(|_| ineffective_write(observed));
+    let Some(last) = last.filter(|last| last.repeats > 0) else { return };
+    let gave_up = last.repeats >= MAX_REPEATS;
+    let pause = match gave_up {
+        true => observed.policy.recheck_interval,
+        false => exponential(SignedDuration::from_secs(1), last.repeats),
+    };
+    if observed.now() < after(last.at, pause) {
+        (decision.action, decision.requeue_at) = (None, Some(after(last.at, pause)));
+    }
+    if let Some(verdict) = decision.verdict.as_mut().filter(|_| gave_up) {
+        report_dropped_annotations(observed, verdict);
+    }
+}
+
+fn report_dropped_annotations(observed: &Observation, verdict: &mut Verdict) {
+    use keys::shoot::{RUNTIME_GENERATION, RUNTIME_ID, RUNTIME_UID, SPEC_HASH};
+    let shoot = observed.latest_shoot().present().and_then(Result::ok);
+    let mut missing = vec![RUNTIME_ID, RUNTIME_GENERATION, RUNTIME_UID, SPEC_HASH];
+    missing.retain(|key| shoot.is_some_and(|shoot| shoot.annotation(key).is_none()));
+    verdict.diagnoses.insert(0, diagnoses::annotations_dropped(&missing));
+    if verdict.progress != Progress::Ready {
+        verdict.progress = Progress::Stalled;
+    }
 }
 
 /// Keeps `Failed` until a retry succeeds. Once an input has changed, though, an error of that retry

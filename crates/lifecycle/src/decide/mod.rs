@@ -6,11 +6,13 @@
 
 mod access;
 mod authentication;
+mod binding;
 mod create;
 mod delete;
 mod failure;
 mod gardener_cluster;
 mod gates;
+mod ownership;
 mod probe;
 mod scope;
 mod update;
@@ -19,10 +21,10 @@ mod verdicts;
 use trellis_api::{Diagnosis, Milestone, State};
 
 use self::create::unbind_unused;
+use self::ownership::Ownership;
 use self::scope::{Obstacle, Scope};
 use self::verdicts::{await_name, outranked, trying};
-use crate::model::ownership::Ownership;
-use crate::model::{Action, Decision, Observation, Stage, Verdict, diagnoses};
+use crate::model::{Decision, Observation, Stage, Verdict, diagnoses};
 
 /// Chooses the next action. Reads no clock and calls no API.
 pub fn decide<'a>(observed: &Observation<'a>) -> Decision<'a> {
@@ -47,10 +49,9 @@ fn keep_running<'a>(scope: &Scope<'a>) -> Decision<'a> {
         return create::decide(scope);
     };
     let stall = |diagnosis| Verdict::stalled(Stage::Submission, vec![diagnosis]).rest();
-    match (scope.ownership(shoot), shoot.is_deleting()) {
-        (Ownership::OwnerNotCached(name), _) => {
-            trying(Milestone::Waiting, "Checking whose Shoot this is.")
-                .then(Action::ReadRuntime { name: name.to_owned() })
+    match (ownership::of(scope, shoot), shoot.is_deleting()) {
+        (Ownership::Undecided(read), _) => {
+            trying(Milestone::Waiting, "Checking whose Shoot this is.").then(read)
         }
         (Ownership::Ours, false) => update::decide(scope, shoot).about(shoot),
         (Ownership::Ours, true) if !scope.recreating() => {
@@ -63,9 +64,9 @@ fn keep_running<'a>(scope: &Scope<'a>) -> Decision<'a> {
             None => update::adopt(scope, shoot),
         },
         (Ownership::Rival(rival), false) => unbind_unused(scope, outranked(scope, rival)),
-        (Ownership::OtherId(id), false) => {
-            unbind_unused(scope, stall(diagnoses::carries_other_id(&scope.identity.shoot, id)))
-        }
+        // A backup's binding may be the only record of the control plane that owns the Shoot.
+        (Ownership::Foreign(why), false) if scope.binding_from_backup().is_some() => stall(*why),
+        (Ownership::Foreign(why), false) => unbind_unused(scope, stall(*why)),
     }
 }
 

@@ -5,11 +5,10 @@ use trellis_api::gardener::Shoot;
 use trellis_api::{Binding, Diagnosis, Origin, State, keys};
 use trellis_shoot::Identity;
 
-use crate::model::hashes::{input_hash, owner_hash};
-use crate::model::ownership::{Ownership, ownership, ownership_by_id};
+use crate::model::hashes::input_hash;
 use crate::model::{
-    Action, Claim, Decision, Edit, Landscape, Observation, Seen, Stage, Verdict, annotations,
-    diagnoses,
+    Action, Claim, Decision, Landscape, Observation, Seen, Stage, Verdict, annotations, diagnoses,
+    restore,
 };
 
 /// An observation in which it is clear which Shoot is meant and whether it exists.
@@ -18,8 +17,8 @@ pub(super) struct Scope<'a> {
     pub(super) identity: Identity,
     pub(super) claim: Claim,
     pub(super) shoot: Option<&'a Shoot>,
-    pub(super) bound: bool,
-    landscape: &'a Landscape,
+    pub(super) binding: Option<Binding>,
+    pub(super) landscape: &'a Landscape,
 }
 
 pub(super) enum Obstacle {
@@ -31,7 +30,7 @@ pub(super) enum Obstacle {
 impl<'a> Scope<'a> {
     pub(super) fn open(observed: &Observation<'a>) -> Result<Self, Obstacle> {
         let stall = |diagnosis| Obstacle::Stalled(Box::new(diagnosis));
-        let binding = Binding::of(observed.runtime)
+        let mut binding = Binding::of(observed.runtime)
             .map_err(|error| stall(diagnoses::damaged_binding(&error)))?;
         let landscape = observed.landscape.ok_or(Obstacle::ShootUnknown(None))?;
         let project = observed.context.project;
@@ -60,53 +59,58 @@ impl<'a> Scope<'a> {
                 return Err(Obstacle::ShootUnknown(Some(Box::new(diagnosis))));
             }
         };
-        // If the binding was removed, the Shoot still has the id that it was created with.
-        if binding.is_none()
-            && let Some(shoot) = shoot
-            && shoot.annotation(keys::shoot::RUNTIME_UID) == Some(observed.uid())
-            && let Some(id) = annotations::runtime_id(shoot)
+        // If the binding was removed or its id edited, the Shoot still has the id that it was given.
+        if let Some(shoot) = shoot
+            && let Some(id) = annotations::runtime_id(shoot).filter(|id| *id != claim.runtime_id)
         {
-            id.clone_into(&mut claim.runtime_id);
+            let names_us = shoot.annotation(keys::shoot::RUNTIME_UID) == Some(observed.uid());
+            let edited = (names_us || status_names(observed, shoot))
+                && id == Identity::of(observed.runtime).runtime_id;
+            if edited || names_us && binding.is_none() {
+                id.clone_into(&mut claim.runtime_id);
+                binding = None;
+            }
         }
         let identity =
             Identity { shoot: claim.shoot.clone(), runtime_id: claim.runtime_id.clone() };
-        Ok(Self {
-            observed: *observed,
-            identity,
-            claim,
-            shoot,
-            bound: binding.is_some(),
-            landscape,
-        })
-    }
-
-    pub(super) fn ownership(&self, shoot: &'a Shoot) -> Ownership<'a> {
-        match ownership(&self.claim, shoot, self.observed.rivals) {
-            Ownership::OwnerNotCached(_)
-                if self.observed.state.owner_looked_up == Some(owner_hash(shoot)) =>
-            {
-                ownership_by_id(&self.claim, self.observed.rivals)
-            }
-            ownership => ownership,
-        }
+        Ok(Self { observed: *observed, identity, claim, shoot, binding, landscape })
     }
 
     pub(super) fn has_finalizer(&self) -> bool {
         self.observed.runtime.finalizers().iter().any(|name| name == keys::FINALIZER)
     }
 
-    /// The write that must precede any that makes a Shoot ours, unless it has been made.
-    pub(super) fn bind(&self) -> Option<Action> {
-        if self.bound && self.has_finalizer() && !self.observed.state.creates.binding_unknown {
-            return None;
-        }
-        let mut binding = Binding::default();
-        binding.landscape = self.landscape.name().to_owned();
-        binding.project = self.observed.context.project.to_owned();
-        binding.shoot = self.identity.shoot.clone();
-        binding.runtime_id = self.identity.runtime_id.clone();
-        binding.runtime = self.claim.runtime.clone();
-        Some(Action::EditRuntime(Edit::Bind(binding)))
+    /// The binding, if it was written for an earlier Runtime of this name.
+    pub(super) fn binding_from_backup(&self) -> Option<&Binding> {
+        let is_other = |uid: &String| uid != self.observed.uid();
+        self.binding.as_ref().filter(|binding| binding.runtime_uid.as_ref().is_some_and(is_other))
+    }
+
+    pub(super) fn status_names(&self, shoot: &Shoot) -> bool {
+        status_names(&self.observed, shoot)
+    }
+
+    /// Whether the Shoot was last written for something else than this or an earlier generation of
+    /// this Runtime. Its spec may then be newer than the Runtime's.
+    pub(super) fn is_restored(&self, shoot: &Shoot) -> bool {
+        let (ours, written) =
+            (Some(self.observed.generation()), annotations::runtime_generation(shoot));
+        self.binding_from_backup().is_some()
+            || shoot
+                .annotation(keys::shoot::RUNTIME_UID)
+                .is_some_and(|uid| uid != self.observed.uid())
+            || written > ours
+            || written == ours && self.has_spec(shoot) == Some(false)
+            || self.restore_is_recorded(shoot)
+    }
+
+    pub(super) fn restore_is_recorded(&self, shoot: &Shoot) -> bool {
+        restore::is_recorded(shoot, self.observed.runtime, self.binding.as_ref())
+    }
+
+    pub(super) fn has_spec(&self, shoot: &Shoot) -> Option<bool> {
+        let readable = self.observed.unreadable_spec.is_none();
+        restore::has_spec(shoot, self.observed.runtime, self.binding.as_ref()).filter(|_| readable)
     }
 
     /// Whether this generation has been `Ready` in this very cluster.
@@ -150,4 +154,9 @@ impl<'a> Scope<'a> {
     pub(super) fn recreating(&self) -> bool {
         self.observed.is_set(keys::runtime::RECREATE_SHOOT)
     }
+}
+
+fn status_names(observed: &Observation, shoot: &Shoot) -> bool {
+    let stored = observed.stored().and_then(|status| status.shoot.as_ref());
+    stored.is_some_and(|stored| stored.uid == shoot.metadata.uid)
 }

@@ -1,12 +1,12 @@
 //! Bringing a Shoot in line with its Runtime, and following Gardener's work on it.
 
 use trellis_api::gardener::{OperationState, OperationType, Shoot};
-use trellis_api::{Milestone, SignedDuration, keys};
-use trellis_shoot::Plan;
+use trellis_api::{Milestone, Origin, SignedDuration, keys};
+use trellis_shoot::{Impact, Plan};
 
 use super::scope::Scope;
 use super::verdicts::trying;
-use super::{access, authentication, failure, probe};
+use super::{access, authentication, binding, failure, probe};
 use crate::model::timing::after;
 use crate::model::{Action, Decision, Edit, Progress, Stage, Verdict, annotations, diagnoses};
 
@@ -52,8 +52,8 @@ pub(super) fn adopt<'a>(scope: &Scope<'a>, shoot: &'a Shoot) -> Decision<'a> {
 fn metadata_update(scope: &Scope, shoot: &Shoot) -> Option<Action> {
     let observed = &scope.observed;
     let clear = |annotation| Action::EditRuntime(Edit::Clear(annotation));
-    scope
-        .bind()
+    binding::bind(scope)
+        .or_else(|| binding::claim(scope, shoot))
         .or_else(|| observed.state.update.force_handled.then(|| clear(keys::runtime::FORCE)))
         .or_else(|| {
             // Left in place, it would replace any later loss of the cluster with an empty one.
@@ -69,13 +69,15 @@ fn need(scope: &Scope, shoot: &Shoot) -> Option<Need> {
     let observed = &scope.observed;
     let generation = observed.generation();
     let marked = annotations::runtime_generation(shoot);
-    let other_incarnation =
-        shoot.annotation(keys::shoot::RUNTIME_UID).is_some_and(|uid| uid != observed.uid());
+
     let suspended = observed.is_set(keys::runtime::SUSPEND);
 
     if observed.is_set(keys::runtime::FORCE) && !suspended && !observed.state.update.force_handled {
         Some(Need::Force)
-    } else if other_incarnation || marked > Some(generation) {
+    } else if scope.is_restored(shoot) {
+        if scope.has_spec(shoot) == Some(true) {
+            return None;
+        }
         let drifted = observed.state.update.drifted == Some(generation);
         Some(if drifted || !scope.settled(shoot) { Need::Update } else { Need::Compare })
     } else {
@@ -145,12 +147,20 @@ fn submit<'a>(scope: &Scope<'a>, shoot: &'a Shoot, need: Need) -> Decision<'a> {
     interim.then(
         match trellis_shoot::update(observed.runtime, &scope.identity, live, observed.context) {
             Err(faults) => Action::RecordTerminalError(faults),
-            Ok(plan) if need == Need::Compare => match send(scope, shoot, plan.clone(), need) {
-                _ if !plan.changes.is_empty() => Action::RecordDrift,
-                Action::WriteAuthentication(_) => Action::RecordDrift,
+            Ok(plan) if need == Need::Compare && !plan.changes.is_empty() => Action::RecordDrift,
+            Ok(plan) if plan.replaces_nodes() && !consent && scope.is_restored(shoot) => {
+                let costly =
+                    plan.changes.iter().filter(|change| change.impact >= Impact::ReplacesNodes);
+                let costly: Vec<_> = costly.map(ToString::to_string).collect();
+                Action::RecordTerminalError(vec![diagnoses::restore_needs_consent(
+                    observed.runtime,
+                    &costly,
+                )])
+            }
+            Ok(plan) => match send(scope, shoot, plan, need) {
+                Action::WriteGardenObject { .. } if need == Need::Compare => Action::RecordDrift,
                 action => action,
             },
-            Ok(plan) => send(scope, shoot, plan, need),
         },
     )
 }
@@ -165,13 +175,9 @@ fn send(scope: &Scope, shoot: &Shoot, mut plan: Plan, need: Need) -> Action {
     if plan.replaces_nodes() && !has_slot {
         return Action::BookRollout;
     }
+    binding::annotate(scope, &mut plan.shoot);
     if need == Need::Adopt {
-        let consent = observed.is_set(keys::runtime::ADOPT_SHOOT);
-        annotations::set(
-            &mut plan.shoot,
-            keys::shoot::ORIGIN,
-            if consent { annotations::ADOPTED } else { annotations::ADOPTED_WITHOUT_CONSENT },
-        );
+        annotations::set(&mut plan.shoot, keys::shoot::ORIGIN, origin(scope, shoot));
     }
     let unapplied = authentication::unapplied_revision(scope, shoot);
     if let Some(revision) = unapplied {
@@ -189,10 +195,21 @@ fn send(scope: &Scope, shoot: &Shoot, mut plan: Plan, need: Need) -> Action {
         );
     }
     let adopts = need == Need::Adopt;
-    scope
-        .bind()
+    binding::bind(scope)
+        .or_else(|| binding::identify(scope))
         .or_else(|| authentication::write(scope, &plan))
         .unwrap_or_else(|| Action::UpdateShoot { plan: Box::new(plan), adopts })
+}
+
+/// For a Shoot without an owner's annotations.
+fn origin(scope: &Scope, shoot: &Shoot) -> &'static str {
+    let stored = scope.observed.stored().and_then(|status| status.shoot.as_ref());
+    match stored.filter(|_| scope.status_names(shoot)) {
+        // Someone removed them, but status shows that Trellis created it.
+        Some(stored) if stored.origin == Origin::Created => annotations::CREATED,
+        _ if scope.observed.is_set(keys::runtime::ADOPT_SHOOT) => annotations::ADOPTED,
+        _ => annotations::ADOPTED_WITHOUT_CONSENT,
+    }
 }
 
 /// The Shoot has this generation's spec. Has Gardener rolled it out?

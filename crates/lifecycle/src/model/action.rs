@@ -1,12 +1,11 @@
 //! What the operator can do about a Runtime, and the outcome of doing it.
 
-use k8s_openapi::api::core::v1::ConfigMap;
 use kube::ResourceExt;
 use serde_json::{Map, Value, json};
 use trellis_api::gardener::Shoot;
-use trellis_api::{Binding, Diagnosis, GardenerCluster, Runtime, Timestamp, keys};
+use trellis_api::{Binding, DeletionPolicy, Diagnosis, GardenerCluster, Runtime, Timestamp, keys};
 use trellis_diagnose::Refusal;
-use trellis_shoot::Plan;
+use trellis_shoot::{Plan, authentication_config_map_name};
 
 use super::annotations;
 use super::verdict::Stage;
@@ -19,7 +18,10 @@ pub enum Action {
     RecordDrift,
     /// Book a start time for an update that replaces nodes.
     BookRollout,
+    /// Count this deletion against the limit, or learn when to ask again.
+    BookDeletion,
 
+    ReadControlPlane,
     ReadRuntime {
         name: String,
     },
@@ -45,15 +47,38 @@ pub enum Action {
         uid: String,
         resource_version: String,
     },
-    ReadAuthentication,
-    /// Replaces the ConfigMap if it has a resource version, and creates it otherwise.
-    WriteAuthentication(Box<ConfigMap>),
-    DeleteAuthentication {
+    ReadGardenObject(GardenObject),
+    /// Replaces the object if `body` has a resource version, and creates it otherwise.
+    WriteGardenObject {
+        object: GardenObject,
+        body: Value,
+    },
+    DeleteGardenObject {
+        object: GardenObject,
         uid: String,
     },
 
     SetUp,
     Probe(Probe),
+}
+
+/// An object in the Gardener project that a Shoot refers to.
+#[derive(Clone, Debug, PartialEq)]
+pub struct GardenObject {
+    pub kind: GardenKind,
+    pub name: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum GardenKind {
+    ConfigMap,
+}
+
+impl GardenObject {
+    /// The API server's structured authentication.
+    pub fn authentication(shoot: &str) -> Self {
+        Self { kind: GardenKind::ConfigMap, name: authentication_config_map_name(shoot) }
+    }
 }
 
 /// Work is queued by what it waits for, so that one slow server delays no other work.
@@ -78,9 +103,9 @@ impl Action {
             || matches!(
                 self,
                 Self::ReadShoot
-                    | Self::ReadAuthentication
-                    | Self::WriteAuthentication(_)
-                    | Self::DeleteAuthentication { .. }
+                    | Self::ReadGardenObject(_)
+                    | Self::WriteGardenObject { .. }
+                    | Self::DeleteGardenObject { .. }
                     | Self::SetUp
                     | Self::Probe(Probe { stored_kubeconfig: false, .. })
             )
@@ -89,10 +114,11 @@ impl Action {
     pub fn only_reads(&self) -> bool {
         matches!(
             self,
-            Self::ReadRuntime { .. }
+            Self::ReadControlPlane
+                | Self::ReadRuntime { .. }
                 | Self::ReadCluster
                 | Self::ReadShoot
-                | Self::ReadAuthentication
+                | Self::ReadGardenObject(_)
         )
     }
 
@@ -103,8 +129,21 @@ impl Action {
             Self::CreateShoot(_)
                 | Self::UpdateShoot { adopts: true, .. }
                 | Self::CreateCluster(_)
-                | Self::WriteAuthentication(_)
+                | Self::WriteGardenObject { .. }
         )
+    }
+
+    /// Whether it could harm a cluster if the Runtime that it rests on is out of date.
+    pub(crate) fn needs_latest_runtime(&self, shoot_exists: bool) -> bool {
+        use AnnotationChange::{Claim, Release};
+        match self {
+            Self::UpdateShoot { .. }
+            | Self::DeleteShoot { .. }
+            | Self::DeleteCluster { .. }
+            | Self::AnnotateShoot { change: Claim | Release, .. } => true,
+            Self::WriteGardenObject { .. } => shoot_exists,
+            _ => false,
+        }
     }
 
     /// Such a write ends the reconcile, and its live reads are discarded.
@@ -140,7 +179,11 @@ pub struct Probed {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Edit {
     /// Record the binding and add the finalizer.
-    Bind(Binding),
+    Bind(Box<Binding>),
+    /// The same for a restored Runtime. Any consent that came with the backup is removed.
+    BindRestored(Box<Binding>),
+    /// Record `--cascade=orphan` as the deletion policy.
+    Orphan,
     /// Remove both again, as no Shoot was created.
     Unbind,
     /// Remove an annotation that has been acted on.
@@ -153,7 +196,7 @@ impl Edit {
     pub fn patch(&self, runtime: &Runtime) -> Value {
         let mut finalizers = runtime.finalizers().to_vec();
         let mut metadata = match self {
-            Self::Bind(binding) => {
+            Self::Bind(binding) | Self::BindRestored(binding) => {
                 // The server refuses a new finalizer once deletion has begun.
                 let deleting = runtime.metadata.deletion_timestamp.is_some();
                 if !deleting && !finalizers.iter().any(|name| name == keys::FINALIZER) {
@@ -161,10 +204,16 @@ impl Edit {
                 }
                 json!({"annotations": {keys::runtime::BOUND_SHOOT: json!(binding).to_string()}})
             }
+            Self::Orphan => {
+                json!({"annotations": {keys::runtime::DELETION_POLICY: DeletionPolicy::Orphan}})
+            }
             Self::Unbind => json!({"annotations": {keys::runtime::BOUND_SHOOT: null}}),
             Self::Clear(annotation) => json!({"annotations": {*annotation: null}}),
             Self::RemoveFinalizer => json!({}),
         };
+        if matches!(self, Self::BindRestored(_)) {
+            metadata["annotations"][keys::runtime::ADOPT_SHOOT] = Value::Null;
+        }
         if matches!(self, Self::Unbind | Self::RemoveFinalizer) {
             finalizers.retain(|name| name != keys::FINALIZER);
         }
@@ -186,6 +235,8 @@ pub enum AnnotationChange {
         generation: i64,
         attempt: u32,
     },
+    /// Name the Runtime as the owner, and change nothing else.
+    Claim,
     ConfirmDeletion,
     /// Remove the annotations that tie the Shoot to its Runtime.
     Release,
@@ -193,7 +244,11 @@ pub enum AnnotationChange {
 
 impl AnnotationChange {
     pub(crate) fn on(self, shoot: &Shoot) -> Action {
-        let mut patch = Map::new();
+        self.with(Map::new(), shoot)
+    }
+
+    /// Also sets the annotations in `patch`.
+    pub(crate) fn with(self, mut patch: Map<String, Value>, shoot: &Shoot) -> Action {
         let mut set = |key: &str, value: Value| patch.insert(key.to_owned(), value);
         match &self {
             Self::Retry { value, revives } => {
@@ -207,10 +262,12 @@ impl AnnotationChange {
                 set(keys::shoot::AUTOMATIC_RETRIES, json!(format!("{generation}/{attempt}")));
                 set(keys::shoot::OPERATION, json!("retry"));
             }
+            Self::Claim => {}
             Self::ConfirmDeletion => {
                 set(keys::shoot::CONFIRM_DELETION, json!("true"));
             }
             Self::Release => {
+                set(keys::shoot::CONFIRM_DELETION, Value::Null);
                 patch.extend(annotations::ALL.map(|key| (key.to_owned(), Value::Null)));
                 // Nothing else would tell the next owner that the spec is not rolled out yet.
                 if annotations::awaits_maintenance(shoot) {
@@ -232,7 +289,7 @@ pub enum Outcome {
     Written {
         generation: i64,
     },
-    /// The rollout may start at this time.
+    /// The rollout may start, or the deletion may ask again, at this time.
     Booked(Timestamp),
     Probed(Probed),
     /// The set-up finished, or stopped at a stage.

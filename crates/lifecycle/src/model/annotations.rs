@@ -1,16 +1,21 @@
 //! What Trellis records on a Shoot, in the same write as the change that it is about.
 //! Unlike state in memory, annotations survive a restart and a lost response.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use trellis_api::gardener::{OperationState, Shoot};
 use trellis_api::{Origin, Timestamp, keys};
 
+use super::timing::fingerprint;
+
 /// Every annotation that ties a Shoot to a Runtime.
-pub(crate) const ALL: [&str; 8] = [
+pub(crate) const ALL: [&str; 11] = [
     keys::shoot::RUNTIME_ID,
     keys::shoot::RUNTIME_GENERATION,
     keys::shoot::RUNTIME_NAME,
     keys::shoot::RUNTIME_UID,
+    keys::shoot::RUNTIME_NAMESPACE,
+    keys::shoot::CONTROL_PLANE,
+    keys::shoot::SPEC_HASH,
     keys::shoot::ORIGIN,
     keys::shoot::CONFINED_AT,
     keys::shoot::HANDLED_RETRY,
@@ -22,12 +27,14 @@ pub(crate) const ADOPTED: &str = "adopted";
 /// Such a Shoot is released instead of deleted.
 pub(crate) const ADOPTED_WITHOUT_CONSENT: &str = "adopted-without-consent";
 
-pub(crate) fn set(shoot: &mut Value, key: &str, value: impl Into<String>) {
-    if let Some(annotations) = shoot.pointer_mut("/metadata/annotations")
-        && let Some(annotations) = annotations.as_object_mut()
-    {
-        annotations.insert(key.to_owned(), Value::String(value.into()));
-    }
+/// Sets an annotation of a whole Shoot, or removes it if `value` is null.
+pub(crate) fn set(shoot: &mut Value, key: &str, value: impl Into<Value>) {
+    json_patch::merge(shoot, &json!({"metadata": {"annotations": {key: value.into()}}}));
+}
+
+/// A hash of the annotations that Trellis relies on Gardener to store.
+pub(crate) fn hash<'a>(annotation: impl Fn(&str) -> Option<&'a str>) -> u64 {
+    fingerprint((ALL.map(&annotation), annotation(keys::shoot::CONFIRM_DELETION)))
 }
 
 /// Has Gardener reconcile `live` when `update` is written, although the spec is unchanged.

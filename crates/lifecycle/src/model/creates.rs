@@ -5,7 +5,7 @@ use trellis_api::{Binding, ConditionStatus, ConditionType, Runtime, Timestamp, k
 use trellis_diagnose::Refusal;
 
 use super::action::{Action, Edit, Outcome};
-use super::ownership::Claim;
+use super::claim::Claim;
 use super::policy::Policy;
 use super::timing::after;
 

@@ -1,9 +1,9 @@
 //! The diagnoses that Trellis derives itself, without a rule for someone's error text.
 
 use kube::ResourceExt;
-use trellis_api::{Binding, Cause, Diagnosis, Owner, Runtime, keys};
+use trellis_api::{Binding, Cause, Diagnosis, Owner, Runtime, Timestamp, keys};
 
-use super::ownership::Claim;
+use super::claim::Claim;
 
 const SHOOT_NAME: &str = "spec.shoot.name";
 
@@ -89,6 +89,29 @@ pub(crate) fn carries_other_id(shoot: &str, id: &str) -> Diagnosis {
     .with_remedy("Choose another Shoot name.")
 }
 
+pub(crate) fn other_control_plane(
+    shoot: &str,
+    namespace: Option<&str>,
+    control_plane: &str,
+) -> Diagnosis {
+    let place = namespace.map(|name| format!("the namespace {name:?} of ")).unwrap_or_default();
+    let summary = format!(
+        "The Shoot {shoot:?} belongs to a Runtime in {place}the control plane {control_plane:?}."
+    );
+    owned_by_other("other-control-plane", summary).at(SHOOT_NAME).with_remedy(
+        "Choose another Shoot name, or delete this Runtime; the other is not affected. If that control plane is lost and this is its restore, name it in the operator's --restore-from.",
+    )
+}
+
+pub(crate) fn owner_missing(runtime: &Runtime, shoot: &str, owner: &str) -> Diagnosis {
+    let summary =
+        format!("The Shoot {shoot:?} belongs to the Runtime {owner:?}, which is missing.");
+    let command = annotate(runtime, keys::runtime::ADOPT_SHOOT, "true");
+    owned_by_other("owner-missing", summary)
+        .at(SHOOT_NAME)
+        .with_remedy(format!("Restore that Runtime, or let this one take its place: {command}"))
+}
+
 pub(crate) fn outranked(claim: &Claim, rival: &Claim) -> Diagnosis {
     let (contested, field) = if rival.shoot == claim.shoot {
         (format!("the Shoot {:?}", claim.shoot), SHOOT_NAME.to_owned())
@@ -125,6 +148,63 @@ pub(crate) fn needs_consent(runtime: &Runtime, shoot: &str, differences: &[Strin
         .with_remedy(format!(
             "Match the Shoot, or choose another name. To change it, and delete it with this Runtime: {command}"
         ))
+}
+
+pub(crate) fn restore_needs_consent(runtime: &Runtime, changes: &[String]) -> Diagnosis {
+    let listed = changes.join("; ");
+    let summary = format!(
+        "This Runtime was restored or recreated, and its spec would cost the Shoot nodes: {listed}."
+    );
+    let command = annotate(runtime, keys::runtime::ADOPT_SHOOT, "true");
+    Diagnosis::new(Cause::AdoptionNeedsConsent, "restore-differs", summary)
+        .needs_action_by(Owner::User)
+        .with_evidence(listed)
+        .with_remedy(format!(
+            "Match the Shoot, or restore a newer backup. To change the Shoot: {command}"
+        ))
+}
+
+pub(crate) fn annotations_dropped(missing: &[&str]) -> Diagnosis {
+    let summary =
+        "Gardener accepts writes to the Shoot, but does not keep Trellis's annotations as written.";
+    let evidence = if missing.is_empty() {
+        String::new()
+    } else {
+        format!("The Shoot lacks {}", missing.join(", "))
+    };
+    Diagnosis::new(Cause::OperatorMisconfigured, "annotations-dropped", summary)
+        .needs_action_by(Owner::Platform)
+        .with_evidence(evidence)
+        .with_remedy("Find the webhook or controller that changes them, and exempt annotations with the prefix infrastructuremanager.kyma-project.io/.")
+}
+
+pub(crate) fn protected(runtime: &Runtime) -> Diagnosis {
+    let key = keys::runtime::DELETION_POLICY;
+    let why = match runtime.annotation(key) {
+        None => "its purpose is in --protect-purposes".to_owned(),
+        Some("Protect") => "its deletion policy is Protect".to_owned(),
+        Some(other) => format!("its deletion policy {other:?} is unknown, and counts as Protect"),
+    };
+    let summary = format!("The cluster is left untouched, as {why}.");
+    let command = annotate(runtime, key, "Delete");
+    Diagnosis::new(Cause::DeletionProtected, "deletion-protected", summary)
+        .needs_action_by(Owner::User)
+        .with_remedy(format!("To keep the cluster without its Runtime, set the policy to Orphan. To delete it: {command}"))
+}
+
+pub(crate) fn deletion_queued(runtime: &Runtime, limit: usize) -> Diagnosis {
+    let summary = format!("The deletion waits, as --max-deletions-per-hour={limit} is used up.");
+    let command = annotate(runtime, keys::runtime::DELETION_POLICY, "Protect");
+    Diagnosis::new(Cause::DeletionQueued, "deletion-queued", summary)
+        .retried_for(Owner::Platform)
+        .with_remedy(format!("Wait. If it is a mistake: {command}"))
+}
+
+pub(crate) fn kubeconfig_expired(expiry: Timestamp) -> Diagnosis {
+    let summary = format!("The stored kubeconfig expired at {expiry}, and has not been renewed.");
+    Diagnosis::new(Cause::ClusterUnauthorized, "kubeconfig-expired", summary)
+        .retried_for(Owner::Platform)
+        .with_remedy("Look at the GardenerCluster's status, and at the operator's log.")
 }
 
 pub(crate) fn vanished(runtime: &Runtime, shoot: &str, going: bool) -> Diagnosis {

@@ -1,7 +1,7 @@
 //! What status needs to know about a cluster, whichever system runs it.
 
 use trellis_api::gardener::Shoot;
-use trellis_api::{Cause, ConditionType, Diagnosis, StepName};
+use trellis_api::{Cause, ConditionType, Diagnosis, StepName, Timestamp};
 
 pub(crate) struct ClusterFacts<'a> {
     /// The step that the operation under way is in.
@@ -10,6 +10,7 @@ pub(crate) struct ClusterFacts<'a> {
     pub(crate) percent: i32,
     /// Whether that operation deletes the cluster.
     pub(crate) deleting: bool,
+    pub(crate) deleted_at: Option<Timestamp>,
     /// Whether its latest attempt had errors.
     pub(crate) has_errors: bool,
     /// Whether fewer machines are left to replace than the stored status shows.

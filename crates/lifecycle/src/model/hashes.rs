@@ -6,12 +6,20 @@ use trellis_api::keys;
 
 use super::annotations;
 use super::observation::Observation;
-use super::timing::fingerprint;
+use super::state::LastWrite;
+use super::timing::{after, fingerprint};
 
 /// Everything whose change could turn a terminal error into a success.
 pub(crate) fn input_hash(observed: &Observation) -> u64 {
     use keys::runtime::{ADOPT_SHOOT, EXPERIMENTAL_AUDIT_POLICY, FORCE, RECREATE_SHOOT, RETRY};
-    let switches = [ADOPT_SHOOT, EXPERIMENTAL_AUDIT_POLICY, FORCE, RECREATE_SHOOT, RETRY];
+    let switches = [
+        keys::runtime::DELETION_POLICY,
+        ADOPT_SHOOT,
+        EXPERIMENTAL_AUDIT_POLICY,
+        FORCE,
+        RECREATE_SHOOT,
+        RETRY,
+    ];
     // The cached Shoot: a reconcile without live reads must get the same value.
     let shoot = observed.shoot.present().and_then(Result::ok);
     fingerprint((
@@ -25,6 +33,25 @@ pub(crate) fn input_hash(observed: &Observation) -> u64 {
             (&shoot.metadata.uid, shoot.metadata.generation, annotations::runtime_id(shoot), status)
         }),
     ))
+}
+
+/// Changes when the Runtime asks for another write to its Shoot.
+pub(super) fn request_hash(observed: &Observation) -> u64 {
+    use keys::runtime::{DELETION_POLICY, FORCE, RETRY};
+    fingerprint((
+        observed.generation(),
+        [DELETION_POLICY, FORCE, RETRY].map(|key| observed.annotation(key)),
+    ))
+}
+
+/// The latest write, if the Shoot lacks its annotations and nothing new has been asked for since.
+pub(crate) fn ineffective_write<'a>(observed: &Observation<'a>) -> Option<&'a LastWrite> {
+    let shoot = observed.latest_shoot().present()?.ok()?;
+    observed.state.last_write.as_deref().filter(|last| {
+        last.request_hash == request_hash(observed)
+            && last.annotations_hash != annotations::hash(|key| shoot.annotation(key))
+            && observed.now() < after(last.at, observed.policy.recheck_interval.saturating_mul(3))
+    })
 }
 
 /// A set-up is valid for one generation of the Runtime in one cluster.

@@ -3,21 +3,24 @@
 //! A cache may be stale, so no write rests on it alone. Live reads are discarded after a write, or
 //! when the reconcile ends.
 
-use k8s_openapi::api::core::v1::ConfigMap;
+use kube::core::ObjectMeta;
 use serde::Deserialize;
 use serde_json::Value;
 use trellis_api::gardener::Shoot;
-use trellis_api::{GardenerCluster, Timestamp};
+use trellis_api::{GardenerCluster, Timestamp, keys};
 
+use super::action::GardenObject;
 use super::seen::Seen;
+use super::timing::fingerprint;
 
 #[derive(Clone, Debug, Default)]
 pub struct LiveReads {
     shoot: Seen<LiveShoot>,
     /// When the request for the Shoot was sent.
     pub(crate) shoot_read_at: Option<Timestamp>,
-    /// The ConfigMap with the Shoot's structured authentication.
-    pub authentication: Seen<ConfigMap>,
+    garden_objects: Vec<(GardenObject, Option<Value>)>,
+    /// A hash of the Runtime's metadata.
+    runtime: Seen<u64>,
     pub cluster: Seen<GardenerCluster>,
 }
 
@@ -37,6 +40,27 @@ impl LiveReads {
         });
     }
 
+    pub fn set_garden_object(&mut self, object: &GardenObject, response: Option<Value>) {
+        self.garden_objects.retain(|(known, _)| known != object);
+        self.garden_objects.push((object.clone(), response));
+    }
+
+    /// Stores the metadata of the Runtime that is being reconciled.
+    pub fn set_runtime(&mut self, response: Option<&ObjectMeta>) {
+        self.runtime = response.map(runtime_hash).into();
+    }
+
+    /// Whether the server had this Runtime, but for its status. `None` until it has been read.
+    pub(crate) fn confirms(&self, runtime: &ObjectMeta) -> Option<bool> {
+        (self.runtime != Seen::Unknown)
+            .then(|| self.runtime == Seen::Present(runtime_hash(runtime)))
+    }
+
+    pub(crate) fn garden_object(&self, object: &GardenObject) -> Seen<&Value> {
+        let found = self.garden_objects.iter().find(|(known, _)| known == object);
+        found.map_or(Seen::Unknown, |(_, response)| response.as_ref().into())
+    }
+
     pub(crate) fn shoot(&self) -> Seen<Result<&Shoot, &str>> {
         self.shoot.as_ref().map(|live| live.typed.as_ref().map_err(String::as_str))
     }
@@ -44,4 +68,15 @@ impl LiveReads {
     pub(crate) fn shoot_json(&self) -> Option<&Value> {
         self.shoot.as_ref().present().map(|live| &live.json)
     }
+}
+
+/// Of the annotations, only those that can hold a write back count.
+fn runtime_hash(metadata: &ObjectMeta) -> u64 {
+    use keys::runtime::{ADOPT_SHOOT, DELETION_POLICY, FORCE, SUSPEND};
+    let annotation = |key| metadata.annotations.as_ref()?.get(key);
+    fingerprint((
+        &metadata.uid,
+        metadata.generation,
+        [ADOPT_SHOOT, DELETION_POLICY, FORCE, SUSPEND].map(annotation),
+    ))
 }

@@ -3,32 +3,37 @@
 mod action;
 pub(crate) mod annotations;
 pub(crate) mod backoff;
+mod claim;
 mod creates;
 mod decision;
+pub(crate) mod deletion;
 pub(crate) mod diagnoses;
 pub(crate) mod facts;
 pub(crate) mod hashes;
 mod landscape;
 mod live;
 mod observation;
-pub(crate) mod ownership;
 mod policy;
 mod record;
+pub(crate) mod restore;
 pub(crate) mod secret;
 mod seen;
 mod state;
 pub(crate) mod timing;
 mod verdict;
 
-pub use action::{Action, AnnotationChange, Edit, Outcome, Probe, Probed, QueueKind};
+pub use action::{
+    Action, AnnotationChange, Edit, GardenKind, GardenObject, Outcome, Probe, Probed, QueueKind,
+};
+pub use claim::Claim;
 pub use decision::Decision;
 pub use facts::is_unhealthy;
 pub use landscape::Landscape;
 pub use live::LiveReads;
 pub use observation::{Observation, Outage};
-pub use ownership::Claim;
 pub use policy::Policy;
 pub use seen::Seen;
+pub(crate) use state::DeletionSlot;
 pub use state::ReconcileState;
 pub(crate) use verdict::Progress;
 pub use verdict::{Stage, Verdict};

@@ -6,16 +6,16 @@ use kube::ResourceExt;
 use trellis_api::gardener::{HealthCheck, Shoot};
 use trellis_api::{
     CauseGroup, ConditionStatus, ConditionType, Diagnosis, GardenerCluster, Runtime, RuntimeStatus,
-    State, StepName, StepState, Timestamp,
+    SignedDuration, State, StepName, StepState, Timestamp,
 };
 use trellis_diagnose::Catalogue;
 use trellis_shoot::Context;
 
+use super::claim::Claim;
 use super::diagnoses;
 use super::facts::Kubeconfig;
 use super::landscape::Landscape;
 use super::live::LiveReads;
-use super::ownership::Claim;
 use super::policy::Policy;
 use super::secret::StoredKubeconfig;
 use super::seen::Seen;
@@ -40,10 +40,14 @@ pub struct Observation<'a> {
     /// `None` until its identity has been read.
     pub landscape: Option<&'a Landscape>,
     pub outage: Option<&'a Outage>,
+    /// The UID of the Runtimes' namespace. It is read when first needed, and `Absent` if that is denied.
+    pub control_plane: Seen<&'a str>,
 
     pub runtime: &'a Runtime,
     /// Why the Runtime's spec could not be decoded. It then reads as empty.
     pub unreadable_spec: Option<&'a str>,
+    /// It was deleted with `--cascade=orphan`. The garbage collector soon removes the trace of that.
+    pub orphan_requested: bool,
     /// The other Runtimes that want the same Shoot or the same id.
     pub rivals: &'a [Claim],
     /// The cached Shoot, or why it could not be decoded.
@@ -152,6 +156,17 @@ impl<'a> Observation<'a> {
         }
         let error = self.rotation_error().cloned().or_else(|| secret?.stale_endpoint(shoot));
         error.map_or(Kubeconfig::Pending, |error| Kubeconfig::Failing(Box::new(error)))
+    }
+
+    /// When the stored kubeconfig expires, and from when that is reported. A renewal that is not
+    /// known to fail gets a moment first, also after a restart.
+    pub(crate) fn kubeconfig_expiry(&self) -> Option<(Timestamp, Timestamp)> {
+        let expiry = self.secret.present()?.lifetime(self.policy)?.end;
+        let stored = self.stored().and_then(|status| status.condition(ConditionType::Reachable));
+        let failing = self.kubeconfig_error.is_some()
+            || stored.is_some_and(|it| it.status == ConditionStatus::False);
+        let patient = after(expiry.max(self.state.first_seen), SignedDuration::from_secs(10));
+        Some((expiry, if failing { expiry } else { patient }))
     }
 
     /// For a Shoot that is ours, an error that calls it missing or another's is out of date.

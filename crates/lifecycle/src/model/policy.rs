@@ -25,6 +25,12 @@ pub struct Policy {
     pub rotation_ratio: f64,
     /// Put before each diagnosis's runbook link.
     pub docs_base_url: String,
+    /// The purposes whose default deletion policy is `Protect`.
+    pub protect_purposes: Vec<String>,
+    /// Zero means no limit.
+    pub max_deletions_per_hour: usize,
+    /// The other control planes whose Shoots a restored Runtime may take over.
+    pub restore_from: Vec<String>,
 }
 
 impl Default for Policy {
@@ -40,6 +46,9 @@ impl Default for Policy {
             kubeconfig_lifetime: SignedDuration::from_hours(24),
             rotation_ratio: 0.6,
             docs_base_url: String::new(),
+            protect_purposes: Vec::new(),
+            max_deletions_per_hour: 0,
+            restore_from: Vec::new(),
         }
     }
 }

@@ -4,10 +4,14 @@ use trellis_api::{CauseGroup, Diagnosis, Retry, Timestamp, keys};
 use trellis_diagnose::Refusal;
 
 use super::action::{Action, Edit, Outcome, Probed};
+use super::annotations;
 use super::backoff::{Backoff, TerminalError, is_denial};
-use super::hashes::{access_hash, input_hash, owner_hash, set_up_hash, symptoms_hash};
+use super::hashes::{
+    access_hash, ineffective_write, input_hash, owner_hash, request_hash, set_up_hash,
+    symptoms_hash,
+};
 use super::observation::Observation;
-use super::state::{LastProbe, ReconcileState, SetUp, Stopped, Update};
+use super::state::{DeletionSlot, LastProbe, LastWrite, ReconcileState, SetUp, Stopped, Update};
 use super::timing::{after, jittered, retry_at};
 use super::verdict::Stage;
 
@@ -22,14 +26,23 @@ impl ReconcileState {
     ) {
         let settled_at = after(now, observed.policy.create_settle_time);
         self.creates.record(observed.runtime, action, &outcome, settled_at);
+        if matches!(outcome, Outcome::Written { .. }) {
+            self.record_write(observed, action, now);
+        }
         match (action, outcome) {
             (Action::RecordTerminalError(diagnoses), _) => {
                 self.fail(observed, diagnoses.clone(), now);
             }
             (Action::RecordDrift, _) => self.update.drifted = Some(observed.generation()),
-            (Action::ReadRuntime { .. }, Outcome::Done) => {
+            (Action::ReadRuntime { name }, Outcome::Done)
+                if observed.runtime.metadata.name.as_ref() != Some(name) =>
+            {
                 self.owner_looked_up =
                     observed.latest_shoot().present().and_then(Result::ok).map(owner_hash);
+            }
+            (Action::BookDeletion, Outcome::Done) => self.deletion_slot = DeletionSlot::Granted,
+            (Action::BookDeletion, Outcome::Booked(time)) => {
+                self.deletion_slot = DeletionSlot::RetryAt(time)
             }
             (_, Outcome::Booked(slot)) => {
                 self.update.rollout_slot = Some((observed.generation(), slot));
@@ -77,6 +90,24 @@ impl ReconcileState {
     /// must not repeat in a tight loop.
     pub fn backoff_after_noop_read(&mut self, observed: &Observation, now: Timestamp) {
         self.back_off(observed, None, now);
+    }
+
+    fn record_write(&mut self, observed: &Observation, action: &Action, at: Timestamp) {
+        let (sent, before) = match action {
+            Action::CreateShoot(plan) | Action::UpdateShoot { plan, .. } => (&plan.shoot, None),
+            Action::AnnotateShoot { patch, .. } => {
+                (patch, observed.latest_shoot().present().and_then(Result::ok))
+            }
+            _ => return,
+        };
+        let annotations_hash =
+            annotations::hash(|key| match sent["metadata"]["annotations"].get(key) {
+                Some(value) => value.as_str(),
+                None => before?.annotation(key),
+            });
+        let repeats = ineffective_write(observed).map_or(0, |last| last.repeats.saturating_add(1));
+        let request_hash = request_hash(observed);
+        self.last_write = Some(Box::new(LastWrite { at, annotations_hash, request_hash, repeats }));
     }
 
     fn record_refusal(

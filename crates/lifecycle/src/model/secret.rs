@@ -7,7 +7,7 @@ use k8s_openapi::api::core::v1::Secret;
 use kube::ResourceExt;
 use kube::core::ObjectMeta;
 use trellis_api::gardener::Shoot;
-use trellis_api::keys::{kubeconfig, label};
+use trellis_api::keys::{PROTECTION_FINALIZER, kubeconfig, label};
 use trellis_api::{Cause, Diagnosis, GardenerCluster, Owner, Timestamp};
 
 use super::policy::Policy;
@@ -20,6 +20,8 @@ pub struct StoredKubeconfig {
     pub resource_version: String,
     /// The GardenerCluster that it was made for. `None` for anyone else's Secret.
     pub cluster: Option<String>,
+    pub protected: bool,
+    pub(crate) deleting: bool,
     issued: Option<Timestamp>,
     expires: Option<Timestamp>,
     endpoint: Option<String>,
@@ -39,6 +41,12 @@ impl StoredKubeconfig {
             uid: metadata.uid.clone().unwrap_or_default(),
             resource_version: metadata.resource_version.clone().unwrap_or_default(),
             cluster: label(label::CLUSTER_NAME).filter(|_| managed),
+            protected: metadata
+                .finalizers
+                .iter()
+                .flatten()
+                .any(|name| name == PROTECTION_FINALIZER),
+            deleting: metadata.deletion_timestamp.is_some(),
             issued,
             // KIM moves `last-sync` and leaves our expiry behind.
             expires: time(kubeconfig::EXPIRES_AT).filter(|expires| Some(*expires) > issued),
@@ -70,6 +78,10 @@ impl StoredKubeconfig {
             Some(known) => known != prepared.0,
             None => self.issued <= Some(prepared.0),
         })
+    }
+
+    pub(crate) fn is_for(&self, shoot: &Shoot) -> bool {
+        self.shoot_uid.as_ref() == Some(&shoot.metadata.uid)
     }
 
     pub(crate) fn is_for_other_than(&self, shoot: &Shoot) -> bool {

@@ -17,6 +17,8 @@ pub struct ReconcileState {
     pub(crate) first_generation: i64,
     pub(crate) creates: Creates,
     pub(crate) update: Update,
+    pub(crate) last_write: Option<Box<LastWrite>>,
+    pub(crate) deletion_slot: DeletionSlot,
     pub(crate) terminal_error: Option<Box<TerminalError>>,
     pub(crate) backoff: Option<Box<Backoff>>,
     pub(crate) set_up: Option<SetUp>,
@@ -44,6 +46,23 @@ impl Update {
     pub(crate) fn rollout_slot(&self, generation: i64) -> Option<Timestamp> {
         self.rollout_slot.filter(|(booked_for, _)| *booked_for == generation).map(|(_, slot)| slot)
     }
+}
+
+/// The annotations that the latest accepted write should have left on the Shoot.
+#[derive(Clone, Debug)]
+pub(crate) struct LastWrite {
+    pub(crate) at: Timestamp,
+    pub(crate) annotations_hash: u64,
+    pub(crate) request_hash: u64,
+    /// How many writes in a row before it did not leave theirs.
+    pub(crate) repeats: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum DeletionSlot {
+    NotAsked,
+    RetryAt(Timestamp),
+    Granted,
 }
 
 /// The latest attempt to set the cluster up.
@@ -78,6 +97,8 @@ impl ReconcileState {
             first_generation: runtime.metadata.generation.unwrap_or_default(),
             creates: Creates::after_start(runtime, now, policy),
             update: Update::default(),
+            last_write: None,
+            deletion_slot: DeletionSlot::NotAsked,
             terminal_error: None,
             backoff: None,
             set_up: None,

@@ -31,6 +31,7 @@ fn normalized(status: &RuntimeStatus, pruned: bool) -> RuntimeStatus {
     if pruned {
         (status.observed_generation, status.progress) = (None, None);
         (status.shoot, status.last_handled_retry) = (None, None);
+        status.deletion_policy = None;
         (status.diagnoses, status.steps) = (Vec::new(), Vec::new());
     }
     for condition in &mut status.conditions {

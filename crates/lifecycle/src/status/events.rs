@@ -1,7 +1,8 @@
 //! Events, for actions and for transitions. Most status writes cause none.
 
 use trellis_api::{
-    Condition, ConditionStatus, ConditionType, Milestone, Runtime, RuntimeStatus, State,
+    Condition, ConditionStatus, ConditionType, DeletionPolicy, Milestone, Runtime, RuntimeStatus,
+    State, keys,
 };
 use trellis_diagnose::sanitize;
 
@@ -36,12 +37,17 @@ impl EventRecord {
                     plan.changes.iter().map(|change| change.path.as_str()).collect();
                 ("ShootUpdated", format!("Changed {}.", paths.join(", ")))
             }
+            Action::AnnotateShoot { change: AnnotationChange::Claim, .. } => (
+                "ShootAdopted",
+                "Recorded this Runtime as the owner of the Shoot, whose spec is unchanged."
+                    .to_owned(),
+            ),
             Action::DeleteShoot { .. } => {
                 ("GardenerShootDeleted", "Asked Gardener to delete the Shoot.".to_owned())
             }
             Action::AnnotateShoot { change: AnnotationChange::Release, .. } => (
                 "ShootReleased",
-                "The Shoot was adopted without consent, so it is left running.".to_owned(),
+                "The Shoot is left running, and no longer belongs to a Runtime.".to_owned(),
             ),
             Action::AnnotateShoot {
                 change:
@@ -91,7 +97,17 @@ pub fn status_events(before: &Runtime, after: &RuntimeStatus) -> Vec<EventRecord
             .then(|| EventRecord::new(false, &ready.reason, &ready.message)),
         _ => None,
     };
-    deletion.into_iter().chain(transition).collect()
+    deletion.into_iter().chain(unknown_policy(before, after)).chain(transition).collect()
+}
+
+fn unknown_policy(before: &Runtime, after: &RuntimeStatus) -> Option<EventRecord> {
+    let value = before.annotation(keys::runtime::DELETION_POLICY)?;
+    let shown = before.status.as_ref().and_then(|status| status.deletion_policy);
+    let note = format!(
+        "The deletion policy {value:?} is none of Delete, Protect and Orphan, and counts as Protect."
+    );
+    (value.parse::<DeletionPolicy>().is_err() && shown != after.deletion_policy)
+        .then(|| EventRecord::new(true, "UnknownDeletionPolicy", &note))
 }
 
 /// The last diagnosis of a Runtime that is deleted before it worked. The broker

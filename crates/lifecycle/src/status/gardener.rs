@@ -23,6 +23,7 @@ pub(super) fn facts<'a>(observed: &Observation, shoot: &'a Shoot) -> ClusterFact
         step: current_step(shoot, observed.step_under_way()),
         percent: operation.map_or(0, |last| last.progress.clamp(0, 99)),
         deleting: operation.is_some_and(|last| last.kind() == OperationType::Delete),
+        deleted_at: shoot.metadata.deletion_timestamp.as_ref().map(|time| time.0),
         has_errors: !shoot.status.last_errors.is_empty(),
         machines_moved: machines_moved(observed, shoot),
         hibernated: shoot.is_hibernated(),

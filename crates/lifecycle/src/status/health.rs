@@ -4,7 +4,7 @@ use trellis_api::{Cause, ConditionStatus, ConditionType, Diagnosis, Milestone, R
 
 use super::fact::Fact;
 use crate::model::facts::{Check, CheckResult, ClusterFacts, Kubeconfig};
-use crate::model::{Observation, Progress, Stage, Verdict};
+use crate::model::{Observation, Progress, Stage, Verdict, diagnoses};
 
 /// The prefix of a probe's diagnoses, which stay in status until the next probe.
 const PROBE_RULES: &str = "probe-";
@@ -36,16 +36,17 @@ pub(super) fn build(
         (type_, overriding.clone().or_else(mirrored).unwrap_or_else(unchecked))
     }));
 
-    let (reachable, diagnoses) = match cluster {
+    let (reachable, diagnoses) = match (cluster, unusable_kubeconfig(observed, verdict, cluster)) {
         _ if hibernated => {
             (Some(Fact::open(Milestone::Hibernated, "The cluster is hibernated.")), Vec::new())
         }
         _ if verdict.stage == Stage::Deletion => (None, Vec::new()),
-        Some(cluster) => probed(observed, cluster, stored),
-        None if verdict.progress == Progress::Ready => {
+        (_, Some(error)) => (Some(Fact::fails(&error)), vec![error]),
+        (Some(cluster), None) => probed(observed, cluster, stored),
+        _ if verdict.progress == Progress::Ready => {
             (Fact::stored(observed, ConditionType::Reachable), Vec::new())
         }
-        None => (None, Vec::new()),
+        _ => (None, Vec::new()),
     };
     facts.push((ConditionType::Reachable, reachable.unwrap_or_else(unchecked)));
 
@@ -63,6 +64,28 @@ pub(super) fn build(
     };
     facts.push((ConditionType::Healthy, healthy));
     Health { facts, diagnoses }
+}
+
+/// Why a cluster that is ready has no kubeconfig that could work.
+fn unusable_kubeconfig(
+    observed: &Observation,
+    verdict: &Verdict,
+    cluster: Option<&ClusterFacts>,
+) -> Option<Diagnosis> {
+    if verdict.progress != Progress::Ready {
+        return None;
+    }
+    if let Some((expiry, _)) =
+        observed.kubeconfig_expiry().filter(|(_, from)| *from <= observed.now())
+    {
+        return Some(diagnoses::kubeconfig_expired(expiry));
+    }
+    match &cluster?.kubeconfig {
+        Kubeconfig::Failing(error) if observed.secret.present().is_none() => {
+            Some(Diagnosis::clone(error))
+        }
+        _ => None,
+    }
 }
 
 fn mirror(check: &Check) -> Fact {
@@ -84,7 +107,9 @@ fn probed(
     }
     let Some(last) = &observed.state.probe else {
         let fact = Fact::stored(observed, ConditionType::Reachable).filter(|fact| {
-            fact.status != ConditionStatus::Unknown && fact.reason != Cause::EndpointStale.as_str()
+            fact.status != ConditionStatus::Unknown
+                && fact.reason != Cause::EndpointStale.as_str()
+                && !stored.diagnoses.iter().any(|found| found.rule == "kubeconfig-expired")
         });
         let failing = cluster.unhealthy
             || fact.as_ref().is_some_and(|fact| fact.status == ConditionStatus::False);

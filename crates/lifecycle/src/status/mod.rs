@@ -13,14 +13,16 @@ mod health;
 mod steps;
 mod tasks;
 
-use trellis_api::{Diagnosis, RuntimeStatus, SignedDuration, State, Timestamp};
+use trellis_api::{
+    Cause, DeletionPolicy, Diagnosis, RuntimeStatus, SignedDuration, State, Timestamp,
+};
 use trellis_diagnose::{rank, sanitize};
 
 use self::compare::Difference;
 pub use self::events::{EventRecord, deletion_event, status_events};
 use self::fact::{NAME_BYTES, TEXT_BYTES};
 use crate::model::timing::{after, earliest};
-use crate::model::{Observation, Progress, Stage, Verdict};
+use crate::model::{Observation, Progress, Stage, Verdict, deletion};
 
 const MAX_DIAGNOSES: usize = 5;
 /// Progress within a step is written no more often than this.
@@ -63,6 +65,8 @@ pub fn status_update(observed: &Observation, verdict: &Verdict) -> StatusUpdate 
     status.provisioning_completed |= state == State::Ready;
     status.conditions =
         conditions::build(observed, verdict, cluster, state, &diagnoses, health.facts);
+    status.deletion_policy =
+        Some(deletion_policy(observed, verdict, status.provisioning_completed));
     status.diagnoses = diagnoses;
     status.steps = steps.list;
     status.progress = steps::percent(verdict, cluster);
@@ -72,14 +76,37 @@ pub fn status_update(observed: &Observation, verdict: &Verdict) -> StatusUpdate 
     }
 
     let next_progress = observed.state.status_written_at.map(|time| after(time, PROGRESS_INTERVAL));
+    let lapse = observed.kubeconfig_expiry().map(|(_, reported_from)| reported_from);
+    let requeue_at = earliest(steps.requeue_at, lapse.filter(|from| observed.now() < *from));
     match compare::compare(stored, &status) {
-        Difference::None => StatusUpdate { status: None, requeue_at: steps.requeue_at },
+        Difference::None => StatusUpdate { status: None, requeue_at },
         Difference::Progress if next_progress.is_some_and(|time| observed.now() < time) => {
-            StatusUpdate { status: None, requeue_at: earliest(steps.requeue_at, next_progress) }
+            StatusUpdate { status: None, requeue_at: earliest(requeue_at, next_progress) }
         }
         Difference::Progress | Difference::Meaning => {
-            StatusUpdate { status: Some(status), requeue_at: steps.requeue_at }
+            StatusUpdate { status: Some(status), requeue_at }
         }
+    }
+}
+
+/// What a deletion would do now. One that leaves the Shoot running shows as `Orphan`.
+fn deletion_policy(observed: &Observation, verdict: &Verdict, was_ready: bool) -> DeletionPolicy {
+    let not_ours = verdict.stage == Stage::Submission
+        && verdict.diagnoses.iter().any(|found| {
+            matches!(found.cause, Cause::ShootOwnedByOther | Cause::AdoptionNeedsConsent)
+        });
+    let without_consent = |shoot| {
+        deletion::adopted_without_consent(observed, shoot)
+            || deletion::restored_without_consent(observed, shoot)
+    };
+    let shoot = observed.shoot.present().and_then(Result::ok);
+    match deletion::requested(observed, was_ready) {
+        DeletionPolicy::Delete
+            if not_ours && shoot.is_some() || shoot.is_some_and(without_consent) =>
+        {
+            DeletionPolicy::Orphan
+        }
+        requested => requested,
     }
 }
 

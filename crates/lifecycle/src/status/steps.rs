@@ -4,7 +4,7 @@
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use trellis_api::{
     Cause, Diagnosis, Milestone, Owner, RuntimeStatus, SignedDuration, Step, StepName, StepState,
-    Timestamp,
+    Timestamp, keys,
 };
 
 use crate::model::facts::ClusterFacts;
@@ -28,6 +28,13 @@ pub(super) fn build(
 ) -> Steps {
     if verdict.stage == Stage::Deletion {
         let began = observed.runtime.metadata.deletion_timestamp.as_ref().map(|time| time.0);
+        // Time that was spent protected or queued does not count.
+        let policy = observed.policy;
+        let may_be_held = observed.annotation(keys::runtime::DELETION_POLICY).is_some()
+            || policy.max_deletions_per_hour > 0
+            || !policy.protect_purposes.is_empty();
+        let began =
+            if may_be_held { cluster.and_then(|cluster| cluster.deleted_at) } else { began };
         let clock = began.map(|began| Clock {
             what: "The deletion has been under way".to_owned(),
             began,

@@ -59,6 +59,7 @@ impl Api {
             Kind::GardenerCluster => namespaced(OURS, "gardenerclusters"),
             Kind::Secret => namespaced("/api/v1", "secrets"),
             Kind::ConfigMap => namespaced("/api/v1", "configmaps"),
+            Kind::Lease => namespaced("/apis/coordination.k8s.io/v1", "leases"),
             Kind::Shoot => namespaced(GARDENER, "shoots"),
             Kind::CloudProfile => format!("{GARDENER}/cloudprofiles"),
             Kind::Seed => format!("{GARDENER}/seeds"),

@@ -16,6 +16,7 @@ use crate::{election, http, logging, metrics};
 impl Flags {
     pub(crate) fn controller(&self) -> trellis_controller::Options {
         trellis_controller::Options {
+            namespace: self.namespace.clone(),
             policy: self.policy(),
             features: Features {
                 audit_log_mandatory: self.audit_log_mandatory,
@@ -46,6 +47,9 @@ impl Flags {
             step_budgets: self.step_budget.iter().map(|(step, it)| (*step, signed(*it))).collect(),
             kubeconfig_lifetime: signed(self.kubeconfig_expiration_time),
             rotation_ratio: self.minimal_rotation_time,
+            protect_purposes: self.protect_purposes.clone(),
+            max_deletions_per_hour: self.max_deletions_per_hour.into(),
+            restore_from: self.restore_from.clone(),
             docs_base_url: self.docs_base_url.clone().unwrap_or_default(),
         }
     }

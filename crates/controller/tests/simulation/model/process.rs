@@ -96,6 +96,7 @@ impl Process {
             attention,
         });
         let options = Options {
+            namespace: "kcp-system".to_owned(),
             policy: policy.clone(),
             features: Features::default(),
             observe_only,

@@ -39,6 +39,9 @@ impl Servers {
 
     fn serve_control_plane(&mut self, Request { kind, name, verb, .. }: &Request) -> Reply<String> {
         match (kind, verb) {
+            (Kind::Namespace, Verb::Get) => {
+                Ok(json!({"metadata": {"name": name, "uid": "control-plane"}}).to_string())
+            }
             (Kind::Runtime, Verb::Get) => get(&self.runtimes, name),
             (Kind::Runtime, Verb::MergePatch(patch)) => self.patch_runtime(name, patch),
             (Kind::Runtime, Verb::UpdateStatus(body)) => self.update_status(name, &parse(body)),
@@ -138,6 +141,7 @@ pub(super) fn describe(server: &Server, Request { kind, verb, .. }: &Request) ->
         ("Clear", *kind == Kind::Runtime && patch.get("annotations").is_some()),
         ("RemoveFinalizer", *kind == Kind::Runtime),
         ("Release", sets(keys::shoot::RUNTIME_ID) == Some(false)),
+        ("Claim", sets(keys::shoot::RUNTIME_ID) == Some(true)),
         ("Retry", sets(keys::shoot::HANDLED_RETRY).is_some()),
         ("AutomaticRetry", sets(keys::shoot::AUTOMATIC_RETRIES).is_some()),
         ("ConfirmDeletion", sets(keys::shoot::CONFIRM_DELETION).is_some()),

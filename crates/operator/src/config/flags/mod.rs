@@ -88,6 +88,17 @@ pub(crate) struct Flags {
     /// How many updates that replace nodes may start per minute; 0 turns the limit off.
     #[arg(long, default_value = "10", value_name = "COUNT", help_heading = "Shoots")]
     pub(crate) node_rollouts_per_minute: u32,
+    /// Purposes whose clusters are protected from deletion by default, once they have been ready.
+    #[arg(long, value_name = "PURPOSE,...", value_delimiter = ',', help_heading = "Shoots")]
+    #[arg(value_parser = ["evaluation", "testing", "development", "production"])]
+    pub(crate) protect_purposes: Vec<String>,
+    /// How many deletions of clusters may start within an hour, up to 2000; 0 turns the limit off.
+    #[arg(long, default_value = "0", value_name = "COUNT", help_heading = "Shoots")]
+    #[arg(value_parser = clap::value_parser!(u16).range(..=2000))]
+    pub(crate) max_deletions_per_hour: u16,
+    /// Lets Runtimes that were restored from this lost control plane take over its Shoots.
+    #[arg(long, value_name = "ID,...", value_delimiter = ',', help_heading = "Shoots")]
+    pub(crate) restore_from: Vec<String>,
     /// How long a create request that got no answer may still take effect.
     #[arg(long, default_value = "70s", value_name = "DURATION", value_parser = values::duration)]
     #[arg(help_heading = "Shoots")]

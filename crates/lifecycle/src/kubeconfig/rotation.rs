@@ -9,10 +9,11 @@ use trellis_api::{
 };
 use trellis_diagnose::{gist, sanitize};
 
+use super::owner::{Owners, is_protected};
 use crate::model::backoff::Denials;
-pub use crate::model::secret::{Granted, StoredKubeconfig};
+use crate::model::secret::StoredKubeconfig;
 use crate::model::timing::{after, jittered, retry_at, whole_seconds};
-use crate::model::{Outage, Policy, Seen, annotations};
+use crate::model::{Outage, Policy, Seen};
 
 const CONDITION: &str = "KubeconfigManagement";
 const READY: &str = "Ready";
@@ -29,8 +30,7 @@ pub struct Observation<'a> {
     pub secret: Option<&'a StoredKubeconfig>,
     pub shoot: Seen<&'a Shoot>,
     pub outage: Option<&'a Outage>,
-    /// `None` if no Runtime has this id; else whether one that has is bound to the project served.
-    pub runtime_bound_here: Option<bool>,
+    pub owners: Owners<'a>,
     pub state: &'a RotationState,
 }
 
@@ -41,6 +41,9 @@ pub enum Action {
         stale: Option<Box<Diagnosis>>,
     },
     ClearForce,
+    /// Add the protection finalizer to the GardenerCluster, or remove it.
+    ProtectCluster(bool),
+    ProtectSecret(bool),
     WriteStatus(GardenerClusterStatus),
 }
 
@@ -123,6 +126,26 @@ impl RotationState {
 }
 
 pub fn decide(observed: &Observation) -> Decision {
+    let decision = rotate(observed);
+    Decision { action: decision.action.or_else(|| protect(observed)), ..decision }
+}
+
+/// Only finalizers keep a kubeconfig when its namespace or the CRD is deleted. The server accepts
+/// no new one on an object that is being deleted.
+fn protect(observed: &Observation) -> Option<Action> {
+    let cluster = observed.cluster;
+    let wanted = is_protected(observed.owners.runtimes, Some(&cluster.spec.shoot.name));
+    let differs = |has: bool, deleting: bool| has != wanted && (has || !deleting);
+    let secret = observed.secret.filter(|secret| secret.belongs_to(&cluster.name_any()));
+    if secret.is_some_and(|secret| differs(secret.protected, secret.deleting)) {
+        return Some(Action::ProtectSecret(wanted));
+    }
+    let has = cluster.finalizers().iter().any(|name| name == keys::PROTECTION_FINALIZER);
+    differs(has, cluster.metadata.deletion_timestamp.is_some())
+        .then_some(Action::ProtectCluster(wanted))
+}
+
+fn rotate(observed: &Observation) -> Decision {
     let state = observed.state;
     if state.force_handled {
         return Decision { action: Some(Action::ClearForce), ..Decision::default() };
@@ -142,7 +165,7 @@ pub fn decide(observed: &Observation) -> Decision {
         (None, Seen::Unknown) => return Decision::default(),
         (None, shoot) => shoot.present(),
     };
-    if let Some(fault) = wrong_shoot(observed, shoot) {
+    if let Some(fault) = observed.owners.refusal(observed.cluster, observed.secret, shoot) {
         return report(observed, Some((Failure::Fetch, fault)), None);
     }
     let failure = state.failure.as_deref().cloned();
@@ -204,52 +227,6 @@ fn misdirected_secret(observed: &Observation) -> Option<Diagnosis> {
         return None;
     };
     Some(diagnosis.needs_action_by(Owner::User))
-}
-
-/// A name can pass to another tenant's Shoot, whose admin kubeconfig must not end up here.
-fn wrong_shoot(observed: &Observation, shoot: Option<&Shoot>) -> Option<Diagnosis> {
-    let name = &observed.cluster.spec.shoot.name;
-    let (cause, rule, owner, summary) = match (shoot, observed.runtime_bound_here) {
-        (_, Some(false)) => (
-            Cause::OperatorMisconfigured,
-            "kubeconfig-bound-elsewhere",
-            Owner::Platform,
-            format!("The Shoot {name:?} lives in another project than the operator serves."),
-        ),
-        (None, _) => (
-            Cause::ShootVanished,
-            "kubeconfig-without-shoot",
-            Owner::User,
-            format!("There is no Shoot {name:?}."),
-        ),
-        (Some(shoot), Some(true))
-            if annotations::runtime_id(shoot) != observed.cluster.metadata.name.as_deref() =>
-        {
-            (
-                Cause::ShootOwnedByOther,
-                "kubeconfig-of-other-shoot",
-                Owner::User,
-                format!("The Shoot {name:?} does not carry this runtime id."),
-            )
-        }
-        // Without a Runtime, only the Secret says which Shoot was meant.
-        (Some(shoot), None)
-            if observed.secret.is_some_and(|secret| secret.is_for_other_than(shoot))
-                && annotations::runtime_id(shoot)
-                    .is_some_and(|id| id != observed.cluster.name_any()) =>
-        {
-            (
-                Cause::ShootOwnedByOther,
-                "kubeconfig-of-later-shoot",
-                Owner::User,
-                format!(
-                    "The name {name:?} has passed to a Runtime's Shoot. If that one is meant, delete the Secret."
-                ),
-            )
-        }
-        (Some(_), _) => return None,
-    };
-    Some(Diagnosis::new(cause, rule, summary).needs_action_by(owner))
 }
 
 /// Writes the status if its meaning changed.
