@@ -201,6 +201,13 @@ impl World {
         run(self.command(Command::new(binary("kubectl-trellis"))).args(arguments)).await
     }
 
+    /// Has the plugin read one of the world's logs, which must hold something and show no failure.
+    pub async fn assert_log_is_healthy(&self, name: &str) {
+        let path = self.file(name).display().to_string();
+        let said = self.trellis(&["diagnose", "--explain", &path]).await.success();
+        assert!(said.contains("No failure found."), "{name}: {said}");
+    }
+
     pub(crate) fn assert_rules_hold(&self) {
         if let Some(first) = self.history.borrow().violations.first() {
             panic!("a status broke this rule: {first}");

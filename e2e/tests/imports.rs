@@ -11,9 +11,6 @@ use std::sync::LazyLock;
 use regex::Regex;
 use trellis_e2e::checkout;
 
-/// Source folders whose cycles are still being removed.
-const NOT_YET: &[&str] = &["crates/diagnose/src"];
-
 /// A module's path below its crate's root, which is the empty one.
 type Module = Vec<String>;
 
@@ -136,11 +133,7 @@ fn no_crate_has_an_import_cycle() {
         let mut modules = Crate::default();
         modules.read(&folder, &[]);
         let name = folder.strip_prefix(checkout()).unwrap().to_str().unwrap();
-        let report = modules.cycles().into_iter().map(|cycle| format!("{name}: {cycle}\n"));
-        match NOT_YET.contains(&name) {
-            true => report.for_each(|line| eprint!("{line}")),
-            false => found.extend(report),
-        }
+        found.extend(modules.cycles().into_iter().map(|cycle| format!("{name}: {cycle}\n")));
     }
     assert!(found.is_empty(), "move what these modules share into a file of its own:\n{found}");
 }

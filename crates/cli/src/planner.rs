@@ -20,7 +20,7 @@ use crate::output::{Console, quote};
 const SOME_PROJECT: &str = "project";
 
 /// The operator's settings that shape a Shoot, under the operator's names.
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 #[command(next_help_heading = "Operator's settings")]
 pub(crate) struct Settings {
     /// The converter configuration [default: a plain Gardener project]

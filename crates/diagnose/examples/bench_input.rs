@@ -1,12 +1,14 @@
 //! The inputs of `make bench-diagnose`.
 //!
 //! `bench_input log BYTES` prints the system log of a troubled node, the same on every run.
+//! `bench_input near-matches BYTES FILE…` prints errors made of pieces of the examples in rule files.
 //! `bench_input patterns FILE…` prints the codes and patterns of rule files, for ripgrep.
 
 use std::error::Error;
 use std::io::{self, BufWriter, Write};
 
 use serde::Deserialize;
+use serde_json::Value;
 
 /// Each line with its share in a thousand. `#` stands for a digit and `%` for a hexadecimal one.
 const LINES: [(u32, &str); 16] = [
@@ -84,8 +86,15 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut out = BufWriter::new(io::stdout().lock());
     match &arguments[..] {
         [what, bytes] if what == "log" => log(bytes.parse()?, &mut out)?,
+        [what, bytes, files @ ..] if what == "near-matches" => {
+            near_matches(bytes.parse()?, files, &mut out)?
+        }
         [what, files @ ..] if what == "patterns" => patterns(files, &mut out)?,
-        _ => return Err("usage: bench_input log BYTES | patterns FILE…".into()),
+        _ => {
+            return Err(
+                "usage: bench_input log BYTES | near-matches BYTES FILE… | patterns FILE…".into()
+            );
+        }
     }
     Ok(out.flush()?)
 }
@@ -115,17 +124,54 @@ fn log(bytes: usize, out: &mut impl Write) -> io::Result<()> {
 struct Rule {
     codes: Vec<String>,
     patterns: Vec<String>,
+    examples: Vec<Value>,
+}
+
+fn rules(files: &[String]) -> Result<Vec<Rule>, Box<dyn Error>> {
+    let mut rules = Vec::new();
+    for file in files {
+        rules.extend(serde_saphyr::from_str::<Vec<Rule>>(&std::fs::read_to_string(file)?)?);
+    }
+    Ok(rules)
+}
+
+/// Each line is an error that holds an example with one of its words replaced, among random
+/// words. No two look alike, so that none counts as a repeat.
+fn near_matches(
+    bytes: usize,
+    files: &[String],
+    out: &mut impl Write,
+) -> Result<(), Box<dyn Error>> {
+    let rules = rules(files)?;
+    let examples = rules.iter().flat_map(|rule| &rule.examples);
+    let examples: Vec<_> = examples.filter_map(|it| it.as_str().or(it["text"].as_str())).collect();
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut written = 0;
+    while written < bytes {
+        let filler: Vec<String> =
+            (0..7).map(|_| (0..random.usize(3..9)).map(|_| random.lowercase()).collect()).collect();
+        let mut words: Vec<_> =
+            examples[random.usize(..examples.len())].split_whitespace().collect();
+        let replaced = random.usize(..words.len());
+        words[replaced] = &filler[0];
+        let (before, example, after) =
+            (filler[1..4].join(" "), words.join(" "), filler[4..].join(" "));
+        let line = format!(
+            "Mar  4 09:12:44 node-1 manager[1904]: E0304 09:12:44.120033 1904 controller.go:329] {before}: {example} {after}\n"
+        );
+        out.write_all(line.as_bytes())?;
+        written += line.len();
+    }
+    Ok(())
 }
 
 fn patterns(files: &[String], out: &mut impl Write) -> Result<(), Box<dyn Error>> {
     // ripgrep joins all patterns into one, in which no name may stand twice.
     let named_group = regex::Regex::new(r"\(\?P?<\w+>")?;
-    for file in files {
-        for rule in serde_saphyr::from_str::<Vec<Rule>>(&std::fs::read_to_string(file)?)? {
-            let codes = rule.codes.iter().map(|code| format!(r"\b(?:{code})\b"));
-            for pattern in codes.chain(rule.patterns.iter().map(|it| format!("(?i:{it})"))) {
-                writeln!(out, "{}", named_group.replace_all(&pattern, "(?:"))?;
-            }
+    for rule in rules(files)? {
+        let codes = rule.codes.iter().map(|code| format!(r"\b(?:{code})\b"));
+        for pattern in codes.chain(rule.patterns.iter().map(|it| format!("(?i:{it})"))) {
+            writeln!(out, "{}", named_group.replace_all(&pattern, "(?:"))?;
         }
     }
     Ok(())

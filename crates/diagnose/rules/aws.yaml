@@ -3,6 +3,7 @@
 
 - id: aws-credentials-rejected
   cause: CredentialsInvalid
+  scope: [aws]
   codes: [AuthFailure, InvalidClientTokenId, UnrecognizedClientException, 'InvalidIdentityToken(?:Exception)?', IDPRejectedClaim, InvalidGrantException]
   patterns: ['not able to validate the provided access credentials', 'security token included in the request is invalid', 'no OpenIDConnect provider found in your account',
     'OpenIDConnect provider.s HTTPS certificate doesn.t match', 'provided token (?:has expired|is malformed)', 'credential should be scoped to a valid region']
@@ -16,6 +17,7 @@
 
 - id: aws-credentials-expired
   cause: CredentialsInvalid
+  scope: [aws]
   codes: ['ExpiredToken(?:Exception)?', RequestExpired, TokenRefreshRequired, SSOProviderInvalidToken]
   patterns: ['security token included in the request is expired', 'signature expired: ', 'SSO session (?:has expired|associated with this profile has expired)', 'refresh cached SSO token failed']
   explains: [PermissionDenied, CredentialsMissing]
@@ -25,6 +27,7 @@
 
 - id: aws-credentials-absent
   cause: CredentialsMissing
+  scope: [aws]
   codes: [NoCredentialProviders, NoCredentialsError, MissingAuthenticationToken, EmptyStaticCreds, SharedCredsLoad, EnvAccessKeyNotFound, PartialCredentialsError, ProfileNotFound, SharedConfigProfileNotExistError, CredentialsProviderError]
   patterns: ['unable to locate credentials', 'no valid credential sources', 'no EC2 IMDS role found', 'no valid providers in chain', 'failed to get shared config profile', 'static credentials are empty', 'unable to load (?:AWS )?credentials from any',
     'config profile \(\S+\) could not be found', 'partial credentials found in', 'could not load credentials from any providers']
@@ -37,6 +40,7 @@
 
 - id: aws-permission
   cause: PermissionDenied
+  scope: [aws]
   codes: [UnauthorizedOperation, 'AccessDenied(?:Exception)?', UnauthorizedAccess, 'AuthFailure\.ServiceLinkedRoleCreationNotPermitted', AllAccessDisabled]
   patterns: ['not authorized to perform\b', 'not authorized to use launch template', 'with an explicit deny', 'do(?:es)? not have permission to create the service-linked role', 'role .{0,120}?could not be assumed',
     'because no [\w -]{1,40} policy allows', 'provided role doesn.t have the Amazon EKS Managed Policies', 'following required service principals .{0,60}?were not found in the trust', 'cross-account pass role is not allowed',
@@ -52,6 +56,7 @@
 
 - id: aws-kms-key-unusable
   cause: PermissionDenied
+  scope: [aws]
   codes: ['InvalidKMSKey\.InvalidState', 'KMSInvalidStateException', KMSKeyNotAccessibleFault, 'KMS\.?DisabledException']
   patterns: ['KMS key provided is in an incorrect state', 'Client\.InternalError: Client error on launch']
   explains: [CloudInternalError]
@@ -61,6 +66,7 @@
 
 - id: aws-account-not-ready
   cause: AccountNotReady
+  scope: [aws]
   codes: [OptInRequired, PendingVerification, SubscriptionRequiredException, AccountProblem, NotSignedUp, RegionDisabledException, StsRegionalEndpointDisabled]
   patterns: ['account is currently (?:blocked|being verified)', 'to use this AWS Marketplace product you need to accept', 'not subscribed to this service', 'access key id needs a subscription', 'account (?:currently )?does not support creating load balancers', 'request for accessing resources in this region is being validated', 'STS is not activated in this region',
     'account is not authorized to (?:use|invoke|create) this (?:service|operation)', 'subscription to this product (?:is pending|has expired)']
@@ -73,6 +79,7 @@
 
 - id: aws-throttled
   cause: RateLimited
+  scope: [aws]
   codes: [RequestLimitExceeded, EC2ThrottledException, RequestResourceCountExceeded, SnapshotCreationPerVolumeRateExceeded]
   patterns: ['request limit exceeded', 'SlowDown: Please reduce', 'failed to get rate limit token, retry quota exceeded']
   details: ['operation error (?<call>[\w ]+: \w+)']
@@ -82,6 +89,7 @@
 
 - id: aws-instance-quota
   cause: QuotaExceeded
+  scope: [aws]
   codes: [VcpuLimitExceeded, InstanceLimitExceeded, MaxSpotInstanceCountExceeded, MaxSpotFleetRequestCountExceeded]
   patterns: ['requested more vCPU capacity than your current', 'requested more instances \(\d+\) than your current', 'quota allows for \d+ more running instance', 'max spot instance count exceeded', 'reached your quota for maximum Fleet Requests']
   details: ['(?<unit>vCPU|instance) limit of (?<limit>\d+)']
@@ -94,12 +102,13 @@
 
 - id: aws-resource-quota
   cause: QuotaExceeded
+  scope: [aws]
   codes: ['(?:Vpc|Address|NatGateway|InternetGateway|Route|RouteTable|Subnet|SecurityGroup|RulesPerSecurityGroup|SecurityGroupsPerInterface|NetworkInterface|VpcEndpoint|Volume|Resource|Tag)LimitExceeded(?:Exception)?', MaxIOPSLimitExceeded, 'TooMany(?:LoadBalancers|TargetGroups|HostedZones|Buckets|AccessPoints)', ServiceQuotaExceededException]
   patterns: ['maximum number of (?<quota>VPCs|addresses|internet gateways|rules per security group|routes|VPC endpoints|network interfaces) has been reached', 'cannot exceed quota for (?<quota>\w+)(?:: (?<limit>\d+))?', 'would exceed the limit of (?<limit>\d+) (?<quota>NAT gateways)', 'exceeded your maximum (?<quota>\w+ storage) limit of (?<limit>\d+ \w+)',
     'reached the limit (?:on|for) the number of (?<quota>[\w ]{2,40})', 'exceeded quota of account', 'attempted to create more buckets than allowed']
   details: ['maximum number of (?<quota>[\w ]{2,40}?) has been reached']
   summary: 'An AWS quota is used up[ ({code})][: {quota}][, limited to {limit}].'
-  remedy: Delete unused resources of that kind in the region, or raise the limit in Service Quotas.
+  remedy: 'Delete unused resources of that kind[ ({quota})] in the region, or raise the limit in Service Quotas.'
   examples:
     - 'api error AddressLimitExceeded: The maximum number of addresses has been reached.'
     - text: 'LimitExceeded: Cannot exceed quota for RolesPerAccount: 1000 status code: 409'
@@ -107,17 +116,20 @@
 
 - id: aws-no-capacity
   cause: CapacityUnavailable
+  scope: [aws]
   codes: ['Insufficient(?:Instance|Host|ReservedInstance|Volume|Address)?Capacity\w*', UnfulfillableCapacity, SpotMaxPriceTooLow, ReservationCapacityExceeded, UnsupportedAvailabilityZoneException]
   patterns: ['do not have sufficient (?<type>[\w.-]+) capacity', 'no Spot capacity available', 'does not currently have sufficient capacity', 'lower than the minimum required Spot request fulfillment price', 'capacity-not-available',
     'there is no (?:Spot )?capacity (?:available )?that matches your request', 'unable to fulfill capacity due to your request configuration']
   details: ['sufficient (?<type>\w+\.[\w-]+) capacity', '\b(?<zone>[a-z]{2}-[a-z]+-\d[a-z])\b']
   summary: 'AWS has no capacity[ for {type}][ in {zone}] at the moment.'
+  remedy: 'Wait for capacity, or choose another machine type[ than {type}] or zone[ than {zone}].'
   examples:
     - text: 'InsufficientInstanceCapacity: We currently do not have sufficient m5.large capacity in the Availability Zone you requested (eu-west-1a).'
       says: for m5.large in eu-west-1a
 
 - id: aws-instance-type-not-offered
   cause: MachineTypeUnavailable
+  scope: [aws]
   codes: [InvalidInstanceType, Ec2InstanceTypeDoesNotExist]
   patterns: ['instance type \((?<type>[\w.-]+)\) is not supported in your requested Availability Zone(?: \((?<zone>[\w-]+)\))?', 'not supported in your requested Availability Zone', 'requested configuration is currently not supported', 'invalid value \W?(?<type>[\w.-]+)\W? for InstanceType', 'following supplied instance types do not exist', 'instance type is not eligible for Free Tier', 'instance type \W?(?<type>\w+\.[\w-]+)\W? (?:is not (?:supported|available|valid)|does not exist)',
     'specified instance type is not valid', 'none of the provided AZs? .{0,30}?support.{0,20}?instance type']
@@ -130,6 +142,7 @@
 
 - id: aws-image-missing
   cause: ImageNotFound
+  scope: [aws]
   codes: ['InvalidAMIID\.(?:NotFound|Unavailable|Malformed)', AmiIdNotFound]
   patterns: ['image ids? \W{1,2}(?<image>ami-\w+)\W{1,2} (?:does not exist|do not exist|is no longer available)', 'not authorized for images?', 'found no AMIs', '(?:failed to|unable to|could not|couldn\Wt) (?:find|determine|resolve) (?:an |the )?AMI\b', 'AMI \W?(?<image>ami-\w+)\W? (?:is invalid|does not exist|cannot be described)', 'ParameterNotFound.{0,160}?(?:optimized-ami|image_id)', 'query returned no results.{0,200}?data(?:\.| ")aws_ami',
     'image id \S+ does not exist', 'unable to determine AMI from SSM']
@@ -143,6 +156,7 @@
 
 - id: aws-subnet-full
   cause: AddressesExhausted
+  scope: [aws]
   codes: [InsufficientFreeAddressesInSubnet, InsufficientFreeAddresses, InsufficientCidrBlocks, PrivateIpAddressLimitExceeded]
   patterns: ['(?:not enough|not have enough|insufficient) free addresses', 'not enough IP space available', 'must have at least \d+ free IP addresses', 'not have enough free cidr blocks', 'no available IP(?:/Prefix)? addresses', 'failed to assign an IP address to container']
   details: ['\b(?<subnet>subnet-[0-9a-f]+)']
@@ -154,6 +168,7 @@
 
 - id: aws-range-conflict
   cause: NetworkConflict
+  scope: [aws]
   codes: ['InvalidSubnet\.(?:Conflict|Range)', CidrConflict, RouteAlreadyExists, 'InvalidIPAddress\.InUse']
   patterns: ['CIDR \W?(?<range>[\d./]+)\W? conflicts with another subnet', 'route identified by (?<range>[\d./]+) already exists',
     'CIDR \S+ is restricted\. Use a CIDR from the same', 'address does not fall within the subnet.s address range', 'serviceIpv4Cidr.{0,80}?overlap']
@@ -167,6 +182,7 @@
 
 - id: aws-resource-missing
   cause: CloudResourceMissing
+  scope: [aws]
   codes: ['Invalid(?:Vpc|Subnet|Group|SecurityGroup|RouteTable|InternetGateway|NatGateway|Gateway|Allocation|Instance|KeyPair|NetworkInterface|LaunchTemplate|Snapshot|DhcpOption)\w*\.NotFound\w*', NoSuchEntity, NoSuchHostedZone, NoSuchBucket, 'Ec2(?:SecurityGroup|Subnet|LaunchTemplate)NotFound',
     '(?:AutoScalingGroup|IamInstanceProfile|IamNodeRole|IamRole|Vpc|KmsKey)NotFound']
   patterns: ['invalid IAM ?instance ?profile', 'provided (?:Load Balancers|Target Groups) may not be valid', 'no default VPC for this user', 'no matching (?:EC2 )?(?:VPC|subnet|Route ?53 ?(?:Hosted )?Zone) found', 'no cluster found for name', 'unable to (?:resolve|discover) at least one subnet', 'could not find any suitable subnets',
@@ -183,6 +199,7 @@
 
 - id: aws-resource-held
   cause: DependencyBlocking
+  scope: [aws]
   codes: ['Resource\.AlreadyAssociated', HostedZoneNotEmpty, BucketNotEmpty, 'InvalidNetworkInterface\.InUse', 'InvalidGroup\.InUse', Ec2SecurityGroupDeletionFailure, VolumeInUse, 'InvalidSnapshot\.InUse']
   patterns: ['currently associated with another service', 'cluster has nodegroups attached', 'may not be terminated\. Modify its .disableApiTermination', 'cannot be deleted because deletion protection is enabled', 'cannot be deleted (?:as it is in use|while TerminationProtection)', 'not allowed to manage .ela-attach',
     'cannot delete entity, must (?:remove|delete|detach)', 'export \S+ cannot be deleted', 'cannot delete an AutoScalingGroup while', 'cannot delete because cluster \S+ currently has (?:\w+ ){0,3}(?:Fargate|node)']
@@ -193,6 +210,7 @@
 
 - id: aws-name-taken
   cause: NameConflict
+  scope: [aws]
   codes: [EntityAlreadyExists, 'Invalid(?:KeyPair|Group|Permission)\.Duplicate', 'BucketAlready(?:Exists|OwnedByYou)', HostedZoneAlreadyExists, ConflictingDomainExists, 'InvalidLaunchTemplateName\.AlreadyExistsException', 'InvalidPlacementGroup\.Duplicate']
   patterns: ['tried to create resource record set .{0,200}?but it already exists', 'cluster already exists with name', 'NodeGroup already exists with name', 'conflicts with other records with the same DNS name', 'is not permitted as a conflicting RRSet',
     'stack \[[\w-]+\] already exists', 'already exists in stack arn:', 'export with name \S+ is already exported', 'specified access entry resource is already in use', 'addon already exists', 'provider with url \S+ already exists']
@@ -206,6 +224,7 @@
 
 - id: aws-busy
   cause: OperationInProgress
+  scope: [aws]
   codes: [PriorRequestNotComplete, 'ConcurrentModification(?:Exception)?', ScalingActivityInProgress, InstanceRefreshInProgress, OperationAborted, 'Incorrect(?:Instance|Modification)?State', ConcurrentTagAccess, ResourceContention,
     'Invalid(?:NatGateway|Volume|Attachment)State']
   patterns: ['currently has (?:an )?update \S* ?in progress', 'is in \w+_IN_PROGRESS state and can ?not be updated', 'conflicting conditional operation is currently in progress',
@@ -218,6 +237,7 @@
 
 - id: aws-eks-version
   cause: UnsupportedVersion
+  scope: [aws]
   patterns: ['unsupported Kubernetes (?:minor )?version', 'addon version specified is not supported', 'requested AMI for this version [\d.]+ is not supported', 'AMI type \w+ is only supported for kubernetes versions', 'invalid version, [\d.]+ is no longer supported', 'invalid version, supported values', 'nodegroup Kubernetes version should be equal to cluster',
     'requested (?:nodegroup )?release version \S+ is not valid for kubernetes version', 'nodegroup\w* .{0,80}?must be updated to match cluster version', 'addon \S+ specified is not supported in \S+ kubernetes version']
   summary: The Kubernetes or add-on version is not supported, or not as the next step.
@@ -225,9 +245,10 @@
 
 - id: aws-setting-rejected
   cause: InvalidSpec
-  codes: [InvalidBlockDeviceMapping, MalformedPolicyDocument, 'InvalidVpc\.Range', Ec2SubnetInvalidConfiguration, MissingRegion, 'InvalidKey\.Format',
+  scope: [aws]
+  codes: [InvalidBlockDeviceMapping, MalformedPolicyDocument, 'InvalidVpc\.Range', MissingRegion, 'InvalidKey\.Format',
     'Ec2LaunchTemplate(?:InvalidConfiguration|VersionMismatch)', AutoScalingGroupInvalidConfiguration, ConfigurationConflict, InsufficientCapabilitiesException]
-  patterns: ['is smaller than snapshot', 'user data is limited to \d+ bytes', 'architecture .{0,20}?of the specified instance type does not match', 'subnets specified must be in at least two different AZs', 'invalid availability zone', 'does not automatically assign public IP addresses', 'failed to satisfy constraint', 'belong to different networks', 'could not find region configuration',
+  patterns: ['is smaller than snapshot', 'user data is limited to \d+ bytes', 'architecture .{0,20}?of the specified instance type does not match', 'subnets specified must be in at least two different AZs', 'invalid availability zone', 'failed to satisfy constraint', 'belong to different networks', 'could not find region configuration',
     'template (?:format )?error: (?:unresolved|every|instance of|at least|unrecognized)', '(?:property|model|properties) validation fail(?:ure|ed)', 'policy document should not specify', 'syntax errors in policy',
     'cannot be attached to multiple subnets in the same (?:AZ|Availability Zone)', 'user data was not in the MIME multipart format', 'must specify a region', 'AWS Region must be set',
     'minimum capacity \d+ can.t be greater than desired', 'desired capacity ?:? ?\d+ (?:can.t|must) be', 'invalid length for parameter', 'parameter validation failed: (?:Unknown|Missing|Invalid)',
@@ -238,6 +259,7 @@
 
 - id: aws-nodes-never-join
   cause: NodeJoinTimeout
+  scope: [aws]
   patterns: ['instances failed to join the kubernetes cluster', 'timed out \(after \w+\) waiting for at least \d+ nodes to join', 'new nodes are not joining node group', 'NodeCreationFailure', 'received 0 SUCCESS signal',
     'couldn.t proceed with upgrade process as new nodes']
   summary: Instances started, but did not join the cluster.

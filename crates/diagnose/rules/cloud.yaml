@@ -43,7 +43,7 @@
   patterns: ['has dependencies and cannot be deleted', 'has a dependent object', 'has some mapped public address']
   details: ['\b(?<object>(?:vpc|subnet|sg|rtb|igw|eni|dopt|acl|vsw|ngw)-[0-9a-z]{4,})']
   summary: 'Other cloud resources still depend on the one to be removed[: {object}].'
-  remedy: Delete what was created in or attached to it from outside, such as load balancers, network interfaces, peerings, endpoints and policies.
+  remedy: 'Delete what was created in or attached to it[ ({object})] from outside, such as load balancers, network interfaces, peerings, endpoints and policies.'
   examples:
     - text: "api error DependencyViolation: The subnet 'subnet-0a1b2c' has dependencies and cannot be deleted."
       says: subnet-0a1b2c
@@ -56,7 +56,7 @@
   codes: ['\w*LimitExceeded\w*', '\w*Quota(?:Exceed|Reached)\w*(?:\.\w+)?', '\w+LimitReached', '\w+CountExceeded', 'TooMany[A-Z]\w+', 'Insufficient\w*Quota', '\w*OverQuota',
     '[\w.]*(?:Exceeds?\w*(?:Limit|Quota|Maximum)|(?:Max|Maximum)[A-Z]\w+(?:Reached|Exceeded)|Quota\w*(?:Insufficient|NotEnough|Exhausted|Full)|OutOfQuota|NumberExceed)\w*', OverLimit]
   patterns: ['(?:\(|\[\{?|(?:code|type|reason)\W{1,5})(?<code>\w*(?:quotas?_(?:exceeded|reached)|limit_(?:exceeded|reached)|exceeds_\w*quota))\b']
-  when: &cloud-error ['api error|status ?code\W{0,4}[045a-z]|error ?code|\bcode\W{1,4}(?:[a-df-z]|e[^x]|ex[^i]|exis)|error occurred \(|request ?id|googleapi|NeutronError|SDK\.?\w*Error|Error: \(|(?-i:\b[A-Z][a-z]+[A-Z.][\w.]+: [A-Z])|unexpected status \d|(?-i:\([A-Z]\w+\) [A-Z])|(?-i:\([a-z]+_[a-z_]+(?:, \w+)?\)|\[\{[A-Z]+_|(?:CREATE|UPDATE|DELETE)_FAILED|RESPONSE \d|Status: "[A-Z])|"(?:type|reason)": ?"[a-z]+_|\(HTTP [45]|but got [45]']
+  when: &cloud-error ['\b(?:error|failed|unable to|cannot|could not)\b|(?-i:[a-z][A-Z][\w.]+): |status ?code\W{0,4}[045a-z]|error ?code|\bcode\W{1,4}(?:[a-df-z]|e[^x]|ex[^i]|exis)|error occurred \(|request ?id|googleapi|NeutronError|SDK\.?\w*Error|Error: \(|(?-i:\b[A-Z][a-z]+[A-Z.][\w.]+: [A-Z])|unexpected status \d|(?-i:\([A-Z]\w+\) [A-Z])|(?-i:\([a-z]+_[a-z_]+(?:, \w+)?\)|\[\{[A-Z]+_|(?:CREATE|UPDATE|DELETE)_FAILED|RESPONSE \d|Status: "[A-Z])|"(?:type|reason)": ?"[a-z]+_|\(HTTP [45]|but got [45]']
   unless: ['Request(?:Resource)?(?:Limit|Count)Exceeded|Rate_?Limit|TooManyRequests|BackoffLimitExceeded', '(?:Length|Name|Time|Retry|Retries|Attempts)\w{0,8}(?:Exceed|Reached)|Exceeds?\w*(?:Length|Size)']
   explains: [InvalidSpec, PermissionDenied]
   summary: 'A limit of the cloud account is reached[ ({code})].'
@@ -236,7 +236,7 @@
     - 'InvalidDiskCapacity|Invalid\w*Stat(?:e|us)'
   details: ['\btarget\W{1,4}(?<parameter>[a-z][\w.]+)', "parameter '?(?<parameter>[a-z]+(?-i:[A-Z.])[\\w.]*[a-z])"]
   summary: 'The cloud rejects a value in the request[ ({code})][: {parameter}].'
-  remedy: Correct the setting that the evidence names.
+  remedy: 'Correct the setting[ {parameter}] as the evidence asks.'
   examples:
     - text: 'StatusCode=400 -- Original Error: Code="InvalidParameter" Message="…" Target="osDisk.diskSizeGB"'
       says: osDisk.diskSizeGB
@@ -418,6 +418,31 @@
   explains: [InvalidSpec]
   summary: Address ranges overlap, or a subnet lies outside its network.
   examples: ['error: the pod CIDR 10.0.0.0/8 overlaps with the node network']
+
+- id: cloud-network-unfit
+  cause: NetworkMisconfigured
+  codes: ['Gateway\.NotAttached', Ec2SubnetInvalidConfiguration, ExternalGatewayForFloatingIPNotFound, 'RouteTable(?:MissingDefaultRoute|InvalidNextHop)\w*', '\w*RouteTableNotAssociatedWithSubnet', SubnetNotAssociatedWithNATGateway]
+  patterns:
+    - 'has no internet gateway|does not have an? (?:internet|NAT) gateway|is not attached to (?:any|an) internet gateway'
+    - 'does not automatically assign public IP addresses'
+    - 'external network \S+ is not reachable from subnet|subnet for router interface must have a gateway IP'
+    - '(?:route table|subnet)\b[^:]{0,100}?\b(?:has no|does not have a|is missing a) (?:default )?route\b|default route 0\.0\.0\.0/0 (?:missing|has a next hop)'
+    - 'enableDns(?:Hostnames|Support)\W.{0,40}?(?:must be|is not|is false|disabled)'
+    - 'must have a route table|no NAT gateways? (?:are )?available in|private google access (?:must be|is not) enabled'
+    - 'route (?:table )?(?:\S+ )?(?:is|has|points to) a blackhole'
+  details: ['\b(?<network>(?:vpc|subnet|rtb)-[0-9a-f]{4,})']
+  explains: [InvalidSpec, CloudResourceMissing]
+  summary: 'The existing network[ ({network})] lacks a gateway, a route or an attribute[: {code}].'
+  examples: ['InvalidSubnet: VPC vpc-0a1b has no internet gateway']
+
+- id: cloud-vsphere-permission
+  cause: PermissionDenied
+  scope: [vsphere]
+  patterns: ['permission to perform this operation was denied', '(?:ServerFaultCode: |fault\.|types\.)NoPermission']
+  details: ['privilege ?(?:Id)?\W{1,4}(?<privilege>[A-Z]\w+(?:\.\w+)+)']
+  summary: 'The vSphere user lacks a privilege[: {privilege}].'
+  remedy: 'Give the user a role with the privilege[ {privilege}] on the object in vCenter, and let it propagate to children.'
+  examples: ['ServerFaultCode: NoPermission']
 
 - id: cloud-http-400
   cause: InvalidSpec

@@ -4,12 +4,14 @@
 
 - id: gardener-unschedulable
   cause: NoSeedAvailable
+  scope: [gardener]
   patterns:
     - 'Failed to schedule Shoot'
     - 'none (?:out )?of the \d+ seeds (?:is|has|have|contains|supports?) '
     - 'seed cluster candidate\(s\) are eligible for scheduling'
     - 'no matching seed (?:candidate|cluster) (?:found|has been found)'
     - '(?:no|not find an?y?) (?:suitable|adequate|possible|usable) seeds?\b|no seeds? (?:found|available) (?:for|in|that)|cannot schedule shoot \S+ on seed|forbidden to use a seed'
+    - 'cannot select (?:\d+ zones for shoot because seed|appropriate zone for shoot control plane)'
   details:
     - '\(selector: ''(?<selector>[^'']+)''\)'
     - 'matching provider for "(?<provider>[^"]+)"'
@@ -27,6 +29,7 @@
 
 - id: gardener-seed-networks
   cause: NetworkConflict
+  scope: [gardener]
   patterns:
     - 'shoot (?<ours>\w+) network intersects with (?<theirs>(?:shoot|seed|default|reserved)[\w -]{0,30}? (?:network|range))'
     - 'invalid networks: \['
@@ -38,6 +41,7 @@
 
 - id: gardener-subnet-layout
   cause: NetworkConflict
+  scope: [gardener]
   patterns: ['must (?<rule>not overlap with|be a subset of) "(?<other>[\w.\[\]]+)" \("(?<range>[^"]+)"\)']
   explains: [InvalidSpec]
   summary: 'A subnet must {rule} {other} ({range}).'
@@ -46,11 +50,13 @@
 
 - id: gardener-seed-unhealthy
   cause: NoSeedAvailable
+  scope: [gardener]
   patterns:
     - 'Shoot cannot be (?:reconciled (?:on|with)|synced with) seed'
     - 'seed (?:has failing conditions|is not up to date|is not yet ready)'
     - '\bseed (?:\S+ )?(?:is unhealthy|is not ready|has not (?:yet )?been (?:bootstrapped|reconciled)|is (?:already )?marked for deletion)'
     - 'seeds?\.core\.gardener\.cloud "[^"]+" not found'
+    - 'destination Seed is not available to host|observing Gardener version not up to date'
   summary: The cluster's seed is out of order, so Gardener does not work on the cluster.
   remedy: Wait. If it lasts, tell the landscape's operators.
   examples:
@@ -58,6 +64,7 @@
 
 - id: gardener-gardenlet-silent
   cause: ComponentUnhealthy
+  scope: [gardener]
   patterns: ['Gardenlet stopped (?:sending heartbeats|posting)']
   owner: Gardener
   summary: The seed's gardenlet has stopped reporting, so the cluster's state is unknown.
@@ -68,14 +75,17 @@
 
 - id: gardener-extension-missing
   cause: ExtensionUnavailable
+  scope: [gardener]
   patterns:
     - 'Check required extensions failed'
     - 'uses non-registered [\w ]{1,20} type: \S+ \("(?<type>[^"]+)"\)'
     - 'extension controllers missing or unready'
     - 'need to install an extension controller for "?(?<type>[\w/-]+)'
     - '\b(?:found no|no|could not find an?) controller ?(?:registration|installation)s? (?:found )?for|required extension controller.{0,120}?(?:not (?:yet )?(?:installed|healthy)|unhealthy)|no matches for kind "\w+" in version "extensions\.gardener\.cloud'
+    - 'could not find Controller(?:Registration for extension kind|Installation for ControllerRegistration)'
   details: ['missing or unready: (?:map)?\[?(?<type>[\w/-]+)']
   summary: 'The extension[ {type}] that the Shoot needs is not installed, or not ready.'
+  remedy: 'Have the landscape''s operators install the extension[ {type}], or stop asking for it.'
   examples:
     - text: 'Check required extensions failed (extension controllers missing or unready: map[Extension/shoot-cert-service:{}])'
       says: Extension/shoot-cert-service
@@ -83,6 +93,7 @@
 
 - id: gardener-credentials-absent
   cause: CredentialsMissing
+  scope: [gardener]
   patterns:
     - '(?:secret|credentials)bindings?\.(?:core|security)\.gardener\.cloud "(?<name>[^"]+)" not found'
     - 'could not (?:get|find|read) (?:referenced |the )?(?:dns provider|cloud ?provider|infrastructure|backup) (?:secret|credentials).{0,160}?"(?<name>[^"]+)" not found'
@@ -91,6 +102,7 @@
     - 'secret \S+ (?:doesn''t|does not) (?:have|contain) an? (?<name>[\w .]{3,30}?(?:id|key|secret|json))\b'
     - 'cannot use secret \S+ .{0,80}?because key ''(?<name>\w+)'' is missing'
   summary: 'The credentials are incomplete: "{name}" does not exist.'
+  remedy: 'Create "{name}" in the Gardener project, or refer to credentials that exist.'
   examples:
     - text: 'could not get dns provider secret "route53": secrets "route53" not found'
       says: '"route53"'
@@ -100,12 +112,14 @@
 
 - id: gardener-profile-absent
   cause: OperatorMisconfigured
+  scope: [gardener]
   patterns: ['cloudprofiles?\.core\.gardener\.cloud "(?<name>[^"]+)" not found']
   summary: 'Gardener has no cloud profile "{name}".'
   examples: ['could not find referenced cloud profile: cloudprofile.core.gardener.cloud "az" not found']
 
 - id: gardener-access-denied
   cause: GardenerAccessDenied
+  scope: [gardener]
   patterns: ['User "(?<user>[^"]+)" cannot (?<verb>\w+) resource "(?<resource>[\w/]+)" in API group "\w+\.gardener\.cloud"', 'user "(?<user>[^"]+)" is not allowed to (?<verb>set|change) \.(?<resource>spec\.\w+)']
   explains: [ClusterUnauthorized, PermissionDenied]
   summary: 'Gardener does not let {user} {verb} {resource}.'
@@ -114,18 +128,36 @@
 
 - id: gardener-binding-quota
   cause: QuotaExceeded
+  scope: [gardener]
   patterns: ['quota limits exceeded\. Unable to allocate further (?<metric>[\w.]*\w)']
   summary: 'Gardener''s quota on the binding allows no further {metric}.'
   examples: ['shoots.core.gardener.cloud "a" is forbidden: quota limits exceeded. Unable to allocate further cpu ']
 
 - id: gardener-domain-taken
   cause: NameConflict
+  scope: [gardener]
   patterns: ['the domain is already used by another shoot', 'DNS name "?(?<name>[\w.*-]+)"? already busy for']
   summary: 'The DNS name[ {name}] belongs to another cluster or owner.'
   examples: ['DNS name "api.a.example.com" already busy for owner "other"']
 
+- id: gardener-shoot-exists
+  cause: NameConflict
+  patterns: ['shoots?\.core\.gardener\.cloud "(?<name>[^"]+)" already exists']
+  owner: User
+  summary: 'A Shoot named {name} exists already in the project.'
+  remedy: 'Do not delete it: it may be a running cluster. Trellis adopts the Shoot {name} if it carries this Runtime''s id or matches the Runtime, and otherwise with the annotation infrastructuremanager.kyma-project.io/adopt-shoot=true. For a separate cluster, choose another name.'
+  examples: ['Error from server (AlreadyExists): shoots.core.gardener.cloud "alpha" already exists']
+
+- id: gardener-project-absent
+  cause: OperatorMisconfigured
+  patterns: ['cannot find Project for namespace \W(?<name>[\w-]+)', 'projects?\.core\.gardener\.cloud "(?<name>[^"]+)" not found']
+  summary: 'Gardener has no project for {name}.'
+  remedy: 'Create the project, or correct the name {name}.'
+  examples: ["cannot find Project for namespace 'garden-a'"]
+
 - id: gardener-dns-zone-absent
   cause: CloudResourceMissing
+  scope: [gardener]
   patterns: ['could not find DNS (?:hosted |managed )?zone for name (?<name>[\w.*-]*\w)']
   summary: 'The DNS account has no zone for {name}.'
   examples: ['Error reconciling DNSRecord: could not find DNS hosted zone for name api.a.example.com']
@@ -134,12 +166,15 @@
 
 - id: gardener-version-refused
   cause: UnsupportedVersion
+  scope: [gardener]
   patterns:
     - 'couldn''t find a suitable version for (?<version>[\d.]*\d)'
     - 'kubernetes version (?:downgrade is not supported|upgrade cannot skip a minor version)'
     - 'spec\.kubernetes\.version: Unsupported value: "(?<version>[^"]+)"'
     - 'machine image version (?:''(?<version>[^'']+)'' )?is (?:expired|not supported)'
     - '(?:kubernetes|machine image) version (?:"?(?<version>[\d.]*\d)"? )?(?:has expired|is expired)|(?:image|kubernetes)\.version: Unsupported value|worker group kubernetes version must|does not support kubelet version'
+    - 'cloud profile marks (?:kubernetes|the machine image) version "(?<version>[^"]+)"|cloud profile does not contain the machine image version'
+    - 'machine\.image: Unsupported value|machine\.image\.version: Invalid value'
   explains: [InvalidSpec]
   summary: 'Gardener does not allow this version[: {version}].'
   examples:
@@ -148,18 +183,25 @@
 
 - id: gardener-machine-type-refused
   cause: MachineTypeUnavailable
+  scope: [gardener]
   patterns:
     - 'machine\.type: Unsupported value: "(?<type>[^"]+)"'
     - 'machine type "(?<type>[^"]+)" (?:is unusable|is unavailable in at least one zone|does not support CPU architecture)'
+    - 'machine type "(?<type>[^"]+)" not found in cloud profile'
+    - 'cloud profile does not contain the machine type "(?<type>[^"]+)"'
   explains: [InvalidSpec]
   summary: 'The cloud profile does not offer the machine type {type} here.'
+  remedy: 'Choose another machine type than {type}, or only zones for which the cloud profile offers it.'
   examples: ['spec.provider.workers[0].machine.type: Unsupported value: "m9.huge": supported values: "m6i.large"']
 
 - id: gardener-image-unmapped
   cause: ImageNotFound
+  scope: [gardener]
   patterns:
     - 'could not find (?:an? )?(?:machine image|AMI|image) (?:for|with) (?:name |region )?'
     - 'could not find machine image'
+    - 'could not find architecture capability for machine image|no available image with name (?<image>\S+) found|no compatible flavor found'
+  unless: ['opts (?:runtime|target) version|inject chart']
   details: ['machine image for (?<image>[\w./-]+)']
   summary: 'The cloud profile maps the machine image[ {image}] to no image of the provider.'
   owner: Gardener
@@ -168,9 +210,11 @@
 
 - id: gardener-field-refused
   cause: InvalidSpec
+  scope: [gardener]
   weak: true
-  patterns: ['gardener\.cloud(?: "[^"]*" is (?:invalid|forbidden)|" denied the request): \[?(?<field>[\w.\[\]]+): (?:Required|Invalid|Unsupported|Duplicate|Forbidden|Too )']
+  patterns: ['gardener\.cloud(?: "[^"]*" is (?:invalid|forbidden)|" denied the request): \[?(?<field>[\w./\[\]-]+): (?:Required|Invalid|Unsupported|Duplicate|Forbidden|Too )']
   summary: 'Gardener refuses the value of {field}.'
+  remedy: 'Correct {field} as the evidence asks.'
   examples:
     - 'shoots.core.gardener.cloud "a" is forbidden: [spec.provider.workers[0].volume.size: Invalid value: "50": size must be >= 20Gi]'
 
@@ -180,18 +224,18 @@
     - 'could not decode (?<part>\w*(?:provider ?|infrastructure ?|controlPlane ?|worker ?)config)'
     - 'strict decod(?:er|ing) error'
     - 'not allowed to configure an unsupported'
-    - '(?<problem>no attached internet gateway found|invalid VPC attributes)'
   details: ['unknown field "(?<field>[^"]+)"']
-  summary: 'The configuration[ in {part}] is not valid[: {field} is unknown][: {problem}].'
+  summary: 'The configuration[ in {part}] is not valid[: {field} is unknown].'
+  remedy: 'Correct[ or remove {field} in] the configuration[ {part}], against the API reference of the extension.'
   examples:
     - text: 'could not decode providerConfig of infrastructure: strict decoding error: unknown field "networks.zone"'
       says: networks.zone is unknown
-    - 'Error checking infrastructure config: networks.vpc.id: Invalid value: "vpc-1": no attached internet gateway found'
 
 # Machines
 
 - id: gardener-machine-never-joined
   cause: NodeJoinTimeout
+  scope: [gardener]
   patterns: ['Machine (?:(?<group>\S+-z\d+)-\w+-\w+|(?<machine>\S+)) failed to join the cluster in (?<time>(?:\d+[hms])+)']
   explains: [ComponentUnhealthy]
   summary: 'A new machine[ of {group}][ ({machine})] did not join the cluster within {time}.'
@@ -201,23 +245,27 @@
 
 - id: gardener-machine-unhealthy
   cause: ComponentUnhealthy
+  scope: [gardener]
   patterns: ['Machine (?<machine>\S+) (?:health checks failing since last|is unhealthy - changing Machine(?:Phase|State))']
   summary: 'The machine {machine} fails its health checks, and is being replaced.'
   examples: ['Machine a-z1-1-2 health checks failing since last 10m0s minutes. Updating machine phase to Failed.']
 
 - id: gardener-drain-blocked
   cause: DrainBlocked
+  scope: [gardener]
   patterns:
     - 'pod disruption budget (?<budget>\S+) is misconfigured and requires zero voluntary evictions'
     - 'Drain failed due to.{0,200}?(?:evicting pod|disruption budget)'
   details: ['pod disruption budget (?<budget>[\w.-]+/[\w.-]+)', 'evicting pod "(?<pod>[^"]+)"']
   summary: 'A node cannot be drained[ of the pod {pod}][: the budget {budget} allows no eviction].'
+  remedy: 'Relax the PodDisruptionBudget[ {budget}], or give its workload more ready replicas.'
   examples:
     - text: 'Drain failed due to - [error while evicting pod "db-1": pod disruption budget data/db is misconfigured and requires zero voluntary evictions]'
       says: the budget data/db
 
 - id: gardener-machine-code-capacity
   cause: CapacityUnavailable
+  scope: [gardener]
   lastResort: true
   patterns: ['machine codes error: code = \[ResourceExhausted\]']
   unless: ['quota|limit']
@@ -226,6 +274,7 @@
 
 - id: gardener-machine-code-credentials
   cause: CredentialsInvalid
+  scope: [gardener]
   lastResort: true
   patterns: ['machine codes error: code = \[Unauthenticated\]']
   summary: The cloud does not accept the credentials.
@@ -233,6 +282,7 @@
 
 - id: gardener-machine-code-permission
   cause: PermissionDenied
+  scope: [gardener]
   lastResort: true
   patterns: ['machine codes error: code = \[PermissionDenied\]']
   summary: The cloud does not allow the machine to be created.
@@ -240,6 +290,7 @@
 
 - id: gardener-machine-code-argument
   cause: InvalidSpec
+  scope: [gardener]
   lastResort: true
   patterns: ['machine codes error: code = \[(?:InvalidArgument|OutOfRange)\]']
   summary: The provider rejects a value in the machine's class.
@@ -247,6 +298,7 @@
 
 - id: gardener-machine-code-quota
   cause: QuotaExceeded
+  scope: [gardener]
   lastResort: true
   patterns: ['machine codes error: code = \[ResourceExhausted\]']
   when: ['quota|limit']
@@ -256,6 +308,7 @@
 
 - id: gardener-machine-code-missing
   cause: CloudResourceMissing
+  scope: [gardener]
   lastResort: true
   patterns: ['machine codes error: code = \[NotFound\]']
   when: ['machine\(s\) failed']
@@ -267,8 +320,10 @@
 
 - id: gardener-objects-remain
   cause: CleanupBlocked
+  scope: [gardener]
   patterns: ['remaining objects are still present: \[?(?<objects>[^\]]{1,200})']
   summary: 'Objects in the cluster do not go away: {objects}.'
+  remedy: 'Find what holds the finalizers of {objects}. Remove one only when what it protects is gone.'
   examples:
     - text: 'remaining objects are still present: [*v1.Service shop/front]'
       says: Service shop/front
@@ -276,6 +331,7 @@
 # Every deletion waits for these, so they count only once the wait has failed.
 - id: gardener-deletion-overdue
   cause: CleanupBlocked
+  scope: [gardener]
   lastResort: true
   patterns:
     - 'namespace "(?<name>[^"]+)" is not yet cleaned up'
@@ -289,6 +345,7 @@
 
 - id: gardener-bastions-remain
   cause: DependencyBlocking
+  scope: [gardener]
   patterns: ['shoot has still Bastions']
   owner: User
   summary: The cluster still has bastions.
@@ -299,20 +356,24 @@
 
 - id: gardener-workload-unhealthy
   cause: ComponentUnhealthy
+  scope: [gardener]
   patterns: ['\b(?<kind>(?:machine )?deployment|DaemonSet|StatefulSet|ManagedResource) "(?<name>[^"]+)" (?:in namespace "[^"]+" )?is (?<state>unhealthy|missing)']
   summary: 'The {kind} {name} is {state}.'
+  remedy: 'The cause lies deeper: describe the {kind} {name}, and read the events and logs of its pods.'
   examples:
     - text: 'Deployment "kube-system/coredns" is unhealthy: condition "Available" has invalid status False (expected True)'
       says: kube-system/coredns is unhealthy
 
 - id: gardener-workload-missing
   cause: ComponentUnhealthy
-  patterns: ['Missing required (?<kind>deployments|etcds|stateful ?sets): \[(?<names>[^\]]+)\]', 'condition "(?:Available|Progressing|ResourcesHealthy)" has invalid status|Deployment does not have minimum availability']
+  patterns: ['Missing required (?<kind>deployments|etcds|stateful ?sets): \[(?<names>[^\]]+)\]', 'condition "(?:Available|Progressing|ResourcesHealthy)" has invalid status|Deployment does not have minimum availability',
+    'not enough (?:ready|available) replicas \(|not enough scheduled pods \(|too many unavailable pods found|Replica(?:Set|tionController) does not have minimum availability']
   summary: 'A workload is missing or not available[: the {kind} {names}].'
   examples: ['Missing required deployments: [kube-scheduler]']
 
 - id: gardener-etcd-unhealthy
   cause: EtcdUnhealthy
+  scope: [gardener]
   patterns: ['Etcd extension resource "(?<name>[^"]+)" is unhealthy', 'etcd "(?<name>[^"]+)" is (?:not ready yet|reported as unready)', 'error while waiting for Etcd \S+?(?<name>etcd-\w+) to become ready: (?:error during|etcd|is not ready|.{0,80}?not enough ready)']
   details: ['(?<backup>backup) for etcd']
   owner: Gardener
@@ -323,6 +384,7 @@
 
 - id: gardener-api-server-down
   cause: ComponentUnhealthy
+  scope: [gardener]
   patterns:
     - 'Could not reach API server during client initialization'
     - 'API server /healthz endpoint (?:failed|check returned a non ok status code)'
@@ -333,19 +395,22 @@
   counterexamples: ['API server /healthz endpoint responded with success status code.']
 
 - id: gardener-tunnel-down
-  cause: ComponentUnhealthy
+  cause: TunnelDown
   patterns:
     - 'no running vpn-shoot pod found'
     - 'could not forward to vpn-shoot pod'
     - 'Tunnel connection has not been established'
     - 'no tunnels are currently deployed'
-    - 'could not forward to \S+ pod \(timeout|no (?:running )?(?:konnectivity-agent|tunnel) pods? found|\bNo agent available\b'
+    - 'could not forward to \S+ pod \(timeout|no (?:running )?(?:konnectivity-agent|tunnel) pods? found'
+    - 'no running \S+ pod found yet in the shoot cluster|(?:vpn|tunnel) connection .{0,40}?(?:could not be|has not been|not) established'
+    - 'reason\W{1,4}(?-i:TunnelConnectionBroken|NoTunnelDeployed)'
   summary: The tunnel between the control plane and the nodes is down.
-  remedy: 'The cause lies deeper: look at the vpn-shoot pod in kube-system, and at the nodes'' path to the seed.'
+  explains: [EndpointUnreachable]
   examples: ['could not forward to vpn-shoot pod (timeout after 5 seconds): no answer']
 
 - id: gardener-nodes-missing
   cause: ComponentUnhealthy
+  scope: [gardener]
   patterns:
     - 'Not enough worker nodes registered in worker pool "(?<pool>[^"]+)" to meet minimum desired machine count\. \((?<have>\d+)/(?<want>\d+)\)'
     - 'not enough ready worker nodes registered in the cluster \((?<have>\d+)/(?<want>\d+)\)'
@@ -355,38 +420,60 @@
 
 - id: gardener-node-unhealthy
   cause: ComponentUnhealthy
+  scope: [gardener]
   patterns: ['Node "(?<node>[^"]+)" in worker group "(?<pool>[^"]+)" is unhealthy']
   summary: 'The node {node} of the pool {pool} is unhealthy.'
   examples: ['Node "n1" in worker group "gpu" is unhealthy: condition "Odd" has invalid status True']
 
 - id: gardener-node-disk-pressure
   cause: DiskFull
+  scope: [gardener]
   patterns: ['Node "(?<node>[^"]+)" in worker group "(?<pool>[^"]+)" is unhealthy: condition "DiskPressure" has invalid status True']
   summary: 'The node {node} of the pool {pool} is running out of disk space.'
   examples: ['Node "n1" in worker group "gpu" is unhealthy: condition "DiskPressure" has invalid status True (expected False)']
 
 - id: gardener-node-memory-pressure
   cause: OutOfMemory
+  scope: [gardener]
   patterns: ['Node "(?<node>[^"]+)" in worker group "(?<pool>[^"]+)" is unhealthy: condition "MemoryPressure" has invalid status True']
   summary: 'The node {node} of the pool {pool} is running out of memory.'
   examples: ['Node "n1" in worker group "gpu" is unhealthy: condition "MemoryPressure" has invalid status True (expected False)']
 
 - id: gardener-node-agent-down
   cause: KubeletUnhealthy
+  scope: [gardener]
   patterns:
     - 'gardener-node-agent (?:is not|stopped) running on node "(?<node>[^"]+)"'
     - 'systemd units are not healthy on node "(?<node>[^"]+)"'
+    - 'gardener-node-agent lease has expired for node "(?<node>[^"]+)"'
+    - 'systemd units are not healthy on (?<node>[\w-]*[\d-][\w.-]*)'
   summary: 'The system services of the node {node} are down.'
   examples: ['gardener-node-agent stopped running on node "n1"']
 
 - id: gardener-leases-expired
   cause: ComponentUnhealthy
+  scope: [gardener]
   patterns:
     - 'Leases in kube-node-lease namespace are expired'
     - 'scaled down to 0 replicas by dependency-watchdog'
   summary: Many nodes have lost touch with the API server at once.
   remedy: 'The cause lies deeper: check the nodes'' path to the API server, such as NAT, firewall and DNS.'
   examples: ['40% of all Leases in kube-node-lease namespace are expired - dependency-watchdog-prober might start scaling down controllers']
+
+- id: gardener-check-failing
+  cause: ComponentUnhealthy
+  weak: true
+  patterns: ['\btype\W{1,4}(?<check>APIServerAvailable|EveryNodeReady|(?:ControlPlane|(?:Seed)?SystemComponents|ObservabilityComponents|Resources)Healthy)\b']
+  when: ['\bstatus\W{1,4}False']
+  summary: 'The check {check} fails.'
+  examples: ['{type: ControlPlaneHealthy, status: "False", reason: Odd}']
+
+- id: gardener-tunnel-endpoint-closed
+  cause: EndpointUnreachable
+  patterns: ['port (?<port>\d+) on (?<address>\S+) is not open', 'no tunnel endpoint found']
+  summary: 'The tunnel''s endpoint[ at {address}][, port {port},] does not answer.'
+  remedy: 'The cause lies deeper: check the vpn-shoot pod and its load balancer, and that firewalls let the seed through[ to port {port}].'
+  examples: ['error: port 4314 on 192.0.2.3 is not open']
 
 # Constraints. An id that starts with `constraint-` marks advice, which ranks last.
 
@@ -400,6 +487,7 @@
 
 - id: constraint-conversion-webhook
   cause: WebhookFailing
+  scope: [gardener]
   patterns: ['have multiple stored versions present and have a conversion webhook configured']
   summary: Some CRDs need a conversion webhook to be read, which can stall the cluster when it is down.
   remedy: Migrate their objects to one stored version.
@@ -407,6 +495,7 @@
 
 - id: constraint-authority-expiring
   cause: CertificateInvalid
+  scope: [gardener]
   patterns: ['CA certificates are expiring in less than']
   owner: User
   summary: Some of the cluster's certificate authorities expire soon.
@@ -418,6 +507,7 @@
 
 - id: gardener-code-rate-limit
   cause: RateLimited
+  scope: [gardener]
   lastResort: true
   codes: [ERR_INFRA_RATE_LIMITS_EXCEEDED]
   explains: [CapacityUnavailable, QuotaExceeded, CredentialsInvalid, PermissionDenied, DependencyBlocking, InvalidSpec]
@@ -426,6 +516,7 @@
 
 - id: gardener-code-depleted
   cause: CapacityUnavailable
+  scope: [gardener]
   lastResort: true
   codes: [ERR_INFRA_RESOURCES_DEPLETED]
   unless: [ERR_INFRA_QUOTA_EXCEEDED]
@@ -435,6 +526,7 @@
 
 - id: gardener-code-quota
   cause: QuotaExceeded
+  scope: [gardener]
   lastResort: true
   codes: [ERR_INFRA_QUOTA_EXCEEDED]
   explains: [PermissionDenied, DependencyBlocking, InvalidSpec]
@@ -443,6 +535,7 @@
 
 - id: gardener-code-unauthenticated
   cause: CredentialsInvalid
+  scope: [gardener]
   lastResort: true
   codes: [ERR_INFRA_UNAUTHENTICATED]
   explains: [PermissionDenied, DependencyBlocking, InvalidSpec]
@@ -451,6 +544,7 @@
 
 - id: gardener-code-unauthorized
   cause: PermissionDenied
+  scope: [gardener]
   lastResort: true
   codes: [ERR_INFRA_UNAUTHORIZED, ERR_INFRA_INSUFFICIENT_PRIVILEGES]
   explains: [DependencyBlocking, InvalidSpec]
@@ -459,6 +553,7 @@
 
 - id: gardener-code-cleanup
   cause: CleanupBlocked
+  scope: [gardener]
   lastResort: true
   codes: [ERR_CLEANUP_CLUSTER_RESOURCES]
   summary: Gardener cannot delete some objects in the cluster.
@@ -466,6 +561,7 @@
 
 - id: gardener-code-webhook
   cause: WebhookFailing
+  scope: [gardener]
   lastResort: true
   codes: [ERR_PROBLEMATIC_WEBHOOK]
   unless: ['is problematic']
@@ -474,6 +570,7 @@
 
 - id: gardener-code-dependencies
   cause: DependencyBlocking
+  scope: [gardener]
   lastResort: true
   codes: [ERR_INFRA_DEPENDENCIES]
   summary: Gardener guesses that something in the cloud account is in the way.
@@ -482,6 +579,7 @@
 
 - id: gardener-code-configuration
   cause: InvalidSpec
+  scope: [gardener]
   lastResort: true
   codes: [ERR_CONFIGURATION_PROBLEM]
   unless: ['in worker group']
@@ -491,6 +589,7 @@
 
 - id: gardener-cleanup-failed
   cause: CleanupBlocked
+  scope: [gardener]
   lastResort: true
   patterns: ['task "(?<task>Cleaning (?:up )?(?:Kubernetes resources|webhooks|extended API groups|shoot namespaces))" failed']
   summary: 'Gardener cannot empty the cluster: the task "{task}" fails.'

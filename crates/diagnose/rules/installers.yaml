@@ -3,15 +3,16 @@
 
 - id: installer-host-unfit
   cause: HostPrerequisiteUnmet
-  patterns: ['"assertion": "[^"]{0,40}?ansible_(?<fact>swaptotal|memtotal|kernel|distribution|os_family|processor|service_mgr)', 'unsupported Docker version found', 'failed to find cpuset cgroup', 'Docker (?:version )?\S* ?is not installed', 'requires (?:at least )?\d+ (?:CPUs|cores)\b', 'VT-X/AMD-v (?:is not )?enabled', '/usr/bin/python\d?: (?:not found|No such file)']
+  patterns: ['"assertion": "[^"]{0,40}?ansible_(?:swaptotal|memtotal|kernel|distribution|os_family|processor|service_mgr)', 'unsupported Docker version found', 'failed to find cpuset cgroup', 'Docker (?:version )?\S* ?is not installed', 'requires (?:at least )?\d+ (?:CPUs|cores)\b', 'VT-X/AMD-v (?:is not )?enabled', '/usr/bin/python\d?: (?:not found|No such file)']
   unless: ['"evaluated_to": true']
-  summary: 'The host fails the installer''s check[ of its {fact}].'
+  summary: 'The host fails the installer''s check of its memory, swap, kernel or software.'
   examples: ['fatal: [node-1]: FAILED! => {"assertion": "ansible_memtotal_mb >= 1500", "evaluated_to": false}']
 
 - id: installer-host-unreachable
   cause: EndpointUnreachable
   weak: true
-  patterns: ['UNREACHABLE! =>', 'failed to (?:set up SSH tunneling|dial ssh using address)', 'is not able to connect to the following ports', 'too many retries waiting for SSH', '(?:timeout|timed out|failed)(?: while)? waiting for (?:the )?(?:SSH (?:to|conn)|Kubernetes API)', 'waiting for Kubernetes API: context deadline', 'cluster agent (?:is not connected|disconnected)']
+  patterns: ['UNREACHABLE! =>', 'failed to (?:set up SSH tunneling|dial ssh using address)', 'is not able to connect to the following ports', 'too many retries waiting for SSH', '(?:timeout|timed out|failed)(?: while)? waiting for (?:the )?(?:SSH (?:to|conn)|Kubernetes API)', 'waiting for Kubernetes API: context deadline', 'cluster agent (?:is not connected|disconnected)',
+    'failed to connect to the following \w+ host']
   unless: ['Permission denied \(|unable to authenticate']
   summary: The installer cannot reach a machine or the cluster's API.
   examples: ['fatal: [node-1]: UNREACHABLE! => {"changed": false, "unreachable": true}']
@@ -34,7 +35,8 @@
 
 - id: installer-component-failed
   cause: ComponentUnhealthy
-  patterns: ['failed to bring up (?<name>Control|Worker) Plane', 'failed to verify healthcheck', 'cluster operator (?<name>[\w-]+) (?:Degraded is True|is (?:still updating|degraded|not available))', 'failed to initialize the cluster: ', 'some cluster operators are (?:still updating|not available)', 'failed to get job complete status', 'unhealthy nodes in the kubernetes cluster', 'InsufficientNumberOfReplicas']
+  patterns: ['failed to bring up (?<name>Control|Worker) Plane', 'failed to verify healthcheck', 'cluster operator (?<name>[\w-]+) (?:Degraded is True|is (?:still updating|degraded|not available))', 'failed to initialize the cluster: ', 'some cluster operators are (?:still updating|not available)', 'failed to get job complete status', 'unhealthy nodes in the kubernetes cluster', 'InsufficientNumberOfReplicas',
+    '\b(?<name>[a-z][\w-]+) \d+\.\d+\S* (?-i:False (?:True|False) (?:True|False)|True (?:True|False) True) \d']
   summary: 'A part of the new cluster[ ({name})] does not become healthy.'
   examples: ['level=error msg="Cluster operator ingress Degraded is True"']
 
@@ -50,7 +52,7 @@
   weak: true
   patterns: ['invalid (?:"install-config\.yaml" file|install config)', 'failed to validate cluster: ', 'loading config file .{0,200}?(?:unknown field|error unmarshaling)', 'cluster must have at least one etcd plane host', 'Error: (?:Invalid (?:index|reference|count argument|for_each argument|function argument|template interpolation)|Incorrect attribute value type|Unsupported attribute|Reference to undeclared|Insufficient \w+ blocks|No value for required variable)', 'is undefined.{0,40}?The error appears to', 'insufficient number of subnets',
     'only \d+ zones? (?:specified|discovered).{0,40}?(?:required|at least)', 'cannot use --[\w-]+ when --config-file', '--[\w-]+ and --[\w-]+ cannot be used at the same time', 'VPC configuration required for creating nodegroups']
-  unless: ['not (?:be )?found|does not exist|overlap|quota|credential']
+  unless: ['not (?:be )?found|does not exist|overlap|quota|credential|failed to connect']
   summary: The installer's configuration is not valid.
   remedy: Correct the setting that the evidence names.
   examples: ['failed to load asset: invalid "install-config.yaml" file: pullSecret: Required value']
@@ -68,6 +70,7 @@
   lastResort: true
   patterns: ['(?:cannot|can.t|must not|may not) (?:contain|start with|begin with|end with|be empty|be longer than|be negative)']
   when: ['fail|error|invalid']
+  unless: ['resource name may not be empty']
   summary: A value breaks a rule of the service that received it.
   examples: ['NodeGroup: CREATE_FAILED - "Tag keys cannot start with aws:"']
 

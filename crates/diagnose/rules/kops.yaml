@@ -2,6 +2,7 @@
 
 - id: kops-dns-placeholder
   cause: DnsPlaceholder
+  scope: [kops]
   patterns: ['placeholder address that kops creates', 'dial tcp 203\.0\.113\.123:', 'dns-controller Kubernetes deployment has not updated']
   explains: [EndpointUnreachable]
   summary: The API's DNS name still points at the placeholder 203.0.113.123.
@@ -10,6 +11,7 @@
 
 - id: kops-zone-not-delegated
   cause: DnsNotResolving
+  scope: [kops]
   patterns: ['error doing DNS lookup for NS records for "(?<zone>[^"]+)"', 'NS records not found for "(?<zone>[^"]+)"', 'unable to resolve Kubernetes cluster API URL']
   summary: 'The cluster''s DNS zone[ {zone}] does not resolve.'
   remedy: Delegate the zone with NS records in its parent, or use `--dns=private` or `--dns=none`.
@@ -17,6 +19,7 @@
 
 - id: kops-resource-missing
   cause: CloudResourceMissing
+  scope: [kops]
   patterns: ['no matching hosted zones found for', 'cannot find DNS zone', 'could not retrieve location for AWS bucket', '(?-i:VPC) "vpc-\w+" not found', 'InternetGateway for shared VPC was not found', 'could not find public subnet in zone', 'cluster not found "[^"]+"|error reading cluster configuration.{0,200}?(?:not found|file does not exist)|DNS Zone \S+ not found',
     'Lifecycle set to \w+, but object was not found', 'unable to find specified SSH key', 'could not find (?:NatGateway|ElasticIP|InternetGateway)\b', 'subnet \S+ not found in VPC', 'InstanceGroup \S+ not found',
     'unable to (?:find|determine) (?:the )?(?:route table|VPC) for subnet', '(?:external|router) network \S+ (?:was )?not found', 'no (?:keypair|SSH key) found with name']
@@ -26,6 +29,7 @@
 
 - id: kops-image-missing
   cause: ImageNotFound
+  scope: [kops]
   patterns: ['could not find Image for "(?<image>[^"]+)"', 'specified image "(?<image>[^"]+)" is invalid', 'unable to (?:resolve|determine default) image']
   explains: [InvalidSpec]
   summary: 'The instance group''s image[ {image}] does not exist in this region.'
@@ -34,6 +38,7 @@
 
 - id: kops-machine-type
   cause: MachineTypeUnavailable
+  scope: [kops]
   patterns: ['machine type "(?<type>[^"]+)" is invalid', 'instance type "?(?<type>[\w.-]+)"? not (?:handled|found in region)', 'instance type not (?:handled|found|supported):? "?(?<type>[\w.-]+)', 'could not find a suitable supported instance type',
     'unable to determine machine architecture for InstanceGroup', 'error finding default machine type']
   explains: [InvalidSpec]
@@ -42,6 +47,7 @@
 
 - id: kops-version
   cause: UnsupportedVersion
+  scope: [kops]
   patterns: ['version of kubernetes is (?:not yet|no longer) supported', '(?:kubernetes|kops) upgrade is required', 'cluster was last updated by kops version', 'unknown or unsupported distro',
     'unable to (?:determine|parse) kubernetes version from', 'not supported (?:as of|for|with) kubernetes (?:version )?(?:[<>]=? ?)?v?1\.\d+', 'etcd (?:version )?\S+ is not supported']
   summary: This kops release does not support the cluster's Kubernetes version or operating system.
@@ -50,6 +56,7 @@
 
 - id: kops-spec-invalid
   cause: InvalidSpec
+  scope: [kops]
   weak: true
   patterns: ['completed cluster failed validation', 'field (?:cannot be changed|is required): (?<setting>\w+)', 'SSH public key must be specified', 'State Store: Required value', 'unable to infer (?:cloud ?provider|region) from', 'is not cloud-reachable|--(?:state|name|zones) is required|must specify at least one zone',
     'cannot determine (?:the )?(?:region|cloud ?provider)', 'is not a recognized (?:AZ|region)', 'should be an odd number of (?:master|control.plane)-zones', 'clusters cannot span multiple regions',
@@ -61,6 +68,7 @@
 
 - id: kops-ranges-conflict
   cause: NetworkConflict
+  scope: [kops]
   patterns: ['subnet \S+ (?:had a )?CIDR .{0,60}?(?:that was )?not a subnet of', 'nonMasqueradeCIDR .{0,40}?cannot overlap', 'must be a subnet of (?:the )?(?:nonMasqueradeCIDR|networkCIDR|podCIDR)', 'subnets .{0,120}?had overlapping CIDRs']
   explains: [InvalidSpec]
   summary: The cluster's address ranges overlap, or one lies outside the range that must hold it.
@@ -68,6 +76,7 @@
 
 - id: kops-delete-stuck
   cause: DependencyBlocking
+  scope: [kops]
   patterns: ['not making progress deleting resources']
   summary: Resources that kops does not own keep it from deleting the cluster's.
   remedy: Delete what else lives in the cluster's network, such as load balancers, endpoints and security groups.
@@ -75,6 +84,7 @@
 
 - id: kops-machine-not-joined
   cause: NodeJoinTimeout
+  scope: [kops]
   patterns: ['machine "(?<machine>[^"]+)" has not yet joined cluster', 'InstanceGroup "(?<group>[^"]+)" did not have enough nodes']
   summary: 'A machine[ ({machine})] has not joined the cluster[ in the group {group}].'
   remedy: The cause lies deeper. Read `journalctl -u kops-configuration -u kubelet` on the machine, and the group's scaling activity.
@@ -82,13 +92,16 @@
 
 - id: kops-component-not-ready
   cause: ComponentUnhealthy
-  patterns: ['(?:system-(?:cluster|node)-critical|kube-system) pod "(?<pod>[^"]+)" is (?:pending|not ready|not healthy)', 'node "[^"]+" is missing (?<pod>kube-[\w-]+) pod', 'node "[^"]+" of role "[\w-]+" is not ready', 'cluster did not validate within|master "[^"]+" is (?:not ready|missing)|component "(?<pod>[\w-]+)" is unhealthy']
+  scope: [kops]
+  patterns: ['(?:system-(?:cluster|node)-critical|kube-system) pod "(?<pod>[^"]+)" is (?:pending|not ready|not healthy)', 'node "[^"]+" is missing (?<pod>kube-[\w-]+) pod', 'node "[^"]+" of role "[\w-]+" is not ready', 'cluster did not validate within|master "[^"]+" is (?:not ready|missing)|component "(?<pod>[\w-]+)" is unhealthy',
+    'pod failures in kube-system|your nodes are NOT ready|your masters are NOT ready']
   summary: 'A node or system pod[ ({pod})] is not ready.'
   remedy: The cause lies deeper. Describe it, and read its events and log.
   examples: ['Pod kube-system/coredns-1 system-cluster-critical pod "coredns-1" is pending']
 
 - id: kops-nodeup-failed
   cause: BootstrapFailed
+  scope: [kops]
   patterns: ['got error running nodeup', 'all downloads failed; sleeping', 'downloaded from \S+ but hash did not match']
   yieldsTo: [EndpointUnreachable]
   summary: nodeup cannot set the machine up.

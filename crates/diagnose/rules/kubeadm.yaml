@@ -12,7 +12,7 @@
   cause: HostPrerequisiteUnmet
   patterns: ['\[ERROR Port-(?<port>\d+)\]', 'listen tcp\d? \S*:(?<port>\d+): bind: address already in use', 'bind for \S+:(?<port>\d+) failed: port is already allocated']
   summary: 'A port that Kubernetes needs[ ({port})] is in use.'
-  remedy: Stop what listens there (`ss -ltnp`), or run `kubeadm reset` if it is left from an earlier attempt.
+  remedy: 'Stop what listens on the port[ {port}] (`ss -ltnp`), or run `kubeadm reset` if it is left from an earlier attempt.'
   examples:
     - text: '[ERROR Port-10250]: Port 10250 is in use'
       says: '10250'
@@ -44,7 +44,8 @@
 
 - id: host-runtime-down
   cause: HostPrerequisiteUnmet
-  patterns: ['\[ERROR (?:CRI\]|Service-Docker|ContainerRuntime)', 'failed to create new CRI runtime service', 'found multiple CRI (?:endpoints|sockets)', 'cannot connect to the Docker daemon', 'dial unix \S*(?:containerd|crio|dockershim|cri-dockerd)\.sock: connect: ', 'CRI v1\w* (?:runtime|image) API is not implemented', 'docker service is not active|failed to (?:get docker version|connect to containerd)|(?:docker|containerd|crio)\.service(?:: Failed with result| entered failed state)|Job for (?:docker|containerd|crio)\.service failed']
+  patterns: ['\[ERROR (?:CRI\]|Service-Docker|ContainerRuntime)', 'failed to create new CRI runtime service', 'found multiple CRI (?:endpoints|sockets)', 'cannot connect to the Docker daemon', 'dial unix \S*(?:containerd|crio|dockershim|cri-dockerd)\.sock: connect: ', 'CRI v1\w* (?:runtime|image) API is not implemented', 'docker service is not active|failed to (?:get docker version|connect to containerd)|(?:docker|containerd|crio)\.service(?:: Failed with result| entered failed state)|Job for (?:docker|containerd|crio)\.service failed',
+    'unknown service runtime\.v1\w*\.(?:Runtime|Image)Service']
   explains: [KubeletUnhealthy, EndpointUnreachable, UnsupportedVersion]
   summary: The host's container runtime is not running, or its CRI socket is not usable.
   remedy: Start the runtime, make sure that containerd's `cri` plugin is not disabled, and name the socket with `--cri-socket`.
@@ -73,7 +74,7 @@
   patterns: ['\b(?<name>kubeadm|kubelet|containerd|crictl|conntrack|iptables|socat|docker): (?:command )?not found', '"(?<name>kubelet|crictl|conntrack|iptables|socat|ebtables|docker|runc|apparmor_parser)": executable file not found', 'FATAL: Module (?<name>\w+) not found', '(?<name>bridge-nf-call-iptables): no such file', 'can.t initialize (?<name>ip6?tables) table', 'unable to locate package (?<name>[\w.-]+)', '(?<name>/run/systemd/resolve/resolv\.conf): no such file', '/var/lib/cloud/\S+ (?:line )?\d+: (?<name>[\w.-]+): (?:command )?not found', '/bootstrap\S* line \d+: (?<name>\S+): command not found', 'unit (?:file )?(?<name>kubelet|docker|containerd|crio)\.service (?:not found|could not be found|does not exist)|(?:kubelet|docker) service does not exist', 'invalid kernel flag: (?<name>[\w/.]+)|iptables \S+ \(\w+\): (?:Couldn.t load match|Could not fetch rule set generation id)|driver not supported.{0,80}?(?:graphdriver|overlay)|error initializing graphdriver|overlay\w*\W snapshotter cannot be enabled', '\bNo package (?<name>kube\w+|containerd\S*|docker\S*) available', 'open (?<name>/dev/kmsg): (?:no such file|operation not permitted)']
   unless: ['\[WARNING ']
   summary: 'The host lacks a program, file or kernel module[: {name}].'
-  remedy: Install or load it, or use a machine image that is built for Kubernetes.
+  remedy: 'Install or load it[ ({name})], or use a machine image that is built for Kubernetes.'
   examples: ['/var/lib/cloud/instance/scripts/runcmd: line 3: kubeadm: command not found']
 
 - id: kubeadm-preflight
@@ -168,7 +169,7 @@
 
 - id: cloud-init-failed
   cause: BootstrapFailed
-  patterns: ['failed to run module (?<module>[\w-]+)', 'Traceback \(most recent call last\): File "\S+/cloudinit/', 'failed running /var/lib/cloud/', 'cloud-(?:final|init)\.service: Failed with result', 'failed to start (?:cloud-final\.service - )?Execute cloud user/final scripts', 'no instance datasource found', 'giving up on (?:md|waiting for the metadata) from', 'failed to start Ignition', 'WaitCondition(?:Timeout|Failure): resources', 'running module (?<module>[\w-]+) \(<module .{0,200}?>\) failed', 'failed to install packages: ', 'cloud-final\.service loaded failed', '/var/lib/cloud/\S+ (?:line )?\d+: \S+: (?:no such file|permission denied|syntax error)', 'one of the configured repositories failed', 'cloud-init\b.{0,40}?status: error']
+  patterns: ['failed to run module (?<module>[\w-]+)', 'Traceback \(most recent call last\): File "\S+/cloudinit/', 'failed running /var/lib/cloud/', 'cloud-(?:final|init)\.service: Failed with result', 'failed to start (?:cloud-final\.service - )?Execute cloud user/final scripts', 'no instance datasource found', 'giving up on (?:md|waiting for the metadata) from', 'failed to start Ignition', 'WaitCondition(?:Timeout|Failure): resources', 'running module (?<module>[\w-]+) \(<module .{0,200}?>\) failed', 'failed to install packages: ', 'cloud-final\.service loaded failed', '/var/lib/cloud/\S+ (?:line )?\d+: \S+: (?:no such file|permission denied|syntax error)', 'cloud-init\b.{0,40}?status: error']
   yieldsTo: [EndpointUnreachable]
   summary: 'The machine''s first-boot set-up failed[ in the module {module}].'
   remedy: The cause lies deeper. Read the lines before this one in /var/log/cloud-init-output.log.
@@ -195,6 +196,7 @@
     - '\b(?:bootstrap(?:ping)?|cloud-init|user.?data|(?:startup|provisioning|init) script) (?:\w+ )?(?:failed|timed out)'
     - '(?:failed|unable) to bootstrap\b'
     - 'install\w*\.sh\b.{0,400}?non-zero (?:exit|return)|remote-exec provisioner error|error executing "/tmp/terraform_'
+  unless: ['(?:seed|garden) bootstrapping']
   summary: A machine's start-up script failed.
   examples: ["setup.sh: 'kubeadm join 192.0.2.7:6443' exited with status 1"]
   counterexamples: ['startup-script exit status 0']

@@ -5,6 +5,7 @@
   patterns: ['dial (?:tcp|udp)\S* lookup (?<host>[\w.-]+)(?: on \S+)?: (?:no such host|getaddrinfow)', 'could not resolve host:? (?<host>[\w.-]*\w)', 'getaddrinfo (?:ENOTFOUND|EAI_AGAIN) (?<host>[\w.-]+)', 'server can.t find (?<host>[\w.-]+): NXDOMAIN', 'UnknownHostException: (?<host>[\w.-]+)']
   explains: [EndpointUnreachable]
   summary: 'The name[ {host}] does not resolve.'
+  remedy: 'Check with `dig` that the record[ for {host}] exists, and that its zone is delegated or linked to this network.'
   examples:
     - text: 'Get "https://api.alpha.example.com/api": dial tcp: lookup api.alpha.example.com on 192.0.2.2:53: no such host'
       says: api.alpha.example.com
@@ -26,6 +27,7 @@
   details: ['lookup (?<host>[\w.-]+)', "host='(?<host>[\\w.-]+)'"]
   explains: [EndpointUnreachable]
   summary: 'The name[ {host}] cannot be resolved.'
+  remedy: 'Check with `dig` that the record[ for {host}] exists, and that this machine can reach its resolver.'
   examples: ['socket.gaierror: [Errno -2] Name or service not known']
   counterexamples: ['[WARNING Hostname]: hostname "node-1": lookup node-1 on 192.0.2.2:53: no such host']
 
@@ -36,7 +38,7 @@
   details: ['dial tcp (?<address>\S+): ', 'https?://(?<address>[\w.:-]+)']
   explains: [BootstrapFailed]
   summary: 'The server[ at {address}] does not answer.'
-  remedy: The cause lies deeper. If the cluster was recreated, fetch a new kubeconfig. Otherwise check firewalls, routes and proxies on the way, and that the server runs.
+  remedy: 'The cause lies deeper. Check that the server[ at {address}] runs, and the firewalls, routes and proxies on the way. If it is a cluster that was recreated, fetch a new kubeconfig.'
   examples:
     - text: 'Get "https://192.0.2.149/api": dial tcp 192.0.2.149:443: i/o timeout'
       says: 192.0.2.149:443
@@ -45,14 +47,21 @@
 - id: endpoint-refuses
   cause: EndpointUnreachable
   patterns: ['dial tcp (?<address>\S+): (?:(?:connect|getsockopt): )?connection refused', 'connection to the server (?<address>\S+) was refused', 'target machine actively refused it', 'failed to connect to (?<address>\S+) port \d+.{0,30}?refused', 'failed to establish a new connection', 'unable to connect to the server: (?:EOF|unexpected EOF|context deadline|Bad Gateway|Service Unavailable|read tcp)', '(?:Get|Post|Put|Patch) "?https://(?<address>[\w.:-]+)/(?:apis?|version|healthz|readyz)\S*: (?:(?:unexpected )?EOF|context deadline exceeded|read tcp \S+ read: connection reset)', 'http2: client connection lost', 'could not connect to the endpoint URL', 'unable to establish connection to http', 'connect ECONNREFUSED (?<address>[\w.:]+)', 'could not connect to \S+:\d+ \([\da-f.:]+\)\W+(?:connect \(1\d\d|connection timed out)']
-  unless: [*not-the-api]
+  unless: [*not-the-api, 'server localhost:8080|http://localhost(?::8080)?/(?:api|version)']
   summary: 'The server[ at {address}] refuses or drops connections.'
-  remedy: The cause lies deeper. Check that the server runs and why it stopped, and that the kubeconfig holds the right address; localhost:8080 means that none was loaded.
+  remedy: 'The cause lies deeper. Check that the server[ at {address}] runs, and read its log for why it stopped.'
   examples:
     - 'The connection to the server 192.0.2.7:6443 was refused - did you specify the right host or port?'
     - 'cannot get nodes: Get https://api.example.com/api/v1/nodes: EOF'
     - 'Could not connect to mirror.example.com:80 (192.0.2.9). - connect (111: Connection refused)'
   counterexamples: ['Readiness probe failed: dial tcp 192.0.2.7:8080: connect: connection refused']
+
+- id: kubeconfig-absent
+  cause: EndpointUnreachable
+  patterns: ['connection to the server localhost:8080 was refused', 'http://localhost(?::8080)?/(?:api|version)\S* dial tcp \S+ (?:connect: )?connection refused']
+  summary: The client has no kubeconfig, and so calls localhost.
+  remedy: Point KUBECONFIG, or the tool's own setting, at the cluster's kubeconfig.
+  examples: ['The connection to the server localhost:8080 was refused - did you specify the right host or port?']
 
 - id: certificate-untrusted
   cause: CertificateInvalid
@@ -76,7 +85,7 @@
   cause: CertificateInvalid
   patterns: ['certificate is valid for .{1,600}?, not (?<host>[\w.:-]*\w)', 'cannot validate certificate for (?<host>\S+) because', 'certificate is not valid for any names', 'certificate relies on legacy Common Name', 'private key does not match public key', 'failed to find any PEM data', 'x509: malformed certificate', 'certificate specifies an incompatible key usage', 'unable to load root certificates', 'x509: (?:issuer name does not match|certificate is not authorized to sign|certificate contains duplicate|invalid signature|unhandled critical|failed to load system roots)|crypto/rsa: verification error|unable to read certificate-authority']
   summary: 'A certificate is malformed, or does not fit its key, use or address[ ({host})].'
-  remedy: Connect by a name that the certificate lists, or issue it again with this one.
+  remedy: 'Connect by a name that the certificate lists, or issue it again[ with {host} among its names].'
   examples: ['x509: certificate is valid for 10.96.0.1, 192.0.2.7, not 192.0.2.80']
 
 # Servers log this for every scanner and stale client, so it counts only where nothing else does.
@@ -107,6 +116,7 @@
   cause: CredentialsMissing
   patterns: ['secrets? "(?<name>[\w.-]*(?:credential|creds|cloud-config|cloud-provider|identity)[\w.-]*)" not found']
   summary: 'The Secret[ {name}] that holds the cloud credentials does not exist.'
+  remedy: 'Create the Secret[ {name}] in the namespace of whatever mounts or reads it.'
   examples: ['MountVolume.SetUp failed for volume "config" : secret "cloud-config" not found']
 
 - id: cluster-access-forbidden
@@ -114,14 +124,14 @@
   patterns: ['User "(?<user>[^"]+)" cannot (?<verb>get|list|watch|create|update|patch|delete|deletecollection|impersonate|proxy|post) (?:resource |path )?"?(?<resource>[\w./-]+)', 'attempting to grant RBAC permissions not currently held', 'Forbidden \(user=(?<user>[^,]+), verb=(?<verb>\w+), resource=(?<resource>\w+)', 'is forbidden: attempt to grant extra privileges|is forbidden: node "[^"]+" (?:is not allowed to modify|cannot modify)|no relationship found between node']
   unless: ['gardener\.cloud']
   summary: 'The cluster''s RBAC refuses the caller[: {user} may not {verb} {resource}].'
-  remedy: Bind a role that allows it. For system:anonymous, the caller sent no valid credentials.
+  remedy: 'Bind[ {user} to] a role that allows it[ to {verb} {resource}]. For system:anonymous, the caller sent no valid credentials.'
   examples:
     - text: 'nodes is forbidden: User "system:anonymous" cannot list resource "nodes" in API group "" at the cluster scope'
       says: system:anonymous may not list nodes
 
 - id: kubernetes-api-removed
   cause: UnsupportedVersion
-  patterns: ['no matches for kind "(?<kind>\w+)" in version "(?<version>(?:extensions|apps|batch|policy|autoscaling|[a-z]+\.k8s\.io|rbac\.authorization\.k8s\.io)/v\d(?:alpha|beta)\d)"', 'invalid apiVersion "(?<version>client\.authentication\.k8s\.io/\w+)"', 'chart requires kubeVersion', 'unknown service (?<version>runtime\.v1\w*)\.(?:Runtime|Image)Service', 'client version [\d.]+ is too (?:old|new)', 'exec plugin is configured to use API version (?<version>[\w./]+)', 'kubernetes api\(s\) for this kubernetes version|is incompatible with Kubernetes v?1\.|minimum supported API version is']
+  patterns: ['no matches for kind "(?<kind>\w+)" in version "(?<version>(?:extensions|apps|batch|policy|autoscaling|[a-z]+\.k8s\.io|rbac\.authorization\.k8s\.io)/v\d(?:alpha|beta)\d)"', 'invalid apiVersion "(?<version>client\.authentication\.k8s\.io/\w+)"', 'chart requires kubeVersion', 'client version [\d.]+ is too (?:old|new)', 'exec plugin is configured to use API version (?<version>[\w./]+)', 'kubernetes api\(s\) for this kubernetes version|is incompatible with Kubernetes v?1\.|minimum supported API version is']
   summary: 'Two components disagree on an API version[: {version}][, for {kind}].'
   remedy: Upgrade the manifest, client or container runtime to a release made for this Kubernetes version.
   examples: ['no matches for kind "PodSecurityPolicy" in version "policy/v1beta1"']
@@ -129,9 +139,9 @@
 - id: kubernetes-object-invalid
   cause: InvalidSpec
   weak: true
-  patterns: ['"[^" ]+" is invalid: \[?(?<path>[\w.\[\]]+)', '\b(?<path>spec\.[\w.\[\]]+): (?:Invalid value|Required value|Unsupported value|Duplicate value|Forbidden)', 'error validating data: ', 'error converting YAML to JSON', 'unrecognized feature gate', 'runtime-config invalid key', '(?:error|failed to parse kubelet flag): unknown flag: (?<path>--[\w-]+)', 'no kind "\w+" is registered for version', 'cannot unmarshal \w+ into Go struct field', 'invalid CIDR address', '\b(?<path>[a-z]\w+(?:\.\w+)*): (?:Invalid value: (?:null|"")|field is immutable)', 'metadata\.(?:name|labels|annotations): (?:Invalid value|Too long)|cannot be handled as an? \w+: |(?:couldn.t find key \S+ in|references non-existent) (?:ConfigMap|config key)|cannot set feature gate \w+ to|unknown admission plugin|provided port is (?:not in the valid range|already allocated)']
+  patterns: ['"[^" ]+" is invalid: \[?(?<path>[\w./\[\]-]+)', '\b(?<path>spec\.[\w./\[\]-]+): (?:Invalid value|Required value|Unsupported value|Duplicate value|Forbidden)', 'error validating data: ', 'error converting YAML to JSON', 'unrecognized feature gate', 'runtime-config invalid key', '(?:error|failed to parse kubelet flag): unknown flag: (?<path>--[\w-]+)', 'no kind "\w+" is registered for version', 'cannot unmarshal \w+ into Go struct field', 'invalid CIDR address', '\b(?<path>[a-z]\w+(?:\.\w+)*): (?:Invalid value: (?:null|"")|field is immutable)', '(?<path>metadata\.(?:name|labels|annotations)(?:\[[\w./-]+\])?): (?:Invalid value|Too long|Forbidden|Required value)', 'cannot be handled as an? \w+: |(?:couldn.t find key \S+ in|references non-existent) (?:ConfigMap|config key)|cannot set feature gate \w+ to|unknown admission plugin|provided port is (?:not in the valid range|already allocated)']
   summary: 'A manifest or configuration is not valid[: {path}].'
-  remedy: Correct the setting that the evidence names.
+  remedy: 'Correct the setting[ {path}] as the evidence asks.'
   examples: ['The AWSMachineTemplate "alpha" is invalid: spec.template.spec.instanceType: Required value']
 
 - id: kubernetes-resource-quota
@@ -151,6 +161,7 @@
   patterns: ['failed calling (?:admission )?webhook "(?<webhook>[^"]+)"', 'failed to call webhook', 'conversion webhook for (?<webhook>\S+ Kind=\w+) failed', 'failed calling webhook (?<webhook>[\w.-]+):', 'failed (?:calling|invoking) (?:mutating|validating|conversion) webhook|(?:mutating|validating|admission) webhook \S+ (?:timed out|is not (?:ready|available|reachable))|admission plugin "\w+Webhook" failed to complete']
   explains: [EndpointUnreachable, DnsNotResolving, CertificateInvalid, CloudInternalError, ComponentUnhealthy]
   summary: 'The API server cannot call the webhook[ {webhook}].'
+  remedy: 'Bring up the pods behind the webhook[ {webhook}], and let the API server reach their port. If it is a leftover, delete its configuration.'
   examples:
     - text: 'Internal error occurred: failed calling webhook "policy.example.com": Post "https://policy.shop.svc:443/check": dial tcp 192.0.2.14:443: connect: connection refused'
       says: policy.example.com
@@ -196,6 +207,7 @@
   cause: InsufficientResources
   patterns: ['\b(?<count>\d+) Insufficient (?<resource>cpu|memory|pods|ephemeral-storage|hugepages-\w+|[\w.-]+/[\w.-]*\w)', '\bInsufficient (?<resource>cpu|memory|pods) \((?<count>\d+)\)', '\b(?<count>\d+) Too many (?<resource>pods)', 'node didn.t have enough resource: (?<resource>\w+)', '(?-i:\bOutOf(?<resource>cpu|memory|pods)\b)', 'fit failure .{0,80}?Insufficient (?<resource>cpu|memory|pods)', 'no set of running pods found to reclaim resources|requested number of devices unavailable|requested more (?<resource>cpu|memory) than (?:is )?allocatable']
   summary: 'A pod cannot be scheduled[ for lack of room for {resource}][, on {count} of the nodes].'
+  remedy: 'Add nodes or use larger ones, or lower what the pod requests[ of {resource}].'
   examples:
     - text: '0/9 nodes are available: 9 Insufficient memory.'
       says: memory, on 9 of the nodes
@@ -227,6 +239,7 @@
   details: ['(?:write|mkdir|open|create|symlink|link|sync) (?<path>/(?:[\w.-]+/){0,2}[\w.-]+)']
   explains: [ImagePullFailed]
   summary: 'A disk is full[, at {path}].'
+  remedy: 'Free space[ under {path}], or give the machine a larger volume.'
   examples:
     - text: 'failed to pull and unpack image "registry.example.com/etcd:3": write /var/lib/containerd/ingest/data: no space left on device'
       says: /var/lib/containerd
@@ -235,7 +248,7 @@
 - id: node-disk-pressure
   cause: DiskFull
   codes: [KubeletHasDiskPressure, NodeHasDiskPressure, FreeDiskSpaceFailed]
-  patterns: ['low on resource: (?:ephemeral-storage|nodefs|imagefs|inodes)', 'node had condition: \[?DiskPressure', 'kubelet has disk pressure', 'had (?:untolerated )?taints? \{node\.kubernetes\.io/disk-pressure', 'failed to garbage collect required amount of images', 'attempting to reclaim (?:ephemeral-storage|nodefs|imagefs)', 'ephemeral local storage usage exceeds', 'must evict pod\(s\) to reclaim\W+(?:resourceName\W+)?(?:ephemeral-storage|nodefs|imagefs)', 'usage of EmptyDir volume \S+ exceeds the limit|exceeded its local ephemeral storage limit|(?-i:NodeOutOfDisk|KubeletOutOfDisk)|wanted to free \d+ bytes, but freed']
+  patterns: ['low on resource: (?:ephemeral-storage|nodefs|imagefs|inodes)', 'node had condition: \[?DiskPressure', 'kubelet has disk pressure', 'had (?:untolerated )?taints? \{\[?node\.kubernetes\.io/disk-pressure', 'failed to garbage collect required amount of images', 'attempting to reclaim (?:ephemeral-storage|nodefs|imagefs)', 'ephemeral local storage usage exceeds', 'must evict pod\(s\) to reclaim\W+(?:resourceName\W+)?(?:ephemeral-storage|nodefs|imagefs)', 'usage of EmptyDir volume \S+ exceeds the limit|exceeded its local ephemeral storage limit|(?-i:NodeOutOfDisk|KubeletOutOfDisk)|wanted to free \d+ bytes, but freed']
   details: ['Node "(?<node>[^"]+)"']
   summary: 'A node[ ({node})] is running out of disk space.'
   examples: ['The node was low on resource: ephemeral-storage.']
@@ -248,6 +261,7 @@
   unless: ['OOMKilled\W{1,4}false', &metric 'kube_pod_\w+\{']
   details: ['Kill(?:ed)? process \d+ \((?<process>[^)]+)\)']
   summary: 'A process[ ({process})] ran out of memory.'
+  remedy: 'Raise the memory limit of what was killed[ ({process})], or use machines with more memory.'
   examples:
     - text: 'kernel: Out of memory: Killed process 911 (kube-apiserver)'
       says: kube-apiserver
@@ -282,6 +296,7 @@
   details: ['image "(?:docker\.io/(?:library/)?)?(?<image>[^" ]+)"', 'image (?<image>[\w.-]+/[\w./:@-]*\w)']
   explains: [EndpointUnreachable, RateLimited, PermissionDenied, CredentialsInvalid, CloudResourceMissing, ImageNotFound, InvalidSpec]
   summary: 'A container image[ ({image})] cannot be pulled.'
+  remedy: 'Check that the image[ {image}] exists for the node''s architecture, the pull secret, and the node''s path to the registry.'
   examples:
     - text: 'Failed to pull image "registry.example.com/web:1": 429 Too Many Requests'
       says: registry.example.com/web:1
@@ -292,7 +307,8 @@
 - id: cni-not-ready
   cause: NetworkPluginNotReady
   codes: [NetworkPluginNotReady]
-  patterns: ['cni (?:plugin not initialized|config uninitialized)', 'no (?:valid )?networks? (?:config )?found in /etc/cni', 'no CNI configuration file in', 'network plugin is not ready', 'kubenet does not have netConfig']
+  patterns: ['cni (?:plugin not initialized|config uninitialized)', 'no (?:valid )?networks? (?:config )?found in /etc/cni', 'no CNI configuration file in', 'network plugin is not ready', 'kubenet does not have netConfig',
+    'container runtime network (?:is )?not ready']
   explains: [KubeletUnhealthy]
   yieldsTo: [EndpointUnreachable, EtcdUnhealthy]
   summary: The pod network's plugin is absent or not ready on a node.
@@ -344,6 +360,7 @@
   patterns: ['Multi-Attach error for volume "(?<volume>[^"]+)"', '(?:Attach|Mount)Volume\.\w+ failed for volume "(?<volume>[^"]+)"', 'unable to (?:attach or )?mount volumes', 'failed to provision volume with StorageClass', 'not found in the list of registered CSI drivers', 'timeout expired waiting for volumes to attach', 'failed to (?:find|get) (?:the )?device path for|volume attachment is being deleted|does not contain driver \S+\.csi\.|MapVolume\.\w+ failed for volume|(?:Unmount|Detach)Volume\.\w+ failed for volume|error generating accessibility requirements']
   explains: [DependencyBlocking]
   summary: 'A volume[ ({volume})] cannot be provisioned, attached or mounted.'
+  remedy: 'Read the events of the volume[ {volume}] and the CSI driver''s log, and check whether another node still holds it.'
   examples: ['Multi-Attach error for volume "pvc-0a1b" Volume is already exclusively attached to one node']
 
 # The kubelet and what runs on it.
@@ -400,6 +417,7 @@
   details: ['disruption budget (?<budget>[\w./-]+) (?:is|needs)', 'evicting pods?[ /]"(?<pod>[^"]+)"']
   explains: [RateLimited]
   summary: 'A node cannot be drained[: the pod {pod} may not be evicted][, under the budget {budget}].'
+  remedy: 'Relax the PodDisruptionBudget[ {budget}][ of the pod {pod}], or give its workload more ready replicas.'
   examples:
     - "error when evicting pods/\"web-0\" -n \"shop\" (will retry after 5s): Cannot evict pod as it would violate the pod's disruption budget."
     - 'POST https://192.0.2.7/api/v1/namespaces/shop/pods/web-0/eviction 429 Too Many Requests'
@@ -411,6 +429,13 @@
   summary: 'Objects keep a namespace from being deleted[, through the finalizer {finalizer}].'
   examples: ['Some content in the namespace has finalizers remaining: example.com/backup in 1 resource instances']
 
+- id: object-long-terminating
+  cause: CleanupBlocked
+  lastResort: true
+  patterns: ['(?-i:Terminating) (?:\d+ )?\d+[dhy]\w*$']
+  summary: An object is being deleted, and has not gone away.
+  examples: ['shop Terminating 40d']
+
 - id: container-crashing
   cause: ComponentUnhealthy
   codes: [CrashLoopBackOff, CreateContainerConfigError, CreateContainerError, RunContainerError]
@@ -418,7 +443,7 @@
   unless: [*metric]
   details: ['container=(?<name>[\w.-]+)', '(?<name>[a-z][\w.-]+) \d+/\d+ (?:Init:)?CrashLoopBackOff']
   summary: 'A container[ ({name})] does not stay up.'
-  remedy: The cause lies deeper. Read `kubectl logs --previous` and `kubectl describe` for its pod.
+  remedy: 'The cause lies deeper. Diagnose `kubectl logs --previous` and `kubectl describe`[ of {name}].'
   examples: ['kube-system coredns-5d78c-x7k2p 0/1 CrashLoopBackOff 7 12m']
   counterexamples: ['kube_pod_container_status_waiting_reason{reason="CrashLoopBackOff"} 0']
 
@@ -437,6 +462,32 @@
   examples:
     - text: 'node-1 NotReady <none> 12m v1.33.1'
       says: node-1
+
+- id: pod-not-ready
+  cause: ComponentUnhealthy
+  weak: true
+  patterns: ['(?<pod>[a-z][\w./-]*) \d+/\d+ (?-i:(?:Init:)?Error|Pending|ContainerCreating|ContainerStatusUnknown|Evicted|Unknown) \d', '(?<pod>[a-z][\w./-]*) (?:0/[1-9]|1/[2-9]|2/[3-9]|3/[4-9]) (?-i:Running) \d']
+  summary: 'The pod {pod} is not ready.'
+  remedy: 'The cause lies deeper. Diagnose `kubectl describe` of the pod {pod}, and its log.'
+  examples:
+    - text: 'web-1 0/1 Pending 0 12m'
+      says: pod web-1 is
+
+- id: node-scale-up-timed-out
+  cause: NodeJoinTimeout
+  patterns: ['scale-up timed out for node group (?<group>[\w./-]+)', '(?-i:ScaleUpTimedOut)', 'nodes added to group (?<group>\S+) failed to register within', 'removing unregistered node|\b[1-9]\d* long ?unregistered nodes', 'due to registration ttl']
+  summary: 'New machines[ of {group}] did not join the cluster in time.'
+  examples: ['Scale-up timed out for node group pool-a after 15m2s']
+
+- id: cloud-controller-missing
+  cause: CloudControllerMissing
+  weak: true
+  patterns:
+    - 'had (?:untolerated )?taints? \{node\.(?:cloudprovider\.kubernetes|cluster\.x-k8s)\.io/uninitialized|taints: node\.cloudprovider\.kubernetes\.io/uninitialized'
+    - '\bnodes? (?:\S+ )?(?:has no|does not have(?: a)?|is missing(?: a)?) (?:spec\.)?provider ?ID|provider ?ID (?:is )?(?:not set|empty|missing) (?:on|for) (?:the )?node'
+  explains: [InsufficientResources]
+  summary: The nodes have not been initialised by a cloud controller manager.
+  examples: ['0/2 nodes are available: 2 node(s) had untolerated taint {node.cloudprovider.kubernetes.io/uninitialized: true}.']
 
 - id: aggregated-api-down
   cause: ComponentUnhealthy

@@ -14,8 +14,9 @@
     - 'duplicate (?:\w+ ){0,2}name\b'
     - '\(uniqueness_error\)|already (?:have|has|own) an? (?:\w+ ){1,3}(?:named|called|with (?:the|that|this) name)|\bname (?:conflict|collision|clash)|conflicts with (?:an? )?existing (?:\w+ )?name|exists already\b|exists and cannot be imported'
     - '\bname (?:\S+ )?is (?:already reserved|not available|unavailable|taken)|\b(?:cluster|network|server|bucket|pool|group) (?:named|called) \S+ exists\b'
+    - '\b(?:multiple|more than one|several|ambiguous) (?:\w+ ){1,3}(?:found|matched|matches|exists?)\b'
   # The last alternative is a short text with no timestamp: a message that was quoted by itself.
-  when: [&trouble '\b(?:err|erro|errors?|fata|fatal|fail|fails|failure|cannot|can.t|could ?n.?o?t|unable|denied|rejected|refused|invalid|conflict)\b|\bfailed(?:[^="\w]|$|=[1-9]|": ?true)|(?-i:[a-z](?:Error|Exception|Failed)\b|\bFailed[A-Z]|_FAILED|\b[EF]\d{4} \d\d:)|^[a-z"(][^\d\[]{15}.{0,200}$']
+  when: [&trouble '\b(?:err|erro|errors?|fata|fatal|fail|fails|failure|cannot|can.t|could ?n.?o?t|unable|denied|rejected|refused|invalid|conflict|bad ?request)\b|\bstatus(?: ?code)?\W{1,4}(?:false|[45]\d\d)\b|\bfailed(?:[^="\w]|$|=[1-9]|": ?true)|(?-i:[a-z](?:Error|Exception|Failed)\b|\bFailed[A-Z]|_FAILED|\b[EF]\d{4} \d\d:)|^[a-z"(][^\d\[]{15}.{0,200}$']
   unless:
     - &handled '\b(?:skipping|ignoring|ignored|reusing|will (?:be )?creat\w+|creating (?:it|a new|one)|falling back|assuming)\b'
     - '(?:file|directory|layer|link|device|sandbox|container|task|key|rule|chain|snapshot|/[\w.-]+)\W{0,3}(?:\S+ )?already exists|: Already exists'
@@ -56,7 +57,7 @@
     - '\b(?:invalid|unknown|no such|missing|non-?existent) (?:(?:machine|os|vm|boot|source|node) image|AMI id)\b|found (?:no|0|zero) (?:\w+ )?(?:images?|AMIs)\b|specified an invalid image|\bimage\b[^:]{0,80}?\b(?:is obsolete|(?:was|has been) (?:deleted|deregistered|removed))'
     - '(?:could not|unable to|failed to|cannot) (?:get|determine) (?:the )?(?:machine |os )?(?:image|AMI)(?: id)?\b.{0,60}?\bno (?:results?|match)|\bvm template \S+ (?:is )?missing'
   when: [*trouble]
-  unless: [*handled, 'docker|container|registry|pull|manifest|sha256|kubelet|locally|imagefs']
+  unless: [*handled, 'docker|container|registry|pull|manifest|sha256|kubelet|locally|imagefs|chart|opts (?:runtime|target) version']
   explains: [InvalidSpec, CloudResourceMissing]
   summary: The machine image does not exist here.
   examples: ['cannot start the instance: no suitable image was found for this release', 'cannot boot the server: its image has been deregistered']
@@ -250,6 +251,7 @@
     - '(?:overlap|conflict)\w* (?:with|between) .{0,80}?(?:cidr|subnet|address (?:space|range)|\d+\.\d+\.\d+\.\d+/\d)'
     - '(?:not (?:be )?(?:contained )?(?:within|inside|in)|outside(?: of)?) (?:the |any )?(?:\w+ ){0,3}(?:cidr|address space|network range)'
     - '\b(?:cidrs?|ranges?|networks)\b[^:]{0,40}?\bmust be disjoint|\b(?:cidr|ip range)\b[^:]{0,40}?\bis already (?:in use|used|allocated)'
+    - '\b(?:cidr|range|subnet)\b.{0,120}?\balready (?:used|in use|allocated|taken|assigned) (?:by|to) (?:an?other|a different)'
   when: [*trouble]
   explains: [InvalidSpec]
   summary: Address ranges overlap, or a subnet lies outside its network.
@@ -275,6 +277,7 @@
     - '(?:current (?:state|status)|provisioning.status)(?: is|:) PENDING(?:_(?:CREATE|UPDATE|DELETE))?\b'
     - '(?:operation|request|update) (?:was|has been) (?:\w+ and )?(?:cancel+ed|superseded|preempted|overridd?en) by (?:an? |another )?(?:later|newer|other|another|subsequent)|\blocked by (?:another|an? (?:\w+ )?(?:operation|action|task))|(?:action|task|upgrade) is already (?:running|in progress)|already has a pending (?:event|operation|action)|\b(?:resource|server|cluster|instance) is (?:currently )?busy\b'
     - '\b(?:cluster|pool|resource|instance|server|balancer) is being (?:upgraded|updated|modified|resized)|\bis in (?:state|status) \W?(?:updating|upgrading|resizing)\b|conflicting operation'
+    - '\bduring (?:an? |the )?\w+ operation that is in state|\bcannot \w+ .{0,60}?\bwhile (?:it|the \w+) is (?:being )?\w+(?:ing|ed)\b'
   when: [*trouble]
   explains: [InvalidSpec]
   summary: An earlier change to the resource is still under way.
@@ -307,6 +310,7 @@
     - '\b(?:available|supported|valid|allowed) (?:kubernetes |k8s )?versions (?:are|is)\b'
     - '\bversion\b[^:]{0,60}?\b(?:has (?:expired|been (?:retired|removed))|is (?:expired|retired|not offered|not recogni[sz]ed)|(?:newer|older) than (?:the )?(?:\w+ ){0,2}(?:supported|server|control plane))|only supports? (?:\w+ ){0,2}versions? \W{0,3}v?\d|(?:cannot|can.t|not allowed to|not possible to) skip (?:\w+ ){0,2}versions?|upgrad\w+ from \S+ to \S+ is not (?:supported|allowed|possible)'
     - '\bincompatible versions\b|\b(?:kubernetes|k8s|juju|mesos|docker|helm) v?\d+\.\d+\S* is (?:not|no longer) supported'
+    - '\bversion \S+ is (?:invalid|not valid)\b|\ballowed (?:\w+ )?versions? (?:is|are)\b'
   when: [*trouble]
   unless: [*handled, 'resource ?version|WARNING.{0,40}version|tls: |protocol version']
   explains: [InvalidSpec]
@@ -341,7 +345,7 @@
     - 'error verifying flags|invalid argument "[^"]*" for --|gardener\.cloud "[^"]+" is forbidden: cannot (?:change|use|set)'
     - 'parse error (?:at|in) \S+/templates/|nil pointer evaluating interface|etcdserver: request is too large'
   when: [*trouble]
-  unless: [*handled, 'invalid configuration: no ', 'Operation (?:is )?not (?:permitted|supported)|\bversion\b[^:]{0,80}?not supported|\d\.\d+ is not supported']
+  unless: [*handled, 'resource name may not be empty', 'invalid configuration: no ', 'Operation (?:is )?not (?:permitted|supported)|\bversion\b[^:]{0,80}?not supported|\d\.\d+ is not supported']
   summary: A value in the configuration is missing or not allowed.
   remedy: Correct the setting that the evidence names.
   examples:
@@ -436,7 +440,7 @@
     - 'address already in use|\bport \d+ is (?:already )?(?:in use|occupied)'
     - '(?:kernel module|modprobe)\b.{0,80}?\b(?:not (?:found|loaded|available)|missing)'
     - '/sys/fs/cgroup\S*memory\.memsw\S*: no such file|/proc/sys/\S+ (?:no such file|read-only file system)'
-    - '\bcgroups? ?v[12] (?:is )?(?:not supported|required|unsupported)|\b(?:requires|needs) cgroups? ?v2|(?:please|must) (?:disable|turn off) (?:swap|selinux|firewalld)|(?:swap|selinux) (?:must|should) be (?:disabled|off)|is not a shared (?:or slave )?mount|cpu does not support x86-64-v\d|(?:virtuali[sz]ation|VT-x\S*) (?:is )?(?:not (?:enabled|available|supported)|disabled)|could not get lock /var/lib/(?:dpkg|apt)|has no installation candidate'
+    - '\bcgroups? ?v[12] (?:is )?(?:not supported|required|unsupported)|\b(?:requires|needs) cgroups? ?v2|(?:please|must) (?:disable|turn off) (?:swap|selinux|firewalld)|(?:swap|selinux) (?:must|should) be (?:disabled|off)|is not a shared (?:or slave )?mount|cpu does not support x86-64-v\d|(?:virtuali[sz]ation|VT-x\S*) (?:is )?(?:not (?:enabled|available|supported)|disabled)|has no installation candidate'
     - 'requires classic confinement|clock (?:is )?(?:out of sync|not synchroni[sz]ed)|cannot open shared object file|error creating overlay mount.{0,200}?invalid argument|/usr/bin/python\d?: (?:not found|no such file)'
     - 'can.t set sysctl|/sys/module/\S+ (?:operation not supported|read-only|permission denied)|sudo: (?:a password is required|no tty present)|permission denied while trying to connect to the Docker'
   unless: [*handled, 'WARN|OCI runtime|container_linux|starting container process']
@@ -455,8 +459,9 @@
     - '(?:Get|Post|Put|Head|Delete|Patch) "?https?://\S+ (?:context deadline exceeded|(?:unexpected )?EOF|Bad Gateway|Service Unavailable|proxyconnect)'
     - 'server gave HTTP response to HTTPS client|first record does not look like a TLS handshake|no endpoints available for service'
     - '\b(?:server|endpoint|host|api|controller)\b[^:]{0,60}?\b(?:could not be reached|cannot be reached|is not responding|did not respond)|(?:timed out|timeout) (?:while )?(?:connecting|trying to connect|dialing)\b|\bconnection to \S+ (?:failed|timed out|was (?:lost|closed))|NoRouteToHostException|\bhost is down\b'
-    - '(?:for remote cluster|remote cluster cache|cluster accessor)\b.{0,200}?context deadline exceeded|error dialing backend|no SSH tunnels currently open|transport: Error while dialing|ssh: handshake failed: (?:EOF|read tcp)|\bunable to connect\W*$'
+    - '(?:for remote cluster|remote cluster cache|cluster accessor)\b.{0,200}?context deadline exceeded|error dialing backend|transport: Error while dialing|ssh: handshake failed: (?:EOF|read tcp)|\bunable to connect\W*$'
     - 'never became reachable|(?:timed out|timeout)(?: while)? waiting for ssh|connection closed by remote host|proxyconnect tcp: '
+    - 'failed to (?:get )?ping\b|connection attempt (?:to \S+ )?failed'
   when: [*trouble]
   unless: [*handled, 'probe|unix|\.sock\b|dbus|\bbus\b|sshd|:102(?:48|50|55)\b|TLS handshake error from|no configuration has been provided']
   summary: A server does not answer.

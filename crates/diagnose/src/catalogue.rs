@@ -5,10 +5,13 @@ use std::sync::{Arc, LazyLock};
 
 use trellis_api::Diagnosis;
 
+use crate::causes;
+use crate::rank::{outranks, rank};
 use crate::rule::{self, Entry, Examples, Rule, RuleError};
 use crate::scan::{Index, Scanner};
+use crate::sighting::Source;
 use crate::text::both_ends;
-use crate::{causes, rank};
+use crate::verdict::weigh;
 
 macro_rules! rule_files {
     ($($name:literal),+) => { [$(($name, include_str!(concat!("../rules/", $name, ".yaml")))),+] };
@@ -16,6 +19,7 @@ macro_rules! rule_files {
 
 const FILES: &[(&str, &str)] = &rule_files![
     "gardener",
+    "gardener-extensions",
     "aws",
     "azure",
     "gcp",
@@ -23,6 +27,7 @@ const FILES: &[(&str, &str)] = &rule_files![
     "alicloud",
     "cloud",
     "kubernetes",
+    "transport",
     "kubeadm",
     "cluster-api",
     "kops",
@@ -77,13 +82,18 @@ impl Catalogue {
 
     /// The ranked diagnoses of a text. Empty when no rule knows it.
     pub fn diagnose_text(&self, text: &str) -> Vec<Diagnosis> {
-        diagnose(self.index(), text)
+        diagnose(self.index(), text, |source| matches!(source, Source::Rule(_)))
     }
 
     /// The ranked diagnoses of a text that is known to be an error. `Unclassified` at worst.
     pub fn diagnose_error(&self, text: &str) -> Vec<Diagnosis> {
-        let diagnoses = self.diagnose_text(text);
+        let diagnoses = self.diagnose_each_error(text);
         if diagnoses.is_empty() { vec![causes::unclassified(text)] } else { diagnoses }
+    }
+
+    /// What the rules know, and beside it the errors that stand apart and that they do not know.
+    pub(crate) fn diagnose_each_error(&self, text: &str) -> Vec<Diagnosis> {
+        diagnose(self.index(), text, |source| source != Source::Unknown { is_distinct: false })
     }
 
     pub(crate) fn index(&self) -> &Index {
@@ -97,10 +107,20 @@ impl fmt::Debug for Catalogue {
     }
 }
 
-fn diagnose(index: &Index, text: &str) -> Vec<Diagnosis> {
+fn diagnose(index: &Index, text: &str, is_wanted: impl Fn(Source) -> bool) -> Vec<Diagnosis> {
+    let text = both_ends(text);
     let mut scanner = Scanner::new(index);
-    scanner.text(both_ends(text).as_bytes());
-    rank(scanner.finish().diagnoses)
+    scanner.start_input(text.as_bytes());
+    scanner.text(1, text.as_bytes());
+    scanner.end_input();
+    let ranked = weigh(scanner.finish()).ranked.into_iter();
+    let mut diagnoses: Vec<_> =
+        ranked.filter(|(it, _)| is_wanted(it.source)).map(|(it, _)| it.diagnosis).collect();
+    // Callers merge these with others and rank again, with no levels or times to go by.
+    if let Some(leading) = diagnoses.first().cloned() {
+        diagnoses.retain(|it| !outranks(it, &leading));
+    }
+    rank(diagnoses)
 }
 
 fn apply(
@@ -133,16 +153,17 @@ fn apply(
 /// Where a rule, taken alone, does not do what its examples say.
 fn faults(rule: &Arc<Rule>, examples: &Examples) -> Vec<String> {
     let alone = Index::new(vec![Arc::clone(rule)], Vec::new());
+    let diagnose = |text| diagnose(&alone, text, |source| matches!(source, Source::Rule(_)));
     let mut faults = Vec::from_iter(rule.compile().err());
     for (index, (text, says)) in examples.matching.iter().enumerate() {
-        match &diagnose(&alone, text)[..] {
+        match &diagnose(text)[..] {
             [] => faults.push(format!("examples[{index}] does not match")),
             found if found.iter().any(|diagnosis| diagnosis.summary.contains(says)) => {}
             [first, ..] => faults.push(format!("examples[{index}] says {:?}", first.summary)),
         }
     }
     for (index, text) in examples.counter.iter().enumerate() {
-        if !diagnose(&alone, text).is_empty() {
+        if !diagnose(text).is_empty() {
             faults.push(format!("counterexamples[{index}] matches"));
         }
     }
@@ -154,6 +175,7 @@ mod tests {
     use std::collections::HashSet;
 
     use super::*;
+    use crate::scope::Scope;
 
     #[test]
     fn every_builtin_rule_does_what_its_examples_say() {
@@ -177,11 +199,41 @@ mod tests {
                     if leading.cause != rule.cause {
                         let (cause, other) = (leading.cause, leading.rule);
                         faults.push(format!("examples[{index}] leads with {cause}, by {other}"));
-                    } else if leading.summary.contains("(unnamed)") {
-                        faults.push(format!("examples[{index}] says {:?}", leading.summary));
+                    } else if ["(unnamed)", "[redacted]"]
+                        .iter()
+                        .any(|it| leading.message().contains(it))
+                    {
+                        faults.push(format!("examples[{index}] says {:?}", leading.message()));
                     }
                 }
                 problems.extend(faults.iter().map(|it| format!("{file}: rule {}: {it}", rule.id)));
+            }
+        }
+        assert!(problems.is_empty(), "{}", problems.join("\n"));
+    }
+
+    /// An example is often too short to name its system, so each is given a line that does.
+    #[test]
+    fn no_rule_fires_on_the_examples_of_another_system() {
+        let mut problems = Vec::new();
+        for entry in FILES.iter().flat_map(|(file, text)| rule::read(file, text)) {
+            let Ok(Entry::Rule(rule, examples)) = entry else { continue };
+            let system = rule.scope;
+            for (example, _) in examples.matching.iter().filter(|_| system != Scope::default()) {
+                let named = Scope::of(example.as_bytes());
+                problems.extend(
+                    (!rule.scope.admits(named))
+                        .then(|| format!("{}: its example is from {named}", rule.id)),
+                );
+                let text =
+                    format!("I0304 09:12:44.1 1 main.go:1] {}\n\n{example}", rule.scope.mark());
+                for found in Catalogue::builtin().diagnose_text(&text) {
+                    let other = BUILTIN_RULES.iter().find(|it| it.id == found.rule).unwrap();
+                    let is_foreign = !other.scope.admits(rule.scope);
+                    problems.extend(
+                        is_foreign.then(|| format!("{} fires on {system}'s {example}", other.id)),
+                    );
+                }
             }
         }
         assert!(problems.is_empty(), "{}", problems.join("\n"));

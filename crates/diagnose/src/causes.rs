@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use serde::Deserialize;
 use trellis_api::{Cause, CauseGroup, Diagnosis, Owner, Retry};
 
-use crate::text::{MAX_SUMMARY, innermost, sanitize};
+use crate::text::{Expression, MAX_SUMMARY, ascii, innermost, sanitize};
 
 pub(crate) const SOURCE: &str = include_str!("../rules/causes.yaml");
 
@@ -50,10 +50,34 @@ pub(crate) fn is_vague(cause: Cause) -> bool {
     matches!(cause, Cause::ComponentUnhealthy | Cause::NoProgress | Cause::Unclassified)
 }
 
-/// The honest answer to an error that no rule knows. Its summary quotes the error, because a
-/// condition's message has no evidence beside it.
+/// Whether this is a reason for which a cloud or an API server refuses a request.
+pub(crate) fn is_about_the_request(cause: Cause) -> bool {
+    matches!(cause.group(), CauseGroup::Spec | CauseGroup::Account | CauseGroup::Cloud)
+}
+
+/// Whether an innermost error only says that Gardener's own wait ran out before the work did.
+pub(crate) fn is_merely_slow(error: &str) -> bool {
+    static STILL_WAITING: Expression = LazyLock::new(|| {
+        ascii(concat!(
+            "extension state is not succeeded but (?:Processing|Pending)|observed generation outdated",
+            "|is not yet picked up by|did not record a last operation yet|is still present$",
+            "|extension (?:is not reconciled yet|operation has not been updated yet)|is still progressing$",
+            r"|^Waiting until (?:machines are available|all old machines are drained|\d+ old machines are updated",
+            "|all machines have been hibernated)|at least one unwanted machine deployment .{1,200} still exists",
+            "|^waiting (?:for the machine-controller-manager to create|until the following machine resources)",
+            "|worker status machineDeployments has not been updated",
+        ))
+    });
+    STILL_WAITING.is_match(error.as_bytes())
+}
+
+/// The diagnosis of an error that no rule knows.
 pub(crate) fn unclassified(error: &str) -> Diagnosis {
-    let evidence = innermost(error);
+    unclassified_with(innermost(error))
+}
+
+/// The summary quotes the evidence, because a condition's message has none beside it.
+pub(crate) fn unclassified_with(evidence: String) -> Diagnosis {
     let summary = match sanitize(&evidence, 200).trim_end_matches('.') {
         "" => "Something failed without saying why.".to_owned(),
         quote => format!("No rule knows this error: {quote}."),

@@ -4,7 +4,8 @@ use std::collections::{HashSet, VecDeque};
 
 use trellis_api::{Cause, Diagnosis};
 
-use crate::{causes, gist};
+use crate::causes;
+use crate::text::error_fingerprint;
 
 /// Rules with this prefix give advice about a cluster that may well be healthy.
 const ADVISORY: &str = "constraint-";
@@ -33,24 +34,40 @@ pub(crate) fn is_advice(diagnosis: &Diagnosis) -> bool {
     diagnosis.rule.starts_with(ADVISORY)
 }
 
+/// Whether [`rank`] puts `one` before `other`, in whichever order it gets them.
+pub(crate) fn outranks(one: &Diagnosis, other: &Diagnosis) -> bool {
+    let (depth, others) = (depth(one), depth(other));
+    depth < others || (depth == others && causes::explains(one.cause, other.cause))
+}
+
 /// Merges repeats, and moves each cause above what it explains. Otherwise the order stays.
-pub fn rank(mut diagnoses: Vec<Diagnosis>) -> Vec<Diagnosis> {
+pub fn rank(diagnoses: Vec<Diagnosis>) -> Vec<Diagnosis> {
+    rank_by(diagnoses, |diagnosis| ((), diagnosis))
+}
+
+/// The same for items that hold a diagnosis, and that do not leave their tier.
+pub(crate) fn rank_by<T, Tier: Ord>(
+    mut items: Vec<T>,
+    parts: impl Fn(&T) -> (Tier, &Diagnosis),
+) -> Vec<T> {
     let mut seen = HashSet::new();
-    diagnoses.retain(|it| {
+    items.retain(|item| {
+        let (_, it) = parts(item);
         // Only an unknown error is quoted with its request id. Elsewhere a UUID names an object.
         let is_quote = it.cause == Cause::Unclassified;
-        let meaning = if is_quote { gist(&it.summary) } else { it.summary.clone() };
+        let meaning = if is_quote { error_fingerprint(&it.summary) } else { it.summary.clone() };
         seen.insert((it.cause, it.field.clone(), meaning))
     });
-    diagnoses.sort_by_key(depth);
+    let place = |item: &T| (parts(item).0, depth(parts(item).1));
+    items.sort_by_key(place);
 
-    let mut waiting = VecDeque::from(diagnoses);
+    let mut waiting = VecDeque::from(items);
     let mut ranked = Vec::with_capacity(waiting.len());
     while !waiting.is_empty() {
         let mut next = 0;
         while let Some(deeper) = waiting.iter().position(|other| {
-            depth(other) == depth(&waiting[next])
-                && causes::explains(other.cause, waiting[next].cause)
+            place(other) == place(&waiting[next])
+                && outranks(parts(other).1, parts(&waiting[next]).1)
         }) {
             next = deeper;
         }

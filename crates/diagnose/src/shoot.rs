@@ -1,25 +1,17 @@
-//! Reads a Shoot's status: what failed, what is sick, and what is only passing.
+//! Reads a Shoot's status: what failed, what is unhealthy, and what is only passing.
 
 use std::sync::LazyLock;
 
 use trellis_api::gardener::{HealthCheck, LastOperation, OperationState, OperationType, Shoot};
 use trellis_api::{Cause, CauseGroup, Diagnosis, Retry};
 
-use crate::rank::is_advice;
-use crate::text::{Expression, MAX_SUMMARY, ascii, both_ends, innermost, sanitize};
-use crate::{Catalogue, causes, rank};
+use crate::catalogue::Catalogue;
+use crate::causes;
+use crate::rank::{is_advice, rank};
+use crate::text::{Expression, MAX_SUMMARY, ascii, both_ends, innermost, own_identifier, sanitize};
 
 /// A status can hold any number of entries, and only a few diagnoses are ever shown.
 const MAX_ENTRIES: usize = 16;
-
-/// What Gardener reports as an error when its own wait ran out before the work did.
-static MERELY_SLOW: Expression = LazyLock::new(|| {
-    ascii(concat!(
-        "extension state is not succeeded but (?:Processing|Pending)|observed generation outdated",
-        "|is not yet picked up by|did not record a last operation yet|is still present$",
-        "|^Waiting until (?:machines are available|all old machines are drained)",
-    ))
-});
 
 /// Messages of checks that fail only because something is under way as planned.
 static UNDER_WAY: Expression = LazyLock::new(|| {
@@ -108,12 +100,17 @@ impl Catalogue {
     }
 
     fn error(&self, text: &str, codes: &[String], gave_up: bool) -> Vec<Diagnosis> {
-        let found = self.with_codes(text, codes);
+        let evidence = innermost(text);
+        let is_slow = causes::is_merely_slow(&evidence);
+        let mut found = self.with_codes(text, codes);
+        // A busy extension is often late. It counts as absent once a whole wait has run out.
+        if is_slow && !gave_up && !text.contains("deadline exceeded") {
+            found.retain(|it| it.cause != Cause::ExtensionUnavailable);
+        }
         if !found.is_empty() {
             return found;
         }
-        let evidence = innermost(text);
-        match (MERELY_SLOW.is_match(evidence.as_bytes()), gave_up) {
+        match (is_slow, gave_up) {
             (false, _) => vec![causes::unclassified(text)],
             (true, false) => Vec::new(),
             (true, true) => {
@@ -128,8 +125,12 @@ impl Catalogue {
 
     /// Gardener's codes are guesses from substrings, so they count only where the text gives nothing.
     fn with_codes(&self, text: &str, codes: &[String]) -> Vec<Diagnosis> {
-        let mut found = self.diagnose_text(text);
-        if !codes.is_empty() && found.iter().all(|it| causes::is_vague(it.cause)) {
+        let mut found = self.diagnose_each_error(text);
+        let has_own_identifier = own_identifier(both_ends(text).as_bytes()).is_some();
+        if !codes.is_empty()
+            && !has_own_identifier
+            && found.iter().all(|it| causes::is_vague(it.cause))
+        {
             let guess = self.diagnose_text(&codes.join(" ")).into_iter().next();
             found.splice(..0, guess.map(|guess| guess.with_evidence(innermost(text))));
         }

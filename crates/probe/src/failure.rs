@@ -7,7 +7,7 @@ use std::{fmt, io, iter};
 use kube::client::AuthError;
 use rustls::{AlertDescription, CertificateError};
 use trellis_api::{Cause, Diagnosis, Owner};
-use trellis_diagnose::{gist, sanitize};
+use trellis_diagnose::{error_fingerprint, sanitize};
 
 use crate::endpoint::Endpoint;
 use crate::network::is_kops_placeholder;
@@ -274,7 +274,7 @@ pub(crate) fn stabilize(mut diagnosis: Diagnosis) -> Diagnosis {
         let words: Vec<_> = safe.split_whitespace().map(stable_word).collect();
         *text = sanitize(&words.join(" "), MAX_TEXT_BYTES);
     }
-    diagnosis.evidence = gist(&diagnosis.evidence);
+    diagnosis.evidence = error_fingerprint(&diagnosis.evidence);
     diagnosis
 }
 

@@ -244,7 +244,7 @@ impl ApiServer {
                 "--snapshot-count=5000",
                 "--unsafe-no-fsync",
                 "--logger=zap",
-                "--log-level=error",
+                "--log-level=info",
             ],
         )
     }

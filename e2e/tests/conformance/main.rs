@@ -4,6 +4,7 @@
 
 mod differential;
 mod life_cycle;
+mod logs;
 mod support;
 mod up;
 mod updates;

@@ -10,6 +10,7 @@ mod health;
 mod inside;
 mod keys;
 mod kubeconfigs;
+mod logs;
 mod monitoring;
 mod outages;
 mod ownership;

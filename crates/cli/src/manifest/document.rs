@@ -37,7 +37,16 @@ impl Document {
 
 /// The objects in one file, with lists unpacked.
 pub(crate) fn read(path: &Path) -> anyhow::Result<Vec<Document>> {
-    let source = Rc::new(Source::read(path)?);
+    in_source(Source::read(path)?)
+}
+
+/// The objects in a text that came from elsewhere.
+pub(crate) fn parse(text: &str) -> anyhow::Result<Vec<Document>> {
+    in_source(Source::new(text.to_owned(), String::new()))
+}
+
+fn in_source(source: Source) -> anyhow::Result<Vec<Document>> {
+    let source = Rc::new(source);
     let mut roots = Vec::new();
     for node in yaml::parse(&source)? {
         unpack(node, &mut roots);

@@ -149,6 +149,13 @@ pub(crate) struct Fault {
     span: Span,
 }
 
+impl Fault {
+    /// The diagnosis, and the line that it is about.
+    pub(crate) fn into_parts(self) -> (Diagnosis, usize) {
+        (self.diagnosis, self.source.position(self.span.start).line)
+    }
+}
+
 impl Serialize for Fault {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         #[derive(Serialize)]

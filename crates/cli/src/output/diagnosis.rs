@@ -28,6 +28,7 @@ impl Page {
         self.field("Field", &escape(diagnosis.field.as_deref().unwrap_or_default()));
         self.field("Evidence", &escape(&diagnosis.evidence));
         self.field("Owner", &responsibility(diagnosis.owner, diagnosis.retry));
+        self.field("Team", &escape(diagnosis.team.as_deref().unwrap_or_default()));
         self.field("Fix", &escape(&diagnosis.remedy));
         self.field("Docs", &escape(&diagnosis.docs));
     }

@@ -54,6 +54,7 @@ fn the_exit_code_tells_health_from_trouble_from_bad_usage() {
         ("quiet", "all is well\n"),
         ("empty", ""),
         ("odd", "Error: odd\n"),
+        ("prose", "Der Knoten ist nicht bereit.\n"),
         ("a.zip", "PK\x03\x04"),
     ];
     let cases = [
@@ -61,6 +62,9 @@ fn the_exit_code_tells_health_from_trouble_from_bad_usage() {
         ("quiet -o json", 0, r#""diagnoses": []"#),
         ("empty", 0, "warning: empty is empty"),
         ("odd", 1, "Unclassified"),
+        ("prose", 2, "? Unread: 1 of 1 line in prose."),
+        ("quiet prose -o json", 2, r#""unreadLines": 1"#),
+        ("odd prose", 1, "Unread: 1 of 1 line in prose."),
         ("odd absent", 2, "cannot read absent: No such file"),
         ("a.zip", 2, "cannot read a.zip: it is zip data"),
         (".", 2, "cannot read .: Is a directory"),
@@ -76,6 +80,37 @@ fn the_exit_code_tells_health_from_trouble_from_bad_usage() {
             "{arguments}: {stdout}{stderr}"
         );
     }
+}
+
+#[test]
+fn evidence_has_its_file_and_line_and_the_rest_is_explained() {
+    let noise = "E0304 09:12:44.1 1 reflector.go:1] dial tcp 192.0.2.1:443: i/o timeout\n";
+    let files = [("a.log", SYMPTOM), ("b.log", &format!("{noise}{CAUSE}"))];
+    let Run { stdout, .. } = diagnose(&files, "a.log b.log --explain", "");
+    for expected in ["b.log:2", "Ranks lower: it is a symptom.", "endpoint-timeout", "Set aside: "]
+    {
+        assert!(stdout.contains(expected), "{stdout}");
+    }
+    let view: Value =
+        serde_json::from_str(&diagnose(&files, "a.log b.log --explain -o json", "").stdout)
+            .unwrap();
+    assert_eq!(
+        [&view["diagnoses"][0]["file"], &view["diagnoses"][0]["line"]],
+        [&json!("b.log"), &json!(2)]
+    );
+    assert_eq!(view["explanation"]["others"][0]["lostBecause"], "it is a symptom");
+}
+
+#[test]
+fn a_pasted_runtime_gets_the_checks_of_a_manifest() {
+    let runtime = include_str!("fixtures/runtime.yaml");
+    assert_eq!(diagnose(&[], "", runtime).code, 0);
+
+    let report = format!("It hangs:\n```\n{}```\n", runtime.replace("50Gi", "\"50\""));
+    let run = diagnose(&[], "-o json", &report);
+    let found = &serde_json::from_str::<Value>(&run.stdout).unwrap()["diagnoses"][0];
+    assert_eq!(found["field"], "spec.shoot.provider.workers[0].volume.size");
+    assert_eq!(found["line"], report.lines().position(|it| it.contains("\"50\"")).unwrap() + 1);
 }
 
 #[test]

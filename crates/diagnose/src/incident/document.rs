@@ -2,6 +2,7 @@
 //!
 //! It goes by layout and may guess wrong: what does not parse as an object is read as text.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
@@ -25,6 +26,8 @@ pub(super) struct Documents {
     text: Vec<u8>,
     /// Whether the last lines were the start or an item of a list.
     in_list: bool,
+    /// How many lines have been seen.
+    lines: usize,
 }
 
 /// The document that is being collected.
@@ -32,6 +35,7 @@ pub(super) struct Documents {
 struct Open {
     syntax: Syntax,
     indent: usize,
+    first_line: usize,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -42,7 +46,9 @@ enum Syntax {
 }
 
 impl Documents {
-    pub(super) fn push(&mut self, line: &[u8], take: &mut impl FnMut(Piece)) {
+    /// Calls `take` with each piece that is now complete, and the number of its first line.
+    pub(super) fn push(&mut self, line: &[u8], take: &mut impl FnMut(usize, Piece)) {
+        self.lines += 1;
         let content = line.trim_ascii();
         let indent = line.len() - line.trim_ascii_start().len();
         if let Some(open) = self.open {
@@ -81,17 +87,20 @@ impl Documents {
         };
         match syntax {
             Some(syntax) => {
-                self.open = Some(Open { syntax, indent });
+                self.open = Some(Open { syntax, indent, first_line: self.lines });
                 self.append(line);
             }
-            None if is_object_on_one_line(content) => take(Piece::Document(line)),
-            None => take(Piece::Line(line)),
+            None if is_object_on_one_line(content) => take(self.lines, Piece::Document(line)),
+            None => take(self.lines, Piece::Line(line)),
         }
     }
 
-    pub(super) fn flush(&mut self, take: &mut impl FnMut(Piece)) {
-        if self.open.take().is_some() {
-            take(Piece::Document(self.text.strip_suffix(b"\n").unwrap_or(&self.text)));
+    pub(super) fn flush(&mut self, take: &mut impl FnMut(usize, Piece)) {
+        if let Some(open) = self.open.take() {
+            take(
+                open.first_line,
+                Piece::Document(self.text.strip_suffix(b"\n").unwrap_or(&self.text)),
+            );
             self.text.clear();
         }
     }
@@ -165,12 +174,16 @@ fn is_object_on_one_line(content: &[u8]) -> bool {
         && memchr::memmem::find(content, b"audit.k8s.io").is_none()
 }
 
+/// The document as a parser takes it. An item of a JSON list ends with a comma.
+pub(super) fn source(text: &[u8]) -> Cow<'_, str> {
+    let text = text.trim_ascii_end();
+    decode(text.strip_suffix(b",").unwrap_or(text))
+}
+
 /// The document's value, unless it is malformed, too deep or too large.
 pub(super) fn parse(text: &[u8]) -> Option<Value> {
-    let text = decode(text);
-    // An item of a JSON list ends with a comma.
-    let text = text.trim_end().trim_end_matches(',');
-    let mut value = json(text).or_else(|| yaml(text))?;
+    let text = source(text);
+    let mut value = json(&text).or_else(|| yaml(&text))?;
     drop_nulls(&mut value);
     Some(value)
 }
@@ -184,6 +197,9 @@ fn yaml(text: &str) -> Option<Value> {
     let options = serde_saphyr::options! {
         strict_booleans: true,
         with_snippet: false,
+        // What aliases may add is a share of the document's size. A fixed limit would let an input
+        // of many small documents cost that limit many times over.
+        alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: text.len() / 4 },
         budget: serde_saphyr::budget! {
             max_nodes: MAX_NODES,
             max_aliases: 100,

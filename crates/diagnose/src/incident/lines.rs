@@ -1,8 +1,6 @@
 //! Turns a stream of bytes into lines of UTF-8, or says why it is no text.
 
-use std::io::Read;
-
-use super::ReadError;
+use std::io::{self, Read};
 
 const BLOCK: u64 = 128 * 1024;
 /// A longer line is handed on in parts.
@@ -16,21 +14,55 @@ const PACKED: [(&[u8], &str); 5] = [
     (b"BZh9", "bzip2"),
 ];
 
-/// Calls `take` with each line, less its LF, CRLF or CR.
-pub(super) fn for_each(input: impl Read, mut take: impl FnMut(&[u8])) -> Result<(), ReadError> {
-    let mut input = trellis_encoding::utf8(input)?;
-    let (mut block, mut lines, mut is_first) = (Vec::new(), Lines::default(), true);
-    while input.by_ref().take(BLOCK).read_to_end(&mut block)? > 0 {
-        if std::mem::take(&mut is_first) {
-            refuse_binary(&block)?;
+/// Why an input could not be read.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ReadError {
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    #[error("it is {0} data: unpack it first")]
+    Packed(&'static str),
+    #[error("it is binary data, not text")]
+    Binary,
+}
+
+/// An input that is text, with its first block read.
+pub(super) struct Text<R> {
+    input: R,
+    block: Vec<u8>,
+}
+
+pub(super) fn open(input: impl Read) -> Result<Text<impl Read>, ReadError> {
+    let mut text = Text { input: trellis_encoding::utf8(input)?, block: Vec::new() };
+    text.read_block()?;
+    if !text.block.is_empty() {
+        refuse_binary(&text.block)?;
+    }
+    Ok(text)
+}
+
+impl<R: Read> Text<R> {
+    pub(super) fn start(&self) -> &[u8] {
+        &self.block
+    }
+
+    /// Calls `take` with each line, less its LF, CRLF or CR.
+    pub(super) fn for_each_line(mut self, mut take: impl FnMut(&[u8])) -> Result<(), ReadError> {
+        let mut lines = Lines::default();
+        while !self.block.is_empty() {
+            lines.push(&self.block, &mut take);
+            self.read_block()?;
         }
-        lines.push(&block, &mut take);
-        block.clear();
+        if !lines.unfinished.is_empty() {
+            take(&lines.unfinished);
+        }
+        Ok(())
     }
-    if !lines.unfinished.is_empty() {
-        take(&lines.unfinished);
+
+    fn read_block(&mut self) -> io::Result<usize> {
+        self.block.clear();
+        self.input.by_ref().take(BLOCK).read_to_end(&mut self.block)
     }
-    Ok(())
 }
 
 fn refuse_binary(start: &[u8]) -> Result<(), ReadError> {

@@ -6,44 +6,16 @@ use serde_json::Value;
 use trellis_api::gardener::{OperationState, Shoot};
 use trellis_api::{Cause, CauseGroup, Diagnosis, Retry, keys};
 
-use crate::text::{MAX_EVIDENCE, MAX_REMEDY, MAX_SUMMARY, sanitize};
-use crate::{Catalogue, Refusal, causes, rank};
+use crate::catalogue::Catalogue;
+use crate::causes;
+use crate::rank::{is_advice, rank};
+use crate::record::{Condition, Level};
+use crate::refusal::Refusal;
+use crate::text::{
+    MAX_EVIDENCE, MAX_REMEDY, MAX_SUMMARY, failure_word, innermost, own_identifier, sanitize,
+};
 
-const MAX_REPORTS: usize = 100;
-
-/// How the types of conditions end that are good when true.
-const GOOD: [&str; 17] = [
-    "Ready",
-    "Available",
-    "Healthy",
-    "Succeeded",
-    "Scheduled",
-    "Provisioned",
-    "Running",
-    "Initialized",
-    "Synced",
-    "Valid",
-    "Reconciled",
-    "Established",
-    "Created",
-    "Configured",
-    "Reachable",
-    "Passed",
-    "Applied",
-];
-/// And those that are bad when true.
-const BAD: [&str; 10] = [
-    "Pressure",
-    "Unavailable",
-    "Degraded",
-    "Stalled",
-    "Failed",
-    "Failure",
-    "Error",
-    "Problem",
-    "Deadlock",
-    "Unhealthy",
-];
+const MAX_STATEMENTS: usize = 100;
 
 /// The diagnoses of an object or a list of them. `None` if it is neither.
 pub(super) fn diagnose(catalogue: &Catalogue, value: &Value) -> Option<Vec<Diagnosis>> {
@@ -71,6 +43,9 @@ pub(super) fn diagnose(catalogue: &Catalogue, value: &Value) -> Option<Vec<Diagn
 
 fn shoot(catalogue: &Catalogue, shoot: &Shoot) -> Vec<Diagnosis> {
     let mut diagnoses = catalogue.diagnose_shoot(shoot);
+    if diagnoses.iter().all(is_advice) {
+        diagnoses.splice(..0, passed_over(catalogue, shoot));
+    }
     let gave_up =
         shoot.current_operation().is_some_and(|it| it.outcome() == OperationState::Failed);
     // A changed spec starts a new attempt. A raised quota or a mended credential does not.
@@ -84,6 +59,43 @@ fn shoot(catalogue: &Catalogue, shoot: &Shoot) -> Vec<Diagnosis> {
             &format!(" Gardener has given up, so then annotate the Shoot with {operation}=retry.");
     }
     diagnoses
+}
+
+/// The operator can wait and see what becomes of an expired wait or a failing check. One snapshot
+/// cannot, and must not pass for healthy.
+fn passed_over(catalogue: &Catalogue, shoot: &Shoot) -> Vec<Diagnosis> {
+    let operation = shoot.status.last_operation.as_ref();
+    if let Some(operation) = operation.filter(|it| it.outcome() == OperationState::Error) {
+        let error =
+            shoot.status.last_errors.first().map_or(&operation.description, |it| &it.description);
+        let summary = "Gardener's wait for a step has run out, and it tries again.";
+        let slow = causes::diagnosis(Cause::NoProgress, "wait-expired", summary)
+            .with_evidence(innermost(error));
+        return catalogue.diagnose_text(error).into_iter().chain([slow]).collect();
+    }
+    let errors = shoot.status.last_errors.iter().filter(|_| operation.is_none());
+    let failing =
+        shoot.status.conditions.iter().filter(|it| it.status == "False" && !shoot.is_hibernated());
+    let failing = failing.take(MAX_STATEMENTS).filter_map(|check| catalogue.diagnose_check(check));
+    errors
+        .take(MAX_STATEMENTS)
+        .flat_map(|it| catalogue.diagnose_error(&it.description))
+        .chain(failing)
+        .collect()
+}
+
+/// Whether the value is, or lists, a Runtime that the operator has found no fault in.
+pub(super) fn holds_undiagnosed_runtime(value: &Value) -> bool {
+    match value.as_array().or(value["items"].as_array()) {
+        Some(items) => items.iter().any(holds_undiagnosed_runtime),
+        None => {
+            let status = &value["status"];
+            text(value, "kind") == "Runtime"
+                && value["spec"]["shoot"].is_object()
+                && list(status, "diagnoses").is_empty()
+                && text(status, "state") != "Ready"
+        }
+    }
 }
 
 /// Puts the object's name before each summary.
@@ -101,9 +113,11 @@ fn about(object: &Value, mut diagnoses: Vec<Diagnosis>) -> Vec<Diagnosis> {
 /// A diagnosis that the operator wrote. It comes from a file, so it is outside text again.
 fn stored(value: &Value) -> Option<Diagnosis> {
     let mut diagnosis = Diagnosis::deserialize(value).ok()?;
-    diagnosis.docs = diagnosis.cause.docs();
-    let Diagnosis { rule, field, summary, evidence, remedy, .. } = &mut diagnosis;
-    for text in [rule, summary, evidence, remedy].into_iter().chain(field) {
+    if !diagnosis.docs.starts_with("https://") {
+        diagnosis.docs = diagnosis.cause.docs();
+    }
+    let Diagnosis { rule, field, summary, evidence, remedy, docs, team, .. } = &mut diagnosis;
+    for text in [rule, summary, evidence, remedy, docs].into_iter().chain(field).chain(team) {
         *text = sanitize(text, MAX_EVIDENCE + MAX_REMEDY);
     }
     Some(diagnosis)
@@ -137,7 +151,7 @@ fn event(catalogue: &Catalogue, event: &Value) -> Vec<Diagnosis> {
 }
 
 /// Something that a status says, and that may be trouble.
-struct Report {
+struct Statement {
     text: String,
     /// Whether it is a failure even if no rule knows it.
     is_failure: bool,
@@ -145,27 +159,36 @@ struct Report {
 
 /// The status of Cluster API's objects, Nodes, Pods and whatever else follows the conventions.
 fn any_status(catalogue: &Catalogue, status: &Value) -> Vec<Diagnosis> {
-    let mut reports = Vec::new();
-    gather(status, false, &mut reports);
+    let mut statements = Vec::new();
+    gather(status, false, &mut statements);
 
     let mut found: Vec<_> =
-        reports.iter().flat_map(|it| catalogue.diagnose_text(&it.text)).collect();
+        statements.iter().flat_map(|it| catalogue.diagnose_text(&it.text)).collect();
+    let failures = statements.iter().filter(|it| it.is_failure).map(|it| &it.text);
     if found.iter().all(|diagnosis| diagnosis.cause == Cause::Unclassified) {
-        let failure = reports.iter().find(|report| report.is_failure);
-        found.extend(failure.map(|report| causes::unclassified(&report.text)));
+        // A summary such as `Ready` often fails without a word, beside the condition that has them.
+        let most_telling = failures
+            .rev()
+            .max_by_key(|text| (own_identifier(text.as_bytes()).is_some(), text.len()));
+        found.extend(most_telling.map(|text| causes::unclassified(text)));
+    } else {
+        let own = failures.filter(|text| own_identifier(text.as_bytes()).is_some());
+        found.extend(own.flat_map(|text| catalogue.diagnose_error(text)));
     }
     rank(found)
 }
 
 /// Collects what a part of a status says. Each kind of object has its own place for errors, so any
 /// sentence counts, except in the places that are known to tell of health or of the past.
-fn gather(part: &Value, is_failure: bool, reports: &mut Vec<Report>) {
+fn gather(part: &Value, is_failure: bool, statements: &mut Vec<Statement>) {
     let fields = match part {
-        _ if reports.len() >= MAX_REPORTS => return,
+        _ if statements.len() >= MAX_STATEMENTS => return,
         Value::String(text) if text.contains(' ') || (is_failure && !text.is_empty()) => {
-            return reports.push(Report { text: text.clone(), is_failure });
+            return statements.push(Statement { text: text.clone(), is_failure });
         }
-        Value::Array(items) => return items.iter().for_each(|it| gather(it, is_failure, reports)),
+        Value::Array(items) => {
+            return items.iter().for_each(|it| gather(it, is_failure, statements));
+        }
         Value::Object(fields) => fields,
         _ => return,
     };
@@ -178,28 +201,28 @@ fn gather(part: &Value, is_failure: bool, reports: &mut Vec<Report>) {
         ("errorReason", "errorMessage", true),
     ];
     for (reason, message, is_failure) in pairs {
-        reports.extend(joined(part, reason, message).map(|text| Report { text, is_failure }));
+        statements.extend(joined(part, reason, message).map(|text| Statement { text, is_failure }));
     }
     for (key, value) in fields {
-        let items = list(part, key).iter().take(MAX_REPORTS);
+        let items = list(part, key).iter().take(MAX_STATEMENTS);
         match key.as_str() {
-            "conditions" => reports.extend(items.filter_map(condition)),
+            "conditions" => statements.extend(items.filter_map(condition)),
             "containerStatuses" | "initContainerStatuses" => {
-                reports.extend(items.flat_map(container))
+                statements.extend(items.flat_map(container))
             }
             "history" | "codes" => {}
-            "description" => gather(value, has_failed, reports),
+            "description" => gather(value, has_failed, statements),
             _ if pairs.iter().any(|(reason, message, _)| key == reason || key == message) => {}
             _ => gather(
                 value,
                 ["error", "Error", "Errors"].iter().any(|it| key.ends_with(it)),
-                reports,
+                statements,
             ),
         }
     }
 }
 
-fn condition(condition: &Value) -> Option<Report> {
+fn condition(condition: &Value) -> Option<Statement> {
     let (kind, reason) = (text(condition, "type"), text(condition, "reason"));
     // Unquoted, YAML makes a Boolean of it.
     let status = match &condition["status"] {
@@ -207,22 +230,19 @@ fn condition(condition: &Value) -> Option<Report> {
         Value::Bool(false) => "False",
         other => other.as_str()?,
     };
-    let is = |endings: &[&str]| endings.iter().any(|ending| kind.ends_with(ending));
     let severity = text(condition, "severity");
-    let is_under_way =
-        severity == "Info" || reason.starts_with("WaitingFor") || reason == "PodCompleted";
-    let is_failure = match status {
-        _ if is(&BAD) => (status == "True").then_some(true)?,
-        "True" if kind == "Deleting" => false,
-        "True" => return None,
-        "False" => matches!(severity, "Error" | "Warning") || (is(&GOOD) && !is_under_way),
-        _ => false,
+    let is_failure = match (Condition { type_: kind, status, severity, reason }).level() {
+        Level::Healthy => return None,
+        Level::Unstated => {
+            failure_word(format!("{reason} {}", text(condition, "message")).as_bytes()).is_some()
+        }
+        level => level == Level::Error,
     };
     let said = joined(condition, "reason", "message").unwrap_or_default();
-    Some(Report { text: format!("{kind} {status} {said}"), is_failure })
+    Some(Statement { text: format!("{kind} {status} {said}"), is_failure })
 }
 
-fn container(container: &Value) -> impl Iterator<Item = Report> {
+fn container(container: &Value) -> impl Iterator<Item = Statement> {
     let is_ready = container["ready"] == true;
     let states = [
         &container["state"]["waiting"],
@@ -236,7 +256,7 @@ fn container(container: &Value) -> impl Iterator<Item = Report> {
                 text(container, "name"),
                 joined(state, "reason", "message")?
             );
-            Some(Report { text, is_failure: state["exitCode"].is_number() })
+            Some(Statement { text, is_failure: state["exitCode"].is_number() })
         },
     )
 }

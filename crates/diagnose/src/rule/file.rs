@@ -3,13 +3,19 @@
 use std::fmt;
 use std::str::FromStr;
 
-use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 use trellis_api::Cause;
 
-use super::{Pattern, Rule, Strength, Template, Trigger};
+use super::definition::{Rule, Strength};
+use super::pattern::{Pattern, Trigger};
+use super::template::Template;
+use crate::scope::Scope;
 use crate::text::{MAX_EVIDENCE, sanitize};
+
+const MAX_TEAM: usize = 100;
+const MAX_RUNBOOK: usize = 500;
 
 /// A rule, or a whole file, that was left out of the catalogue.
 #[derive(Clone, Debug, Eq, PartialEq, thiserror::Error)]
@@ -46,6 +52,8 @@ struct Written {
     id: String,
     disabled: bool,
     cause: String,
+    #[serde(deserialize_with = "one_or_more")]
+    scope: Vec<String>,
     codes: Vec<String>,
     patterns: Vec<String>,
     when: Vec<String>,
@@ -59,6 +67,8 @@ struct Written {
     owner: Option<String>,
     retry: Option<String>,
     remedy: Option<String>,
+    runbook: Option<String>,
+    team: Option<String>,
     examples: Vec<Example>,
     counterexamples: Vec<String>,
 }
@@ -68,6 +78,19 @@ struct Written {
 enum Example {
     Text(String),
     Saying { text: String, says: String },
+}
+
+fn one_or_more<'de, D: Deserializer<'de>>(names: D) -> Result<Vec<String>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "a name, or a list of names")]
+    enum Names {
+        One(String),
+        More(Vec<String>),
+    }
+    Ok(match Names::deserialize(names)? {
+        Names::One(name) => vec![name],
+        Names::More(names) => names,
+    })
 }
 
 /// Each rule of a file, or what is wrong with it.
@@ -131,8 +154,10 @@ impl Written {
         if triggers.is_empty() {
             return Err("it has neither codes nor patterns".into());
         }
+        let scopes = each("scope", &self.scope, Scope::from_str)?;
         let rule = Rule {
             cause: cause(&self.cause).map_err(|problem| format!("cause: {problem}"))?,
+            scope: scopes.into_iter().fold(Scope::default(), Scope::union),
             strength: match (self.last_resort, self.weak) {
                 (true, _) => Strength::LastResort,
                 (false, true) => Strength::Weak,
@@ -148,6 +173,8 @@ impl Written {
             remedy: self.remedy.map(|it| template("remedy", &it, names)).transpose()?,
             owner: self.owner.map(|it| variant("owner", it)).transpose()?,
             retry: self.retry.map(|it| variant("retry", it)).transpose()?,
+            runbook: self.runbook.map(runbook).transpose()?,
+            team: self.team.map(|it| sanitize(&it, MAX_TEAM)).filter(|it| !it.is_empty()),
             id: self.id,
         };
         let matching = self.examples.into_iter().map(|example| match example {
@@ -184,6 +211,15 @@ fn each<T>(
 
 fn cause(name: &str) -> Result<Cause, String> {
     Cause::from_str(name).map_err(|_| format!("{name:?} is none of the causes in docs/causes.md"))
+}
+
+/// Pages and terminals make a link of it, and a Runtime's status stores it.
+fn runbook(url: String) -> Result<String, String> {
+    let is_web = url.starts_with("https://") || url.starts_with("http://");
+    let is_clean = !url.contains(char::is_whitespace) && sanitize(&url, MAX_RUNBOOK) == url;
+    (is_web && is_clean).then_some(url).ok_or(format!(
+        "runbook: it must be an http or https URL of at most {MAX_RUNBOOK} bytes, without credentials"
+    ))
 }
 
 /// Reads an owner or a retry. Their own decoding would take a typing error for `Unknown`.

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use regex_syntax::hir::{Class, Hir, HirKind};
 
 const SHORTEST: usize = 4;
-/// A longer literal would only make the automaton larger.
+/// A longer literal would only take longer to compare.
 const LONGEST: usize = 24;
 /// How many spellings a run of fixed text may have before it is cut in two.
 const MAX_SPELLINGS: usize = 24;
@@ -132,31 +132,4 @@ fn skeleton_of(text: &[u8]) -> Vec<u8> {
     let mut out = Vec::new();
     skeleton(text, &mut out);
     out
-}
-
-#[cfg(test)]
-mod tests {
-    use crate::rule::Trigger;
-
-    #[test]
-    fn the_longest_unavoidable_text_is_chosen() {
-        let cases = [
-            ("punctuation and case", r#"I/O\s+["']Time-out"#, Some("iotimeout")),
-            ("a gap", r"disk \d+ is too full", Some("istoofull")),
-            (
-                "alternatives",
-                "no (?:space|inodes?) left",
-                Some("noinodeleft noinodesleft nospaceleft"),
-            ),
-            ("a gap in one alternative", r"quota \w+ gone|limit", Some("limit quota")),
-            ("an optional part", r"(?:very long text \d)?short", Some("short")),
-            ("one alternative is too short", "timeout|EOF", None),
-            ("no fixed text", r"\w+", None),
-        ];
-        for (situation, pattern, expected) in cases {
-            let literals =
-                Trigger::new(pattern, &mut Vec::new()).ok().map(|it| it.literals.join(&b' '));
-            assert_eq!(literals.as_deref(), expected.map(str::as_bytes), "{situation}");
-        }
-    }
 }

@@ -7,7 +7,10 @@ use regex::bytes::{Regex, RegexBuilder};
 use regex_syntax::ParserBuilder;
 use regex_syntax::hir::{Hir, HirKind};
 
-use super::{Captures, literals};
+use super::literals;
+
+/// Where in a record a rule's captures are, by name. The first of a name counts.
+pub(crate) type Captures<'a> = Vec<(&'a str, Range<usize>)>;
 
 pub(crate) struct Pattern {
     source: Box<str>,
@@ -17,10 +20,11 @@ pub(crate) struct Pattern {
 /// A pattern that makes its rule match.
 pub(crate) struct Trigger {
     pub(crate) pattern: Pattern,
-    /// Every match holds one of these, in the form of [`super::skeleton`].
+    /// Every match holds one of these, in the form of [`literals::skeleton`].
     pub(crate) literals: Vec<Box<[u8]>>,
     /// The length of its shortest match: how unlikely it is to match by chance.
     pub(crate) weight: usize,
+    pub(crate) is_code: bool,
 }
 
 impl Trigger {
@@ -29,12 +33,13 @@ impl Trigger {
         let literals = literals::required(&hir)
             .ok_or("each of its alternatives needs fixed text of at least 4 letters or digits")?;
         let weight = hir.properties().minimum_len().unwrap_or(0);
-        Ok(Self { pattern: Pattern::unchecked(source), literals, weight })
+        Ok(Self { pattern: Pattern::unchecked(source), literals, weight, is_code: false })
     }
 
     /// An error identifier: with its case, and as a whole word.
     pub(super) fn code(source: &str, names: &mut Vec<String>) -> Result<Self, String> {
-        Self::new(&format!(r"(?-i)\b{{start-half}}(?<code>{source})\b{{end-half}}"), names)
+        let word = format!(r"(?-i)\b{{start-half}}(?<code>{source})\b{{end-half}}");
+        Ok(Self { is_code: true, ..Self::new(&word, names)? })
     }
 }
 
@@ -95,5 +100,32 @@ fn collect_names(hir: &Hir, names: &mut Vec<String>) {
     }
     for part in hir.kind().subs() {
         collect_names(part, names);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_longest_unavoidable_text_is_chosen() {
+        let cases = [
+            ("punctuation and case", r#"I/O\s+["']Time-out"#, Some("iotimeout")),
+            ("a gap", r"disk \d+ is too full", Some("istoofull")),
+            (
+                "alternatives",
+                "no (?:space|inodes?) left",
+                Some("noinodeleft noinodesleft nospaceleft"),
+            ),
+            ("a gap in one alternative", r"quota \w+ gone|limit", Some("limit quota")),
+            ("an optional part", r"(?:very long text \d)?short", Some("short")),
+            ("one alternative is too short", "timeout|EOF", None),
+            ("no fixed text", r"\w+", None),
+        ];
+        for (situation, pattern, expected) in cases {
+            let literals =
+                Trigger::new(pattern, &mut Vec::new()).ok().map(|it| it.literals.join(&b' '));
+            assert_eq!(literals.as_deref(), expected.map(str::as_bytes), "{situation}");
+        }
     }
 }

@@ -1,109 +1,130 @@
-//! Decides what one message says when several rules match it.
+//! Decides what one record says when several rules match it.
 
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use super::index::{Candidate, Index};
+use trellis_api::Cause;
+
+use super::reading::{Hit, Reading};
 use crate::causes;
-use crate::rule::{Captures, Rule, Strength, Trigger};
-use crate::text::{glue_wrapped_lines, is_hard_wrapped, normalise};
+use crate::record::Level;
+use crate::rule::{Captures, Strength};
+use crate::scope::Scope;
+use crate::text::{failure_word, own_identifier, statements};
 
-const MAX_HITS_PER_PATTERN: usize = 8;
-
-/// One way to read a message's line breaks.
-pub(super) struct Reading {
-    /// Normalised, with its line breaks.
-    pub(super) lines: String,
-    /// The same with spaces in their place, which is what patterns see.
-    flat: String,
+/// A record's hits: those that stand, and why each of the others does not.
+pub(super) struct Judgement<'a> {
+    pub(super) standing: Vec<Hit<'a>>,
+    pub(super) lost: Vec<(Hit<'a>, String)>,
+    pub(super) statements: Vec<Range<usize>>,
 }
 
-pub(super) struct Hit<'a> {
-    pub(super) candidate: Candidate,
-    pub(super) rule: &'a Rule,
-    pub(super) span: Range<usize>,
-    trigger: &'a Trigger,
-    is_own: bool,
-}
+impl<'a> Judgement<'a> {
+    pub(super) fn of(reading: &Reading, hits: Vec<Hit<'a>>, level: Level, input: Scope) -> Self {
+        let text = reading.lines.as_bytes();
+        let statements = statements(&reading.lines);
+        let statement = |hit: &Hit| statements.partition_point(|it| it.end <= hit.span.start);
+        let mut judged = Self { standing: hits, lost: Vec::new(), statements: statements.clone() };
 
-impl Reading {
-    fn of(text: &str) -> Self {
-        let lines = normalise(text);
-        Self { flat: lines.replace('\n', " "), lines }
+        judged.drop_if(|hit| {
+            // The start of a long log need not name every system that writes to it.
+            let scope = hit.rule.scope;
+            let is_foreign = !scope.admits(input) && !scope.admits(input.union(Scope::of(text)));
+            is_foreign.then(|| format!("the rule is for {scope}, and the input is from {input}"))
+        });
+        judged.drop_if(|hit| {
+            // Programs note in passing that something is absent or exists, and then deal with it.
+            (hit.is_guess() && level == Level::Info)
+                .then(|| "it is a guess, and the record reports normal work".into())
+        });
+        judged.drop_if(|hit| {
+            let said = statements.get(statement(hit)).filter(|_| hit.is_guess() && !hit.is_own)?;
+            own_identifier(&text[said.clone()])
+                .map(|_| "it is a guess, and the error has an identifier that no rule knows".into())
+        });
+        judged.drop_if(|hit| {
+            // In a long text, the word of trouble that a guess asks for may be about anything.
+            let near = statement(hit).saturating_sub(1)..statements.len().min(statement(hit) + 2);
+            let mut near = statements[near].iter().map(|part| &text[part.clone()]);
+            let is_apart = hit.is_guess()
+                && !hit.is_own
+                && !hit.trigger.is_code
+                && level == Level::Unstated
+                && statements.len() > 4;
+            (is_apart && near.all(|part| failure_word(part).is_none()))
+                .then(|| "it is a guess, and no line near it reports a failure".into())
+        });
+        judged.drop_beaten("says what is invalid", |hit, other| {
+            other.narrows(hit, statement(hit) == statement(other))
+        });
+        judged.drop_beaten("knows the same error better", |hit, other| {
+            other.is_own >= hit.is_own && other.outweighs(hit, statement(hit) == statement(other))
+        });
+        judged.drop_beaten("explains it", |hit, other| other.explains(hit) && !hit.explains(other));
+        judged
     }
-}
 
-/// The matches that stand, in the reading that makes the most sense. A line break is a space
-/// where YAML folded the text and nothing where a terminal wrapped it, and the text does not say which.
-pub(super) fn message<'a>(
-    index: &'a Index,
-    text: &str,
-    candidates: &[Candidate],
-) -> (Reading, Vec<Hit<'a>>) {
-    let folded = Reading::of(text);
-    let Some(glued) = glue_wrapped_lines(text).as_deref().map(Reading::of) else {
-        let hits = standing(hits(index, &folded, &[&folded], candidates));
-        return (folded, hits);
-    };
-    let [as_folded, as_glued] =
-        [&folded, &glued].map(|reading| hits(index, reading, &[&folded, &glued], candidates));
-    let sense = |hits: &[Hit]| hits.iter().map(|hit| hit.trigger.weight).sum::<usize>();
-    let (folded_sense, glued_sense) = (sense(&as_folded), sense(&as_glued));
-    if glued_sense > folded_sense || (glued_sense == folded_sense && is_hard_wrapped(text)) {
-        (glued, standing(as_glued))
-    } else {
-        (folded, standing(as_folded))
-    }
-}
-
-fn hits<'a>(
-    index: &'a Index,
-    reading: &Reading,
-    all: &[&Reading],
-    candidates: &[Candidate],
-) -> Vec<Hit<'a>> {
-    let mut hits = Vec::new();
-    for of_one_rule in candidates.chunk_by(|one, next| one.rule == next.rule) {
-        let rule = &*index.rules[of_one_rule[0].rule];
-        let before = hits.len();
-        for &candidate in of_one_rule {
-            let (trigger, is_own) = (&rule.triggers[candidate.trigger], index.is_own(candidate));
-            let spans = trigger.pattern.matches(&reading.flat).take(MAX_HITS_PER_PATTERN);
-            hits.extend(spans.map(|span| Hit { candidate, rule, span, trigger, is_own }));
-        }
-        if hits.len() > before && !rule.admits(all.iter().map(|reading| &*reading.flat)) {
-            hits.truncate(before);
+    fn drop_if(&mut self, reason: impl Fn(&Hit) -> Option<String>) {
+        for hit in std::mem::take(&mut self.standing) {
+            match reason(&hit) {
+                Some(reason) => self.lost.push((hit, reason)),
+                None => self.standing.push(hit),
+            }
         }
     }
-    hits
-}
 
-fn standing(hits: Vec<Hit>) -> Vec<Hit> {
-    let hits = without(hits, |hit, other| {
-        let (inner, outer) = (&hit.span, &other.span);
-        let inside = outer.start <= inner.start && inner.end <= outer.end && inner != outer;
-        let yields = inside || hit.rule.strength != Strength::Specific;
-        let is_guess = |it: &Hit| it.rule.strength == Strength::LastResort;
-        let same_words = inner.start < outer.end && outer.start < inner.end;
-        let is_known_better = same_words && is_guess(hit) && !is_guess(other);
-        (is_known_better || (yields && other.names_a_cause())) && other.is_own >= hit.is_own
-    });
-    without(hits, |hit, other| other.explains(hit) && !hit.explains(other))
-}
-
-/// The hits that no hit of another rule beats.
-fn without<'a>(mut hits: Vec<Hit<'a>>, is_beaten: impl Fn(&Hit, &Hit) -> bool) -> Vec<Hit<'a>> {
-    let loses = |hit: &Hit| {
-        hits.iter().any(|other| other.candidate.rule != hit.candidate.rule && is_beaten(hit, other))
-    };
-    let mut losers = hits.iter().map(loses).collect::<Vec<_>>().into_iter();
-    hits.retain(|_| losers.next() == Some(false));
-    hits
+    /// Drops the hits that a hit of another rule beats.
+    fn drop_beaten(&mut self, how: &str, is_beaten: impl Fn(&Hit, &Hit) -> bool) {
+        let all = self.standing.clone();
+        self.drop_if(|hit| {
+            let mut others = all.iter().filter(|other| other.candidate.rule != hit.candidate.rule);
+            let winner = others.find(|other| is_beaten(hit, other))?;
+            Some(format!("{} {how}", winner.rule.id))
+        });
+    }
 }
 
 impl Hit<'_> {
-    fn names_a_cause(&self) -> bool {
-        self.rule.strength == Strength::Specific && causes::is_root(self.rule.cause)
+    fn is_guess(&self) -> bool {
+        self.rule.strength == Strength::LastResort
+    }
+
+    fn overlaps(&self, other: &Self) -> bool {
+        self.span.start < other.span.end && other.span.start < self.span.end
+    }
+
+    /// A refusal is "invalid" whatever is wrong, so any cause that says what is wrong tells more.
+    fn narrows(&self, invalid: &Self, in_one_statement: bool) -> bool {
+        invalid.rule.cause == Cause::InvalidSpec
+            && !invalid.is_own
+            && self.rule.cause != Cause::InvalidSpec
+            && causes::is_about_the_request(self.rule.cause)
+            && match invalid.rule.strength {
+                Strength::Specific => {
+                    in_one_statement && !self.is_guess() && !self.overlaps(invalid)
+                }
+                _ => !(self.is_guess() && self.trigger.is_code),
+            }
+    }
+
+    fn outweighs(&self, other: &Self, in_one_statement: bool) -> bool {
+        let (outer, inner, cause) = (&self.span, &other.span, self.rule.cause);
+        let covers = outer.start <= inner.start && inner.end <= outer.end && inner != outer;
+        let names_a_cause = self.rule.strength == Strength::Specific && causes::is_root(cause);
+        match other.rule.strength {
+            Strength::Specific => names_a_cause && covers,
+            Strength::Weak => names_a_cause,
+            Strength::LastResort if self.is_guess() => false,
+            Strength::LastResort if self.overlaps(other) || causes::is_root(cause) => true,
+            // A symptom tells more than a guess, unless it only wraps it, or stands apart from it.
+            Strength::LastResort => {
+                let is_loose = other.trigger.is_code
+                    || !causes::is_root(other.rule.cause)
+                    || other.rule.cause == Cause::InvalidSpec;
+                !causes::is_vague(cause)
+                    && (is_loose || (in_one_statement && outer.start > inner.start))
+            }
+        }
     }
 
     fn explains(&self, other: &Self) -> bool {
@@ -117,7 +138,7 @@ pub(super) fn most_telling<'a>(
     hits: Vec<Hit<'a>>,
 ) -> Vec<(Hit<'a>, Captures<'a>)> {
     let capture = |hit: Hit<'a>| {
-        let captures = hit.rule.captures(hit.trigger, &reading.flat, hit.span.start);
+        let captures = hit.rule.captures(hit.trigger, reading.flat(), hit.span.start);
         (hit, captures)
     };
     let mut hits: Vec<_> = hits.into_iter().map(capture).collect();
@@ -157,7 +178,7 @@ pub(super) fn most_telling<'a>(
 fn differs(reading: &Reading, one: &Captures, other: &Captures) -> bool {
     let value = |captures: &Captures, name: &str| {
         let (_, span) = captures.iter().find(|(it, _)| *it == name)?;
-        reading.flat.as_bytes().get(span.clone())
+        reading.flat().as_bytes().get(span.clone())
     };
     let mut names = one.iter().map(|(name, _)| *name).filter(|name| *name != "code");
     names.any(|name| value(other, name).is_some_and(|theirs| Some(theirs) != value(one, name)))

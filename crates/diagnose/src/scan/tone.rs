@@ -1,50 +1,107 @@
-//! How seriously a program took what it logged.
+//! What a record's words say beyond its level: that its program gave up, went on, or succeeded.
 
-use std::ops::Range;
 use std::sync::LazyLock;
 
-use crate::text::{Expression, ascii};
+use crate::record::{Kind, Level, Record};
+use crate::sighting::Handling;
+use crate::text::{Expression, ascii, failure_word};
 
-/// How a log record starts that its writer did not take for an error.
-static BELOW_ERROR: Expression = LazyLock::new(|| {
-    ascii(
-        r#"^.{0,100}?(?:\b[IW]\d{4} \d\d:|level"?[=:]"?(?:debug|info|warn)|\b(?:DEBUG|INFO|WARN(?:ING)?)\b)"#,
-    )
-});
+/// Errors that healthy clusters log too, one pattern a line.
+const HARMLESS: &str = include_str!("../../rules/harmless.txt");
 
-/// How a line starts that reports normal work.
-static ROUTINE: Expression = LazyLock::new(|| {
-    ascii(r#"^.{0,100}?(?:\bI\d{4} \d\d:|level"?[=:]"?(?:debug|info)|\b(?:TRACE|DEBUG|INFO)\b)"#)
-});
-
-/// How a warning says that the program goes on regardless.
-static GOES_ON: Expression = LazyLock::new(|| {
-    ascii(concat!(
-        r"\[WARNING \w|will skip|[Ff]alling back|[Cc]ontinuing (?:anyway|with)",
-        "|could not fetch a Kubernetes version from the internet",
-    ))
-});
-
-/// The level of one line says nothing about the lines that follow it.
-pub(super) fn is_below_error(message: &str) -> bool {
-    !message.contains('\n') && BELOW_ERROR.is_match(message.as_bytes())
+/// The record's level, given that programs log events and errors at the info level too.
+pub(super) fn level(record: Record) -> Level {
+    static RELAYED: Expression = LazyLock::new(|| {
+        ascii(
+            r#"\bWarning\b|\b(?:err|error)\\?"?[=:] ?\\?"[^"<\\]|\]:? (?:Error|Failed|Unable|Could not)\b"#,
+        )
+    });
+    let is_relayed = record.level == Level::Info && RELAYED.is_match(record.text);
+    if is_relayed { Level::Warning } else { record.level }
 }
 
-/// Programs note in passing that something is absent or exists already, and then deal with it.
-pub(super) fn is_routine(message: &str, words: &Range<usize>) -> bool {
-    let line = line_at(message, words.start);
-    let relays_an_event = || memchr::memmem::find(line, b"Warning").is_some();
-    ROUTINE.is_match(line) && !relays_an_event()
+pub(super) fn handling(record: &str, level: Level) -> Handling {
+    static IS_HARMLESS: Expression = LazyLock::new(|| {
+        let patterns = HARMLESS.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
+        ascii(&patterns.collect::<Vec<_>>().join("|"))
+    });
+    static GOES_ON: Expression = LazyLock::new(|| {
+        ascii(concat!(
+            r"\[WARNING \w|(?i:will skip|falling back|continuing (?:anyway|with)|\bignoring\b",
+            r"|(?:can|may|will) be (?:safely )?ignored|using (?:the )?default|is deprecated)",
+        ))
+    });
+    static BACKGROUND: Expression = LazyLock::new(|| {
+        ascii(concat!(
+            r"\b(?:reflector|leaderelection|memcache)\.go|(?i:failed to (?:list|watch)) \*",
+            r"|error retrieving resource lock|Unable to write event|(?i:failed to (?:update|ensure) lease)",
+            r"|addrConn\.createTransport|TLS handshake error from|(?i:failed to (?:export|scrape|upload) (?:metrics|traces|spans))",
+        ))
+    });
+    static GAVE_UP: Expression = LazyLock::new(|| {
+        ascii(concat!(
+            r"(?i)\b(?:g[ai]v(?:e|ing) up|timed out|abort(?:ed|ing)|disabling|exiting|no more retries",
+            r"|will not retry|max(?:imum)? (?:number of )?(?:retries|attempts)|out of the queue|retry: NeedsAction)\b",
+        ))
+    });
+    static WILL_RETRY: Expression = LazyLock::new(|| {
+        ascii(r"(?i)\b(?:will (?:be )?(?:retr|try again)|retrying|keeps trying|requeu|attempt \d)")
+    });
+
+    let says = |words: &Expression| words.is_match(record.as_bytes());
+    // Ansible says so on a line of its own. Any other words speak only for the line that has them.
+    let is_ignored = record.ends_with("...ignoring");
+    let is_one_line = level != Level::Unstated || !record.contains('\n');
+    match () {
+        _ if is_ignored || (level.is_below_error() && says(&GOES_ON)) => Handling::Tolerated,
+        _ if is_one_line && says(&IS_HARMLESS) => Handling::Tolerated,
+        _ if is_one_line && says(&BACKGROUND) => Handling::Background,
+        _ if says(&WILL_RETRY) => Handling::WillRetry,
+        _ if says(&GAVE_UP) => Handling::GaveUp,
+        _ => Handling::NotSaid,
+    }
 }
 
-pub(super) fn is_tolerated(message: &str, words: &Range<usize>) -> bool {
-    let line = line_at(message, words.start);
-    GOES_ON.is_match(line) && BELOW_ERROR.is_match(line)
+/// Whether a record reports a failure, whatever the rules make of it.
+pub(super) fn is_failure(record: Record) -> bool {
+    match (record.kind, record.level) {
+        (_, Level::Error | Level::Fatal) => true,
+        (Kind::Row | Kind::Condition, Level::Info) | (_, Level::Healthy) => false,
+        // Ansible prints a task's name whatever comes of it.
+        _ if record.text.starts_with(b"TASK [") => memchr::memchr(b']', record.text)
+            .is_some_and(|end| failure_word(&record.text[end..]).is_some()),
+        _ => failure_word(record.text).is_some(),
+    }
 }
 
-fn line_at(message: &str, at: usize) -> &[u8] {
-    let bytes = message.as_bytes();
-    let start = memchr::memrchr(b'\n', &bytes[..at]).map_or(0, |newline| newline + 1);
-    let end = memchr::memchr(b'\n', &bytes[at..]).map_or(bytes.len(), |newline| at + newline);
-    &bytes[start..end]
+/// Whether a record says that something has worked.
+pub(super) fn is_success(record: &[u8]) -> bool {
+    static WORKED: Expression = LazyLock::new(|| {
+        ascii(concat!(
+            "uccessful|ucceeded|ecovered|stablished| connected|Connected| complete|omplete!|are synced",
+            "|is healthy|is ready|is now |became ready|NodeReady|ready to serve|Serving securely",
+            "|Starting workers|elected leader|has joined the cluster",
+        ))
+    });
+    WORKED.is_match(record)
+}
+
+/// Whether a record that shows no failure is a sign of health. Finding nothing in prose, in a
+/// warning or in a wait proves nothing. A longer log has such records anyway.
+pub(super) fn could_be_healthy(record: Record, is_short: bool) -> bool {
+    static WAITS: Expression =
+        LazyLock::new(|| ascii(r"(?i)\b(?:waiting (?:for|on|until)|not yet|still \w+ing)\b"));
+    static FINE: Expression = LazyLock::new(|| {
+        ascii(concat!(
+            r"(?im)^\[[a-z][\w/-]+\] |^(?:ok|changed|skipping): \[|^(?:TASK|PLAY) |(?u:[✓✔])|no resources found|(?-i:\b(?:Running|Ready|Active|Bound|Available|active|started)  )",
+            r"|\b(?:all is well|ok|success\w*|succeeded|completed?|done|passed|deployed|is (?:healthy|ready|running)",
+            r"|created|configured|unchanged|deleted|condition met)\b",
+        ))
+    });
+    match (record.kind, record.level) {
+        (Kind::Log, _) if !is_short => true,
+        (Kind::Log, level) => level != Level::Warning && !WAITS.is_match(record.text),
+        (Kind::Row | Kind::Condition, level) if level != Level::Unstated => true,
+        _ => FINE.is_match(record.text),
+    }
 }

@@ -3,7 +3,11 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use super::{Expression, MAX_EVIDENCE, Secrets, ascii, both_ends, normalise, sanitize};
+use super::bounds::{MAX_EVIDENCE, both_ends};
+use super::expression::{Expression, ascii};
+use super::normalise::normalise;
+use super::redact::{Secrets, sanitize};
+use super::wording::own_identifier;
 
 /// What flows, tasks, extensions and machine controllers put before an error that they pass on.
 static WRAPPER: Expression = LazyLock::new(|| {
@@ -31,10 +35,30 @@ static TRAILER: Expression =
 /// The innermost text of an error that no rule knows, ready to be evidence.
 pub(crate) fn innermost(error: &str) -> String {
     let text = normalise(&both_ends(error));
-    let end = TRAILER.find(text.as_bytes()).map_or(text.len(), |trailer| trailer.start());
-    let wrappers = WRAPPER.find_iter(&text.as_bytes()[..end]).map(|wrapper| wrapper.end());
-    let start = wrappers.filter(|&start| start < end).last().unwrap_or(0);
-    sanitize(&Secrets::of(&text).mask(balanced(&text, start..end)), MAX_EVIDENCE)
+    sanitize(&Secrets::of(&text).mask(unwrapped(&text, 0..text.len())), MAX_EVIDENCE)
+}
+
+/// What is left of a part of normalised text without the wrappers around it.
+pub(crate) fn unwrapped(text: &str, part: Range<usize>) -> Range<usize> {
+    let bytes = &text.as_bytes()[part.clone()];
+    let end = TRAILER.find(bytes).map_or(bytes.len(), |trailer| trailer.start());
+    let says_something = |start: &usize| bytes[*start..end].iter().any(u8::is_ascii_alphanumeric);
+    let wrappers = WRAPPER.find_iter(&bytes[..end]).map(|wrapper| wrapper.end());
+    let start = wrappers.filter(says_something).last().unwrap_or(0);
+    balanced(text, part.start + start..part.start + end)
+}
+
+/// Divides normalised text into the things that it says: its sentences on lines of their own, and
+/// the errors of a flow's tasks.
+pub(crate) fn statements(text: &str) -> Vec<Range<usize>> {
+    static TASK: Expression = LazyLock::new(|| ascii(r#"\stask\s"[^"]{1,120}"\sfailed:"#));
+    let bytes = text.as_bytes();
+    let mut ends = statement_breaks(text);
+    ends.extend(TASK.find_iter(bytes).map(|task| task.start()));
+    ends.sort_unstable();
+    ends.dedup();
+    let starts = std::iter::once(0).chain(ends.iter().map(|end| end + 1));
+    starts.zip(ends.iter().copied().chain([text.len()])).map(|(start, end)| start..end).collect()
 }
 
 /// The error around a match in normalised text: from its wrapper, or from the start of its line,
@@ -44,24 +68,36 @@ pub(crate) fn excerpt(text: &str, found: Range<usize>) -> Range<usize> {
     let bytes = text.as_bytes();
     let earliest = found.start.saturating_sub(LEAD);
     let wrapper = WRAPPER.find_iter(&bytes[..found.start]).last().map(|wrapper| wrapper.end());
-    let line = || (earliest..found.start).rfind(|&at| ends_statement(bytes, at)).map(|at| at + 1);
+    let breaks = statement_breaks(text);
+    let line = || breaks.iter().rfind(|at| (earliest..found.start).contains(at)).map(|at| at + 1);
     let word = || (earliest..found.start).find(|&at| at == 0 || bytes[at - 1] == b' ');
     let start = wrapper.filter(|&at| at >= earliest).or_else(line).or_else(word);
 
     let trailer = TRAILER.find_at(bytes, found.end).map_or(bytes.len(), |trailer| trailer.start());
-    let end = (found.end..trailer).find(|&at| ends_statement(bytes, at)).unwrap_or(trailer);
+    let end =
+        breaks.iter().copied().find(|at| (found.end..trailer).contains(at)).unwrap_or(trailer);
     balanced(text, start.unwrap_or(found.start)..end)
 }
 
-/// Whether there is a line break at `at` that does not merely fold a sentence.
-fn ends_statement(text: &[u8], at: usize) -> bool {
-    if at == 0 || text[at] != b'\n' {
-        return false;
-    }
-    let next = text[at + 1..].split(u8::is_ascii_whitespace).next().unwrap_or_default();
-    let is_key = next.ends_with(b":") && !next.iter().any(u8::is_ascii_digit);
-    let goes_on = next.first().is_some_and(|c| c.is_ascii_lowercase() || c.is_ascii_digit());
-    !b":,={[".contains(&text[at - 1]) && (is_key || !goes_on)
+/// The line breaks that do not merely fold a sentence.
+fn statement_breaks(text: &str) -> Vec<usize> {
+    /// Indentation, which normalising removes, makes folded lines differ by about this much.
+    const SLACK: usize = 12;
+    let margin = text.lines().map(str::len).max().unwrap_or(0);
+    let mut end = 0;
+    let pairs = text.split('\n').zip(text.split('\n').skip(1));
+    let breaks = pairs.filter_map(|(line, next)| {
+        end += line.len() + 1;
+        let word = next.split(' ').next().unwrap_or_default();
+        let is_key = word.ends_with(':') && !word.contains(|c: char| c.is_ascii_digit());
+        let goes_on = word.starts_with(|c: char| c.is_ascii_lowercase() || c.is_ascii_digit());
+        // Folding breaks a line only where the next word does not fit.
+        let had_room = line.len() + word.len() + SLACK < margin;
+        let has_own_error = own_identifier(line.as_bytes()).is_some_and(|id| id.start < SLACK);
+        let is_unfinished = line.ends_with([':', ',', '=', '{', '[']) || line == "*";
+        (!is_unfinished && (is_key || !goes_on || had_room || has_own_error)).then_some(end - 1)
+    });
+    breaks.collect()
 }
 
 /// Leaves off the closing brackets of the wrappers.

@@ -29,10 +29,14 @@ pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
 /// The text with escapes, colours and typography undone. Each run of white space becomes one
 /// character: `\n` if it held a line break, else a space.
 pub(crate) fn normalise(text: &str) -> String {
-    let text = mask_escaped(text);
+    plain_text(&mask_escaped(text))
+}
+
+/// The same, for text that is only searched. In the result some credentials can no longer be found.
+pub(crate) fn plain_text(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
     let mut gap = None;
-    let mut rest = &*text;
+    let mut rest = text;
     while let Some(first) = rest.chars().next() {
         let is_plain = |byte: &u8| byte.is_ascii_graphic() && !matches!(byte, b'\\' | b'&' | b'>');
         let plain = rest.bytes().take_while(is_plain).count();
@@ -132,36 +136,6 @@ fn entity(text: &str) -> (char, &str) {
     ];
     let known = ENTITIES.iter().find_map(|(name, meant)| Some((*meant, text.strip_prefix(name)?)));
     known.unwrap_or(('&', text))
-}
-
-/// The text as it was if a terminal wrapped it, or `None` if no line can have hit a margin.
-pub(crate) fn glue_wrapped_lines(text: &str) -> Option<String> {
-    const NARROWEST_TERMINAL: usize = 20;
-    // Copying from a terminal may pad lines with spaces or strip theirs, so trailing ones prove nothing.
-    let lines: Vec<_> =
-        text.lines().map(str::trim_end).map(|line| (line, line.chars().count())).collect();
-    let widest = lines.iter().map(|&(_, width)| width).max()?;
-    let mut glued = String::with_capacity(text.len());
-    let mut any = false;
-    for (index, &(line, width)) in lines.iter().enumerate() {
-        glued.push_str(line);
-        let Some(&(_, next)) = lines.get(index + 1) else { break };
-        // A line one short of the margin lost the space that it ended with.
-        let lost_space = widest == width + 1 || (index > 0 && lines[index - 1].1 == width + 1);
-        if width >= NARROWEST_TERMINAL && width >= next && next > 0 && !lost_space {
-            any = true;
-        } else {
-            glued.push('\n');
-        }
-    }
-    any.then_some(glued)
-}
-
-/// Whether most lines end at one margin, as folding at spaces hardly ever has them do.
-pub(crate) fn is_hard_wrapped(text: &str) -> bool {
-    let widths: Vec<_> = text.lines().map(|line| line.chars().count()).collect();
-    let full = widths.iter().filter(|&width| Some(width) == widths.iter().max()).count();
-    full >= 2 && full * 2 > widths.len()
 }
 
 #[cfg(test)]

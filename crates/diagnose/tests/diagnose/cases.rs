@@ -18,6 +18,12 @@ pub(crate) fn failures() -> Vec<Failure> {
     yaml(&fixture("failures.yaml"))
 }
 
+/// The single errors, and the texts of several records.
+pub(crate) fn all_cases() -> Vec<Failure> {
+    let files = ["failures.yaml", "logs.yaml", "records.yaml"];
+    files.into_iter().flat_map(|name| yaml::<Vec<Failure>>(&fixture(name))).collect()
+}
+
 #[derive(Deserialize)]
 struct Case {
     files: Vec<String>,
@@ -29,12 +35,17 @@ struct Case {
 
 #[test]
 fn each_failure_leads_with_its_cause() {
-    let logs: Vec<Failure> = yaml(&fixture("logs.yaml"));
-    for Failure { id, cause, text } in failures().into_iter().chain(logs) {
-        assert_eq!(Catalogue::builtin().diagnose_error(&text)[0].cause, cause, "{id}");
-        let streamed = incident_of([&text]).first().map_or(Cause::Unclassified, |it| it.cause);
-        assert_eq!(streamed, cause, "{id}, as a file");
+    let mut missed = Vec::new();
+    for Failure { id, cause, text } in all_cases() {
+        let ways =
+            [("error", Catalogue::builtin().diagnose_error(&text)), ("file", incident_of([&text]))];
+        for (way, found) in ways {
+            if found.first().map_or(Cause::Unclassified, |it| it.cause) != cause {
+                missed.push(format!("{id}, as {way}: {:?}", found.first()));
+            }
+        }
     }
+    assert!(missed.is_empty(), "{}", missed.join("\n"));
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod incident;
 mod leaks;
 mod overrides;
 mod properties;
+mod records;
 mod redaction;
 mod refusal;
 mod shoot;

@@ -61,6 +61,8 @@ fn a_broken_rule_is_named_and_the_rest_keep_working() {
         ("patterns: [fine]\n  remedy: 'Ask {who}.'", "no pattern captures {who}"),
         ("patterns: [fine]\n  examples: [other]", "examples[0] does not match"),
         ("patterns: [fine]\n  counterexamples: [fine]", "counterexamples[0] matches"),
+        ("patterns: [fine]\n  scope: moon", "scope[0]: \"moon\" is none of aws, azure"),
+        ("patterns: [fine]\n  runbook: 'javascript:alert(1)'", "runbook: it must be an http"),
         ("patterns: ['no YAML", "line 4"),
     ];
     for (fault, problem) in cases {
@@ -80,4 +82,24 @@ fn a_file_that_holds_no_rules_is_named() {
     let (catalogue, errors) = load("rules: none");
     assert!(errors[0].starts_with("own.yaml: not a list of rules"), "{errors:?}");
     assert_eq!(causes(&catalogue.diagnose_text(BASTIONS)), [Cause::DependencyBlocking]);
+}
+
+#[test]
+fn a_rule_may_have_a_scope_a_runbook_and_a_team() {
+    let runbook = "https://wiki.example.com/egress#budget";
+    let (catalogue, errors) =
+        load(&format!("{GOOD}  scope: aws\n  runbook: {runbook}\n  team: Network\n"));
+    assert_eq!(errors, [""; 0]);
+    for (cloud, applies) in [("AWSMachine a:", true), ("", true), ("AzureMachine a:", false)] {
+        let found = catalogue.diagnose_text(&format!("{cloud} egress budget blue is spent"));
+        let said = found.first().map(|it| (&*it.docs, it.team.as_deref()));
+        assert_eq!(said, applies.then_some((runbook, Some("Network"))), "{cloud}");
+    }
+}
+
+#[test]
+fn a_rule_counts_even_for_an_error_that_is_taken_for_harmless() {
+    let (catalogue, _) = load(GOOD);
+    let warning = "W0304 09:12:44.1 1 a.go:1] egress budget blue is spent, falling back";
+    assert_eq!(causes(&catalogue.diagnose_text(warning)), [Cause::QuotaExceeded]);
 }

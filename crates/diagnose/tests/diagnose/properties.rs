@@ -5,12 +5,22 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed};
 use trellis_api::{Cause, Diagnosis};
-use trellis_diagnose::{Catalogue, Incident, Refusal, gist, rank, sanitize};
+use trellis_diagnose::{Catalogue, Finding, Incident, Refusal, error_fingerprint, rank, sanitize};
 
-use crate::cases::failures;
+use crate::cases::{all_cases, failures};
 use crate::incident_of;
 
-const TROUBLEMAKERS: [&str; 30] = [
+const TROUBLEMAKERS: [&str; 40] = [
+    "\nE0304 09:12:44.1 1 a.go:1] ",
+    "\nMar  4 09:12:44 é[1]: level=warn msg=\"",
+    "\n{\"level\":\"error\",\"error\":\"",
+    "\nI0304 09:12:45.1 1 a.go:1] Successfully ",
+    "\nNAME   READY   STATUS\n",
+    "   False   ",
+    "\n- type: Ready\n  status: False\n  message: ",
+    "ACME-7é-12: ",
+    "failed to ",
+    "\t",
     "\n",
     "\r\n",
     " ",
@@ -50,6 +60,24 @@ fn any_text() -> impl Strategy<Value = String> {
     });
     let part = prop_oneof![1 => shred, 6 => select(&TROUBLEMAKERS[..]).prop_map(String::from), 2 => ".{0,12}"];
     prop::collection::vec(part, 0..14).prop_map(|parts| parts.concat())
+}
+
+/// Lines of real logs and pieces of their syntax, with no escapes that would add or drop letters.
+fn any_log() -> impl Strategy<Value = String> {
+    let is_plain = |text: &String| {
+        !text.contains(['\\', '&', '\u{1b}', '\0', '\r']) && !text.contains("kind:")
+    };
+    let lines = all_cases()
+        .into_iter()
+        .flat_map(|it| Vec::from_iter(it.text.lines().map(|line| format!("{line}\n"))));
+    let parts: Vec<_> = lines.filter(is_plain).collect();
+    let syntax: Vec<_> = TROUBLEMAKERS.into_iter().map(String::from).filter(is_plain).collect();
+    prop::collection::vec(prop_oneof![select(parts), select(syntax)], 0..8)
+        .prop_map(|parts| parts.concat())
+}
+
+fn letters(text: &str) -> String {
+    text.chars().filter(char::is_ascii_alphanumeric).collect()
 }
 
 /// What can happen to a text on its way into a bug report.
@@ -141,6 +169,23 @@ proptest! {
     }
 
     #[test]
+    fn evidence_is_a_redacted_part_of_its_input(before in any_log(), after in any_log()) {
+        let text = format!("{before} password=hunter2 {after}");
+        let catalogue = Catalogue::builtin();
+        let mut incident = Incident::new(&catalogue);
+        incident.read(text.as_bytes()).unwrap();
+        let report = incident.report();
+        for Finding { diagnosis, line, .. } in report.findings.iter().chain(&report.set_aside) {
+            prop_assert!(!format!("{diagnosis:?}").contains("hunter2"), "{diagnosis:?}");
+            prop_assert!((1..=text.lines().count()).contains(line));
+            for part in diagnosis.evidence.split("[redacted]") {
+                let part = letters(part.split("[red").next().unwrap_or_default());
+                prop_assert!(letters(&text).contains(&part), "{diagnosis:?}");
+            }
+        }
+    }
+
+    #[test]
     fn no_message_makes_a_shoot_absent(text in any_text(), code in select(&[403, 404, 422, 500][..])) {
         let status = Status::failure(&text, "NotFound").with_code(code);
         match Catalogue::builtin().read_refusal(&status, "a", &[]) {
@@ -158,8 +203,8 @@ proptest! {
     }
 
     #[test]
-    fn a_timestamp_is_no_part_of_the_gist(text in any_text(), minute in 10..60) {
-        let at = |minute| gist(&format!("2026-03-04T09:{minute}:00Z : {text}"));
+    fn a_timestamp_is_no_part_of_the_fingerprint(text in any_text(), minute in 10..60) {
+        let at = |minute| error_fingerprint(&format!("2026-03-04T09:{minute}:00Z : {text}"));
         prop_assert_eq!(at(minute), at(10));
     }
 

@@ -1,6 +1,9 @@
 //! A Shoot's status, with Gardener's habits of reporting it.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
+use serde_json::json;
 use trellis_api::gardener::{HealthCheck, Shoot};
 use trellis_api::{Cause, Retry};
 use trellis_diagnose::Catalogue;
@@ -72,4 +75,25 @@ fn a_check_is_diagnosed_unless_it_is_benign() {
         let found = Catalogue::builtin().diagnose_check(&check);
         assert_eq!(found.map(|diagnosis| diagnosis.cause), expected, "{check:?}");
     }
+}
+
+#[test]
+fn the_errors_of_gardener_and_its_extensions_are_known() {
+    let mut missed = Vec::new();
+    for (expected, errors) in
+        yaml::<BTreeMap<String, Vec<String>>>(&fixture("gardener-errors.yaml"))
+    {
+        for error in errors {
+            let description = format!("task \"Deploying\" failed: {error}");
+            let status = json!({
+                "lastOperation": {"type": "Reconcile", "state": "Error"},
+                "lastErrors": [{"description": description}],
+            });
+            let shoot = Shoot::deserialize(json!({"status": status})).unwrap();
+            let found = Catalogue::builtin().diagnose_shoot(&shoot);
+            let cause = found.first().map_or("Slow", |it| it.cause.as_str());
+            missed.extend((cause != expected).then(|| format!("{cause}, not {expected}: {error}")));
+        }
+    }
+    assert!(missed.is_empty(), "{}", missed.join("\n"));
 }

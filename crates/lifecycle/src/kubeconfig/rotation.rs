@@ -7,7 +7,7 @@ use trellis_api::{
     Cause, Condition, ConditionStatus, Diagnosis, GardenerCluster, GardenerClusterStatus, Owner,
     Retry, SignedDuration, Timestamp, keys,
 };
-use trellis_diagnose::{gist, sanitize};
+use trellis_diagnose::{error_fingerprint, sanitize};
 
 use super::owner::{Owners, is_protected};
 use crate::model::backoff::Denials;
@@ -255,7 +255,8 @@ fn report(
         && earlier.is_some_and(|earlier| {
             earlier.status == status
                 && (nothing_new
-                    || earlier.reason == reason && gist(&earlier.message) == gist(&message))
+                    || earlier.reason == reason
+                        && error_fingerprint(&earlier.message) == error_fingerprint(&message))
         });
 
     let action = (!same).then(|| {

@@ -1,7 +1,7 @@
 //! Whether two statuses say the same.
 
 use trellis_api::{Cause, ConditionStatus, ConditionType, RuntimeStatus};
-use trellis_diagnose::gist;
+use trellis_diagnose::error_fingerprint;
 
 pub(super) enum Difference {
     None,
@@ -35,19 +35,20 @@ fn normalized(status: &RuntimeStatus, pruned: bool) -> RuntimeStatus {
         (status.diagnoses, status.steps) = (Vec::new(), Vec::new());
     }
     for condition in &mut status.conditions {
-        condition.message = gist(&condition.message);
+        condition.message = error_fingerprint(&condition.message);
     }
     for diagnosis in &mut status.diagnoses {
-        diagnosis.summary = gist(&diagnosis.summary);
+        diagnosis.summary = error_fingerprint(&diagnosis.summary);
         // A flaky connection fails in a new way each time, and a stuck step may shuffle its tasks.
         let volatile = matches!(diagnosis.cause, Cause::GardenerUnreachable | Cause::NoProgress);
-        diagnosis.evidence = if volatile { String::new() } else { gist(&diagnosis.evidence) };
+        diagnosis.evidence =
+            if volatile { String::new() } else { error_fingerprint(&diagnosis.evidence) };
     }
     for error in &mut status.shoot_last_errors {
-        (error.description, error.last_update_time) = (gist(&error.description), None);
+        (error.description, error.last_update_time) = (error_fingerprint(&error.description), None);
     }
     if let Some(last) = &mut status.shoot_last_operation {
-        (last.description, last.last_update_time) = (gist(&last.description), None);
+        (last.description, last.last_update_time) = (error_fingerprint(&last.description), None);
     }
     status
 }

@@ -1,6 +1,6 @@
 //! Tells words of a sentence, names and paths from what may be a credential.
 
-pub(in crate::text) const REDACTED: &str = "[redacted]";
+pub(crate) const REDACTED: &str = "[redacted]";
 
 /// The first words of common errors. Go chains errors with colons, so they follow "password: ".
 const ERROR_STARTS: &str = "a access an argument authentication bad cannot connection context \

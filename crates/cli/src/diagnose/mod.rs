@@ -1,22 +1,22 @@
 //! `diagnose`: the cause of a failure, from whatever evidence there is.
 
+mod view;
+
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use anyhow::Context;
-use serde::Serialize;
+use anyhow::{Context, bail};
 use trellis_api::{Cause, Diagnosis, SignedDuration};
 use trellis_diagnose::{Catalogue, Incident, ReadError, sanitize};
 
-use crate::output::{Console, Ink, Mark, Page, count, escape};
+use self::view::{Brief, View, write_success};
+use crate::manifest::{self, Manifest};
+use crate::output::Console;
+use crate::planner::{Planner, Settings};
 use crate::verdict::Verdict;
 
-/// Text output stops here. JSON and YAML hold every diagnosis.
-const MAX_SHOWN: usize = 10;
-/// Clouds keep only a few kilobytes of a VM extension's output.
-const MAX_BRIEF_BYTES: usize = 1000;
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
 
 /// Name the cause of a failure from logs, objects and command output, offline
@@ -24,7 +24,7 @@ const POLL_INTERVAL: Duration = Duration::from_millis(250);
 #[command(after_help = "\
 Examples:
   kubectl get shoot alpha -o yaml | kubectl trellis diagnose
-  kubectl trellis diagnose validate.txt syslog
+  kubectl trellis diagnose validate.txt syslog --explain
   kubectl trellis diagnose --wait-for /run/cluster-api/bootstrap-success.complete \\
       --timeout 15m /var/log/cloud-init-output.log")]
 pub(crate) struct Args {
@@ -34,6 +34,9 @@ pub(crate) struct Args {
     /// A file or folder of rules that add to the built-in ones, or replace them
     #[arg(long, value_name = "PATH")]
     rules: Vec<PathBuf>,
+    /// List what else matched, and why it does not lead
+    #[arg(long, conflicts_with = "wait_for")]
+    explain: bool,
     /// Succeed as soon as this file exists. Only if it does not in time, diagnose, and briefly
     #[arg(long, value_name = "FILE")]
     wait_for: Option<PathBuf>,
@@ -43,23 +46,36 @@ pub(crate) struct Args {
     timeout: Duration,
 }
 
-#[derive(Serialize)]
-struct View {
-    diagnoses: Vec<Diagnosis>,
-}
-
 pub(crate) fn run(args: &Args, console: &Console) -> anyhow::Result<Verdict> {
     let catalogue = catalogue(&args.rules, console)?;
     if let Some(sentinel) = &args.wait_for {
         return check_bootstrap(sentinel, args, &catalogue, console);
     }
-    let mut incident = Incident::new(&catalogue);
+    let planner = Planner::new(&Settings::default(), None)?;
+    let mut incident = Incident::new(&catalogue).checking_runtimes(|text| faults(&planner, text));
     for input in inputs(args) {
         read(&mut incident, input, console)?;
     }
-    let view = View { diagnoses: incident.diagnoses() };
-    console.show(&view, |page| write_all(page, &view.diagnoses))?;
-    Ok(Verdict::problem_if(!view.diagnoses.is_empty()))
+    let report = incident.report();
+    let view = View::of(&report, args.explain);
+    console.show(&view, |page| view.write(page))?;
+    if let Some(input) = view.unread().filter(|_| report.findings.is_empty()) {
+        bail!(
+            "cannot tell whether {} shows a failure: it is no log, table, object or error that \
+             Trellis can read",
+            input.file
+        );
+    }
+    Ok(Verdict::problem_if(!report.findings.is_empty()))
+}
+
+/// What `check` finds in the Runtimes of a pasted text, each with the number of lines before it.
+fn faults(planner: &Planner, text: &str) -> Vec<(Diagnosis, usize)> {
+    let manifests = manifest::parse(text).and_then(Manifest::among).unwrap_or_default();
+    let faults = manifests.iter().flat_map(|manifest| {
+        manifest.faults(planner.plan(&manifest.runtime, None).err().unwrap_or_default())
+    });
+    faults.map(|fault| fault.into_parts()).map(|(diagnosis, line)| (diagnosis, line - 1)).collect()
 }
 
 fn check_bootstrap(
@@ -70,7 +86,7 @@ fn check_bootstrap(
 ) -> anyhow::Result<Verdict> {
     if appears(sentinel, args.timeout) {
         let success = format!("{} exists.", sentinel.display());
-        console.show(&View { diagnoses: Vec::new() }, |page| write_success(page, &success))?;
+        console.show(&Brief { diagnoses: &[] }, |page| write_success(page, &success))?;
         return Ok(Verdict::Fine);
     }
     let mut incident = Incident::new(catalogue);
@@ -89,8 +105,8 @@ fn check_bootstrap(
         ),
     );
     match console.format() {
-        Some(format) => console.data(&View { diagnoses }, format)?,
-        None => console.verbatim(&brief(&diagnoses))?,
+        Some(format) => console.data(&Brief { diagnoses: &diagnoses }, format)?,
+        None => console.verbatim(&Brief { diagnoses: &diagnoses }.text())?,
     }
     Ok(Verdict::Problem)
 }
@@ -102,41 +118,6 @@ fn appears(path: &Path, timeout: Duration) -> bool {
         std::thread::sleep(left.min(POLL_INTERVAL));
     }
     true
-}
-
-/// The leading diagnosis and the time-out, as plain lines.
-fn brief(diagnoses: &[Diagnosis]) -> String {
-    let [leading, rest @ ..] = diagnoses else { return String::new() };
-    let line = |text: String, max_bytes: usize| sanitize(&text, max_bytes - 1) + "\n";
-    let headline =
-        |it: &Diagnosis| line(format!("{}: {}", it.cause, it.summary), MAX_BRIEF_BYTES / 4);
-    let mut lines =
-        vec![headline(leading), line(format!("Fix: {}", leading.remedy), MAX_BRIEF_BYTES / 4)];
-    lines.extend(rest.last().map(headline));
-    if !leading.evidence.is_empty() {
-        let room = MAX_BRIEF_BYTES - lines.concat().len();
-        lines.insert(1, line(format!("Evidence: {}", leading.evidence), room));
-    }
-    lines.concat()
-}
-
-fn write_all(page: &mut Page, diagnoses: &[Diagnosis]) {
-    if diagnoses.is_empty() {
-        return write_success(page, "No failure found.");
-    }
-    let (shown, rest) = diagnoses.split_at(diagnoses.len().min(MAX_SHOWN));
-    page.diagnoses(shown);
-    if !rest.is_empty() {
-        page.gap();
-        page.line(
-            Ink::Faint
-                .paint(format!("{} left out: -o json has all.", count(rest.len(), "more finding"))),
-        );
-    }
-}
-
-fn write_success(page: &mut Page, text: &str) {
-    page.paragraph(&format!("{} ", Mark::Good), &escape(text));
 }
 
 /// Each file, with `None` for standard input.
@@ -153,7 +134,7 @@ fn read(incident: &mut Incident, input: Option<&Path>, console: &Console) -> any
         if stream.fill_buf()?.is_empty() {
             console.warn(&format!("{name} is empty"));
         }
-        incident.read(stream)
+        incident.read_named(&name, stream)
     };
     let outcome = match input {
         Some(path) => {

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use super::{Expression, ascii};
+use super::expression::{Expression, ascii};
 
 static INCIDENTAL: Expression = LazyLock::new(|| {
     ascii(
@@ -20,8 +20,9 @@ static INCIDENTAL: Expression = LazyLock::new(|| {
     )
 });
 
-/// The text less its request ids, response times and timestamps. Equal gists mean the same.
-pub fn gist(text: &str) -> String {
+/// The text less its request ids, response times and timestamps. Errors with equal
+/// fingerprints mean the same.
+pub fn error_fingerprint(text: &str) -> String {
     String::from_utf8_lossy(&INCIDENTAL.replace_all(text.as_bytes(), b"")).into_owned()
 }
 
@@ -30,7 +31,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_a_change_of_meaning_changes_the_gist() {
+    fn only_a_change_of_meaning_changes_the_fingerprint() {
         let cases = [
             ("request ids", "RequestID: 7, denied", "RequestID: a-b1, denied", true),
             ("response times", "[response_time:12ms] (EOF)", "[response_time:1.5s] (EOF)", true),
@@ -42,7 +43,7 @@ mod tests {
             ("addresses", "dial 192.0.2.1:443", "dial 192.0.2.2:443", false),
         ];
         for (situation, one, other, same) in cases {
-            assert_eq!(gist(one) == gist(other), same, "{situation}");
+            assert_eq!(error_fingerprint(one) == error_fingerprint(other), same, "{situation}");
         }
     }
 }
