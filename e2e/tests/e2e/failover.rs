@@ -190,7 +190,9 @@ async fn two_shards_split_a_fleet_and_respect_each_others_shoots() {
     for (shard, own) in [(blue, names(&["blue", "navy"])), (rest, names(&["plain", "red"]))] {
         // The Secret, the authentication ConfigMap and each event are named after their Runtime.
         let written = writes(shard).into_iter().filter(|write| !write.name.is_empty());
-        let about = |write: Logged| write.name.rsplit('-').next().unwrap().to_owned();
+        let about = |write: Logged| {
+            write.name.rsplit('-').next().unwrap().split('.').next().unwrap().to_owned()
+        };
         assert_eq!(written.map(about).collect::<BTreeSet<_>>(), own);
         assert_eq!(served(shard).await, own);
     }

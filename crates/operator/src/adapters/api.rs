@@ -14,7 +14,6 @@ use kube::api::{
 };
 use kube::client::Body;
 use kube::core::Status;
-use serde_json::json;
 use trellis_controller::ports::ApiServer;
 use trellis_controller::request::{Failure, Kind, Request, Response, Verb};
 
@@ -128,8 +127,8 @@ fn read(head: &Parts, body: String) -> Result<Response, Failure> {
         Status::failure(body.trim(), reason).with_code(head.status.as_u16())
     });
     if let Some(seconds) = values(header::RETRY_AFTER).find_map(|value| value.parse::<u32>().ok()) {
-        let details = || serde_json::from_value(json!({"retryAfterSeconds": seconds})).ok();
-        status.details = status.details.or_else(details);
+        status.details = status.details.or_else(|| serde_json::from_str("{}").ok());
+        status.details.iter_mut().for_each(|details| details.retry_after_seconds = seconds);
     }
     Err(Failure::Answered(status.boxed()))
 }

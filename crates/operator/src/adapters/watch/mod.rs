@@ -65,7 +65,7 @@ async fn run<const METADATA_ONLY: bool>(
 ) {
     let list_and_watch = || watcher(api.clone(), config.clone()).boxed();
     let (mut events, mut delays) = (list_and_watch(), BACKOFF.build());
-    let (mut alive_at, mut failed_starts) = (None, 0);
+    let (mut alive_at, mut failing) = (None, false);
     loop {
         let event = tokio::select! {
             biased;
@@ -74,26 +74,25 @@ async fn run<const METADATA_ONLY: bool>(
                 continue;
             }
             Some(()) = OptionFuture::from(alive_at.map(sleep_until)) => {
-                (alive_at, failed_starts, delays) = (None, 0, BACKOFF.build());
+                (alive_at, failing, delays) = (None, false, BACKOFF.build());
                 WatchEvent::Alive
             }
             Some(event) = events.next() => match event {
                 Ok(event) => translate(event),
                 Err(error) => {
                     alive_at = None;
-                    failed_starts += u32::from(matches!(error, Error::WatchStartFailed(_)));
                     // The watcher would go on past an event that it could not decode.
                     let skipped = matches!(error, Error::WatchFailed(Undecodable(_) | Unexpected(_)));
                     let failure = explain(error);
-                    // A server that was away may be back from a backup. It would then accept a
-                    // watch from our later resource version, and show nothing.
-                    if has_expired(&failure) || skipped || failed_starts > 1 {
-                        (events, failed_starts) = (list_and_watch(), 0);
-                    }
                     // One response can give several errors, such as an event and the early end.
                     let mut backoff = link.backoff.lock();
                     if backoff.is_some() {
                         continue;
+                    }
+                    // After two failures in a row the server may be back from a backup. It would
+                    // accept a watch from our later resource version, and show nothing.
+                    if std::mem::replace(&mut failing, true) || skipped || has_expired(&failure) {
+                        events = list_and_watch();
                     }
                     let denied = matches!(failure.code(), Some(401 | 403));
                     *backoff = delays.next().map(|it| if denied { it } else { it.min(LONGEST_DELAY) });

@@ -99,6 +99,11 @@ async fn a_watch_that_may_have_missed_a_change_lists_again() {
         ("it is too old, by HTTP", &[LIST, Reply::Whole(410, ""), LIST, QUIET], 2),
         ("the server was away", &[LIST, UNAVAILABLE, UNAVAILABLE, LIST, QUIET], 2),
         ("an event is garbled", &[LIST, Reply::Open("{\"type\":7}\n"), LIST, QUIET], 2),
+        (
+            "it broke off, then was away",
+            &[LIST, Reply::Whole(200, ""), UNAVAILABLE, LIST, QUIET],
+            2,
+        ),
         ("one request was lost", &[LIST, UNAVAILABLE, QUIET], 1),
     ];
     for (situation, replies, lists) in cases {
