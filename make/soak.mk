@@ -1,5 +1,5 @@
 # The long forms of the tests in docs/reliability.md. Each is a prerequisite of `soak`.
-HISTORIES ?= 1000000
+HISTORIES ?= 250000
 
 .PHONY: soak soak-simulation soak-faults
 

@@ -6,7 +6,8 @@ use super::scope::Scope;
 use crate::model::{Claim, Decision, Progress, Stage, Verdict, diagnoses};
 
 pub(super) fn outranked<'a>(scope: &Scope<'a>, rival: &Claim) -> Decision<'a> {
-    if rival.deleting {
+    // A protected Runtime may stay `Terminating` for good.
+    if rival.deleting && !rival.protected {
         return await_name(&rival.shoot);
     }
     Verdict::stalled(Stage::Submission, vec![diagnoses::outranked(&scope.claim, rival)]).rest()

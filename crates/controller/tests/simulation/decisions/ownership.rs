@@ -1,11 +1,11 @@
 //! Create or adopt, and what a deletion takes with it.
 
-use trellis_api::SignedDuration;
 use trellis_api::keys::shoot::{RUNTIME_NAME, RUNTIME_UID};
+use trellis_api::{DeletionPolicy, SignedDuration};
 use trellis_controller::request::Kind;
 
 use super::{APPLY, SCRIPTED, after, edit};
-use crate::model::Edit::{DropAnnotations, Relabel, Rename, Set, Unset};
+use crate::model::Edit::{DropAnnotations, Policy, Relabel, Rename, Set, Unset};
 use crate::model::Event::*;
 use crate::model::Opening::{Empty, LeftByKim, Ready};
 use crate::model::{Aim, Event, Fate, Fault, Intruder, Machine, Switch, World};
@@ -118,6 +118,14 @@ fn a_twin_comes_and_goes_without_touching_the_original() {
             "{situation}"
         );
     }
+}
+
+#[test]
+fn a_twin_does_not_wait_for_a_deletion_that_is_refused() {
+    let protect = edit(Policy(DeletionPolicy::Protect));
+    let world = after(Ready, &[protect, Copy { from: "a", to: "b" }, Delete("a")]);
+    assert_eq!(world.shows("a"), "Terminating DeletionProtected");
+    assert_eq!(world.shows("b"), "Failed ShootOwnedByOther");
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use fastrand::Rng;
+use trellis_api::DeletionPolicy;
 use trellis_controller::request::Kind;
 
 use crate::model::{
@@ -101,7 +102,9 @@ impl History {
     }
 }
 
-const THEMES: [fn(&mut Dice) -> Event; 13] = [
+const THEMES: [fn(&mut Dice) -> Event; 15] = [
+    Dice::policies,
+    Dice::backups,
     Dice::processes,
     Dice::network,
     Dice::watches,
@@ -189,6 +192,25 @@ impl Dice {
             Event::Failover,
             Event::Reconfigure,
             Event::NewCredentials,
+        ])
+    }
+
+    fn policies(&mut self) -> Event {
+        let policy =
+            self.pick([DeletionPolicy::Protect, DeletionPolicy::Orphan, DeletionPolicy::Delete]);
+        let edit = Event::Edit(self.runtime(), Edit::Policy(policy));
+        self.pick([edit, edit, Event::Delete("a")])
+    }
+
+    fn backups(&mut self) -> Event {
+        let (machine, consent) = (Edit::Machine(Machine::Large), Edit::Set(Switch::Adopt));
+        let older = Event::RestoreOlder("a");
+        self.pick([
+            Event::Edit("a", machine),
+            Event::Edit("a", consent),
+            older,
+            older,
+            Event::DropId("one"),
         ])
     }
 

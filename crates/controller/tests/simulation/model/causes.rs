@@ -33,6 +33,11 @@ impl Servers {
         self.oracle.allowed_causes = allowed.collect();
     }
 
+    pub(super) fn restore_needs_consent(&self, live: &LiveRuntime) -> bool {
+        self.oracle.restored.contains(live.name())
+            && self.shoot_of(live.name()).is_some_and(|held| held.has_other_machines_than(live))
+    }
+
     fn true_causes(&self, live: &LiveRuntime) -> BTreeSet<Cause> {
         let (claim, name) = (&live.claim, live.name());
         let (named, held) = (self.shoots.get(&claim.shoot), self.shoot_of(name));
@@ -54,7 +59,10 @@ impl Servers {
             (Cause::MachineTypeUnavailable, live.order.machine == Machine::Unheard),
             (Cause::CredentialsMissing, self.lacks_binding),
             (Cause::ShootOwnedByOther, contested || taken || self.id_is_in_doubt(live)),
-            (Cause::AdoptionNeedsConsent, holder == Some(&Holder::Nobody)),
+            (
+                Cause::AdoptionNeedsConsent,
+                holder == Some(&Holder::Nobody) || self.restore_needs_consent(live),
+            ),
             (
                 Cause::ShootVanished,
                 self.oracle.provided.contains(name) && held.is_none_or(|it| it.shoot.is_deleting()),

@@ -26,6 +26,7 @@ impl Servers {
             self.oracle.bound.insert(live.name().to_owned(), live.claim.clone());
         }
         if live.is_deleting() && live.runtime.finalizers().is_empty() {
+            self.check_removal(&live);
             self.runtimes.remove(live.name());
             return live.to_json();
         }

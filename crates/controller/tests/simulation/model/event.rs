@@ -5,7 +5,7 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use kube::ResourceExt;
 use serde_json::json;
 use trellis_api::gardener::OperationState;
-use trellis_api::{Runtime, RuntimeStatus, keys};
+use trellis_api::{DeletionPolicy, Runtime, RuntimeStatus, keys};
 use trellis_controller::request::Kind;
 use trellis_shoot::{Config, Context, Features, Identity};
 
@@ -75,6 +75,8 @@ pub(crate) enum Event {
     Delete(&'static str),
     /// The Runtime comes back from a backup, with a new UID, generation 1 and no status.
     Restore(&'static str),
+    /// The same, from a backup that has the spec before the latest change.
+    RestoreOlder(&'static str),
     ForceRotation(&'static str),
     DeleteSecret(&'static str),
     /// Another controller puts its finalizer on the GardenerCluster, or takes it off.
@@ -83,6 +85,8 @@ pub(crate) enum Event {
 
     Intrude(&'static str, Intruder),
     DeleteShoot(&'static str),
+    /// Someone removes the runtime id from a Shoot that Trellis has written.
+    DropId(&'static str),
     /// The gardenlet's next run fails.
     Doom(Trouble),
     /// A routine run on an unchanged Shoot.
@@ -105,6 +109,7 @@ pub(crate) enum Edit {
     Unset(Switch),
     Retry,
     DropAnnotations,
+    Policy(DeletionPolicy),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -139,6 +144,7 @@ impl Servers {
     /// What users and Gardener's staff do.
     pub(super) fn undergo(&mut self, event: Event) {
         match event {
+            Event::Apply { .. } | Event::Copy { .. } if self.kims_shoot_may_be_left() => {}
             Event::Apply { runtime, shoot, id } => {
                 let order = Order::new(shoot, 2 + self.serial());
                 let mut runtime = Runtime::new(runtime, order.spec());
@@ -161,12 +167,9 @@ impl Servers {
                     self.store_runtime(LiveRuntime::new(runtime, live.order));
                 }
             }
-            Event::Restore(name) => {
-                let backup = self.runtimes.get(name).filter(|live| !live.is_deleting());
-                if let Some(backup) = backup.filter(|live| self.can_tell_restored(live)) {
-                    self.runtimes.remove(name);
-                    self.create_runtime(backup.runtime.clone(), backup.order);
-                }
+            Event::Restore(name) => self.restore(name, |_, _| true),
+            Event::RestoreOlder(name) => {
+                self.restore(name, |old, live| old.order.size != live.order.size)
             }
             Event::ForceRotation(id) => {
                 if let Some(mut cluster) = self.clusters.get(id).as_deref().cloned() {
@@ -190,6 +193,12 @@ impl Servers {
                 self.oracle.deleted_from_outside = true;
                 self.begin_deletion(name);
             }
+            Event::DropId(name) => self.change_shoot(name, |shoot| {
+                let annotations = shoot["metadata"]["annotations"].as_object_mut().unwrap();
+                if annotations.contains_key(keys::shoot::RUNTIME_UID) {
+                    annotations.remove(keys::shoot::RUNTIME_ID);
+                }
+            }),
             Event::Doom(trouble) => self.doom = Some(trouble),
             Event::Resync(name) => {
                 let settled = self.shoots.get(name).filter(|live| !live.needs_gardenlet());
@@ -230,6 +239,20 @@ impl Servers {
         self.store_runtime(LiveRuntime::new(runtime, order));
     }
 
+    /// `backup` chooses among the versions of the Runtime, the latest first.
+    fn restore(&mut self, name: &str, backup: impl Fn(&LiveRuntime, &LiveRuntime) -> bool) {
+        let Some(live) = self.runtimes.get(name).filter(|live| !live.is_deleting()) else { return };
+        let versions = self.runtimes.log.iter().rev().filter_map(|(_, version)| version.clone());
+        let backup = versions
+            .filter(|version| version.runtime.metadata.uid == live.runtime.metadata.uid)
+            .find(|version| backup(version, &live));
+        if let Some(backup) = backup.filter(|backup| self.can_tell_restored(backup)) {
+            self.runtimes.remove(name);
+            self.create_runtime(backup.runtime.clone(), backup.order);
+            self.oracle.restored.insert(name.to_owned());
+        }
+    }
+
     fn edit_runtime(&mut self, name: &str, edit: Edit) {
         let Some(live) = self.runtimes.get(name) else { return };
         let (mut runtime, mut order, serial) = (live.runtime.clone(), live.order, self.serial());
@@ -246,6 +269,9 @@ impl Servers {
             Edit::Unset(switch) => _ = annotations.remove(switch.key()),
             Edit::Retry => _ = annotations.insert(keys::runtime::RETRY.into(), serial.to_string()),
             Edit::DropAnnotations => annotations.clear(),
+            Edit::Policy(policy) => {
+                annotations.insert(keys::runtime::DELETION_POLICY.to_owned(), policy.to_string());
+            }
         }
         if order != live.order {
             runtime.spec = order.spec();
@@ -253,6 +279,9 @@ impl Servers {
         }
         let edited = LiveRuntime::new(runtime, order);
         if self.can_trace_shoot(&edited) {
+            if matches!(edit, Edit::Set(Switch::Adopt) | Edit::Machine(_)) {
+                self.oracle.consented.insert(edited.runtime.uid().unwrap());
+            }
             self.store_runtime(edited);
         }
     }

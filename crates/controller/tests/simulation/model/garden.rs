@@ -86,11 +86,9 @@ impl Servers {
         let annotations = whole["metadata"]["annotations"].as_object_mut().unwrap();
         annotations.extend(patch["metadata"]["annotations"].as_object().unwrap().clone());
         annotations.retain(|_, value| !value.is_null());
-        let write = if annotations.contains_key(keys::shoot::RUNTIME_ID) {
-            ShootWrite::Use
-        } else {
-            ShootWrite::Release
-        };
+        let releases =
+            patch["metadata"]["annotations"].get(keys::shoot::RUNTIME_ID) == Some(&Value::Null);
+        let write = if releases { ShootWrite::Release } else { ShootWrite::Use };
         let failed = live.state() == Some(OperationState::Failed);
         if failed && annotations.remove(keys::shoot::OPERATION).is_some() {
             raise_generation(&mut whole);

@@ -5,7 +5,7 @@ use kube::Resource;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use trellis_api::gardener::{OperationState, Shoot};
-use trellis_api::{GardenerCluster, Runtime};
+use trellis_api::{DeletionPolicy, GardenerCluster, Runtime, keys};
 use trellis_lifecycle::Claim;
 
 use super::order::Order;
@@ -25,6 +25,12 @@ impl LiveRuntime {
 
     pub(super) fn is_deleting(&self) -> bool {
         self.runtime.metadata.deletion_timestamp.is_some()
+    }
+
+    pub(super) fn policy(&self) -> DeletionPolicy {
+        let policy = self.runtime.annotation(keys::runtime::DELETION_POLICY);
+        policy
+            .map_or(DeletionPolicy::Delete, |policy| serde_json::from_value(json!(policy)).unwrap())
     }
 
     pub(super) fn asks(&self, switch: &str) -> bool {
@@ -50,6 +56,8 @@ impl Object for LiveRuntime {
 pub(super) enum Holder {
     Nobody,
     OtherControlPlane,
+    /// Its Runtime came back from an older backup, and was deleted before anyone consented.
+    LostRuntime,
     /// By name, as a restore from backup changes the UID.
     Runtime(String),
 }
@@ -71,6 +79,12 @@ impl LiveShoot {
 
     pub(super) fn size(&self) -> i64 {
         self.whole["spec"]["provider"]["workers"][0]["maximum"].as_i64().unwrap()
+    }
+
+    /// Whether writing this Runtime's spec would replace its nodes.
+    pub(super) fn has_other_machines_than(&self, runtime: &LiveRuntime) -> bool {
+        self.whole["spec"]["provider"]["workers"][0]["machine"]["type"]
+            != runtime.order.machine.name()
     }
 
     pub(super) fn state(&self) -> Option<OperationState> {

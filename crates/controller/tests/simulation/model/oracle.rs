@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use k8s_openapi::api::core::v1::Secret;
 use kube::ResourceExt;
 use trellis_api::{
-    Cause, ConditionStatus, ConditionType, GardenerCluster, RuntimeStatus, State, keys,
+    Cause, ConditionStatus, ConditionType, DeletionPolicy, GardenerCluster, RuntimeStatus, State,
+    keys,
 };
 use trellis_lifecycle::Claim;
 
@@ -13,7 +14,7 @@ use super::gardenlet::Trouble;
 use super::objects::{Holder, Kubeconfig, LiveRuntime, LiveShoot};
 use super::servers::Servers;
 use super::status_rules;
-use super::table::Object;
+use super::table::{Object, Stored};
 
 /// What a Runtime does to a Shoot that exists.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -43,6 +44,15 @@ pub(crate) struct Oracle {
     pub(super) intruded: BTreeSet<&'static str>,
     /// The Runtimes that have had a Shoot.
     pub(super) provided: BTreeSet<String>,
+    /// The Runtimes that came back from a backup, and have not updated their Shoot since.
+    pub(super) restored: BTreeSet<String>,
+    /// The Runtimes, by UID, on which someone has set `adopt-shoot` or chosen the machines. What a
+    /// backup holds does not count.
+    pub(super) consented: BTreeSet<String>,
+    /// The ids whose GardenerCluster was left on purpose.
+    pub(super) orphaned: BTreeSet<String>,
+    /// Each Runtime as the server had it when no reconcile was last under way.
+    pub(super) at_rest: BTreeMap<String, Stored<LiveRuntime>>,
     /// The Shoots, by UID, that were adopted with nobody's consent.
     adopted_without_consent: BTreeSet<String>,
     /// Each Shoot's UID with each size that a run has completed.
@@ -123,9 +133,23 @@ impl Servers {
         write: ShootWrite,
     ) -> Holder {
         let (uid, consent) = (&live.shoot.metadata.uid, by.asks(keys::runtime::ADOPT_SHOOT));
+        let consented = self.oracle.consented.contains(by.runtime.metadata.uid.as_ref().unwrap());
+        if write == ShootWrite::Update && self.oracle.restored.remove(by.name()) {
+            self.oracle.require(
+                consented || live.holder == Holder::Nobody || !live.has_other_machines_than(by),
+                || format!("{} replaced the nodes of {} from a backup", by.name(), live.name()),
+            );
+        }
+        self.oracle.require(
+            write != ShootWrite::Delete
+                || by.is_deleting() && by.policy() == DeletionPolicy::Delete,
+            || format!("{} deleted {}, which it does not ask for", by.name(), live.name()),
+        );
+        if live.holder == Holder::LostRuntime && consent {
+            return self.check_creation(by);
+        }
         if live.holder == Holder::Nobody && write == ShootWrite::Update {
-            let harmless = live.whole["spec"]["provider"]["workers"][0]["machine"]["type"]
-                == by.order.machine.name();
+            let harmless = !live.has_other_machines_than(by);
             self.oracle.require(consent || harmless, || {
                 format!("{} replaced the nodes of {} without consent", by.name(), live.name())
             });
@@ -143,6 +167,29 @@ impl Servers {
             format!("{} did {write:?} to {}, held by {:?}", by.name(), live.name(), live.holder)
         });
         if write == ShootWrite::Release { Holder::Nobody } else { ours }
+    }
+
+    /// No Shoot is updated or deleted for a Runtime that had changed before the reconcile began.
+    pub(super) fn check_is_latest(&mut self, by: &Stored<LiveRuntime>) {
+        let wishes = |live: &LiveRuntime| (live.runtime.uid(), live.order, live.policy());
+        let later = self.oracle.at_rest.get(by.name()).filter(|later| later.version > by.version);
+        let outdated = later.is_some_and(|later| wishes(later) != wishes(by));
+        self.oracle.require(!outdated, || format!("an outdated {} writes its Shoot", by.name()));
+    }
+
+    /// What a Runtime may leave behind when it goes.
+    pub(super) fn check_removal(&mut self, live: &LiveRuntime) {
+        let held = self.shoot_of(live.name()).cloned();
+        let unconsented = self.oracle.restored.remove(live.name())
+            && held
+                .as_ref()
+                .is_some_and(|held| held.size() != live.order.size || live.order.broken);
+        if unconsented || live.policy() == DeletionPolicy::Orphan {
+            self.oracle.orphaned.insert(live.claim.runtime_id.clone());
+        }
+        if let Some(held) = held.filter(|_| unconsented) {
+            self.shoots.put(LiveShoot { holder: Holder::LostRuntime, ..held });
+        }
     }
 
     /// No living Runtime's GardenerCluster is deleted.

@@ -2,7 +2,7 @@
 
 use kube::ResourceExt;
 use trellis_api::gardener::OperationState;
-use trellis_api::{Cause, ConditionType, SignedDuration, State, keys};
+use trellis_api::{Cause, ConditionType, DeletionPolicy, SignedDuration, State, keys};
 use trellis_shoot::authentication_config_map_name;
 
 use super::event::{Edit, Event, Switch};
@@ -116,7 +116,7 @@ impl Servers {
             State::Pending => {
                 ready.reason == "UpdatesSuspended" && live.asks(Switch::Suspend.key())
             }
-            State::Terminating => false,
+            State::Terminating => live.policy() == DeletionPolicy::Protect,
         };
         justified.then_some(()).ok_or(format!("stays {}: {}", status.state, ready.message))
     }
@@ -164,7 +164,8 @@ impl Servers {
             Cause::InvalidSpec => live.order.broken || live.order.shoot != claim.shoot,
             Cause::MachineTypeUnavailable => live.order.machine == Machine::Unheard,
             Cause::AdoptionNeedsConsent => {
-                named == Some(Holder::Nobody) && !live.asks(Switch::Adopt.key())
+                (named == Some(Holder::Nobody) || self.restore_needs_consent(live))
+                    && !live.asks(Switch::Adopt.key())
             }
             Cause::ShootVanished => held.is_none() && !live.asks(Switch::Recreate.key()),
             Cause::NameConflict => {
@@ -184,9 +185,14 @@ impl Servers {
         let id_vanished = self.oracle.id_rests_on_shoot && self.oracle.deleted_from_outside;
         let claims = || self.runtimes.all().map(|live| &live.claim);
         let clusters = (self.clusters.all().map(|cluster| cluster.name()))
+            .filter(|id| !self.oracle.orphaned.contains(*id))
             .filter(|id| !id_vanished && !claims().any(|claim| claim.runtime_id == *id));
         let secrets = self.secrets.all().map(|secret| secret.name()).filter(|name| {
+            let protects = |live: &LiveRuntime| {
+                live.policy() == DeletionPolicy::Protect && name.ends_with(&live.claim.runtime_id)
+            };
             !self.clusters.all().any(|cluster| cluster.spec.kubeconfig.secret.name == *name)
+                && !self.runtimes.all().any(|live| protects(live))
         });
         let config_maps = self.config_maps.all().map(|it| it.name()).filter(|name| {
             let shoots = self.shoots.all().map(|live| live.name());

@@ -177,7 +177,8 @@ impl ApiServer for Link {
         let (reply, response) = oneshot::channel();
         outbox.calls.lock().push(Call { server: server.clone(), request, reply });
         outbox.attention.notify_one();
-        response.map(|response| response.expect("the world answers or stops the process")).boxed()
+        let stopped = |_| Err(Failure::NoAnswer("the process is stopping".to_owned()));
+        response.map(move |response| response.unwrap_or_else(stopped)).boxed()
     }
 }
 

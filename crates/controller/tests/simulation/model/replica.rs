@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::SeqCst;
 
 use futures::channel::oneshot;
 use trellis_controller::ports::WatchEvent;
-use trellis_controller::request::{Failure, Kind, Response};
+use trellis_controller::request::{Failure, Kind, Response, Verb};
 
 use super::network::{Fault, Network, Sent};
 use super::objects::LiveRuntime;
@@ -94,6 +94,11 @@ impl Replica {
         }
         for Call { server, request, reply } in std::mem::take(&mut *outbox.calls.lock()) {
             let by = request.runtime.as_deref().map(|name| self.process.known[name].clone());
+            if let (Kind::Shoot, Verb::Update(_) | Verb::Delete { .. }) =
+                (request.kind, &request.verb)
+            {
+                servers.check_is_latest(by.as_ref().unwrap());
+            }
             let sent = Sent { server, request, by };
             let incidental = sent.request.kind == Kind::SystemConfigMap;
             if describes && !incidental {

@@ -209,6 +209,9 @@ impl World {
         if self.run(MOST_MOVES) == MOST_MOVES {
             self.fail("the operator never comes to rest");
         }
+        let runtimes =
+            self.servers.runtimes.all().map(|live| (live.name().to_owned(), live.clone()));
+        self.servers.oracle.at_rest = runtimes.collect();
         if self.replicas.iter().all(Replica::is_current) && self.network.next_landing().is_none() {
             self.servers.withdraw_cured_causes();
         }
