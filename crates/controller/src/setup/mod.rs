@@ -85,6 +85,8 @@ async fn apply(
         }
         _ => return Err(Error::NoOidcKind),
     };
+    // One create that is refused must not keep a removed administrator or issuer in.
+    let mut first_error = None;
     for write in (step.diff)(setup, live).map_err(|NameTaken(object)| Error::NameTaken(object))? {
         match (send(&write).await, &write.verb) {
             (Err(failure), Verb::Delete { .. }) if failure.is_absence_of(&write.name) => {}
@@ -92,12 +94,16 @@ async fn apply(
             (Err(failure), Verb::Create(body))
                 if failure.is_conflict() && read.verb != Verb::Get =>
             {
-                return Err(Error::NameTaken(format!("{} {}", write.kind, name(&decode(body)?))));
+                let object = format!("{} {}", write.kind, name(&decode(body)?));
+                first_error.get_or_insert(Error::NameTaken(object));
+            }
+            (Err(failure @ Failure::Answered(_)), _) => {
+                _ = first_error.get_or_insert(failure.into())
             }
             (sent, _) => _ = sent?,
         }
     }
-    Ok(())
+    first_error.map_or(Ok(()), Err)
 }
 
 /// Whatever the rule says, a set-up that fails in the cluster is tried again.

@@ -47,7 +47,7 @@ pub(super) const STEPS: [Step; 4] = [
     },
     Step {
         stage: Stage::Administrators,
-        // No other failure may keep a removed administrator in.
+        // The failure of another step must not keep a removed administrator in.
         independent: true,
         read: |_| Some(ours(Kind::ClusterRoleBinding, label::RECONCILED_BY)),
         diff: administrators,
