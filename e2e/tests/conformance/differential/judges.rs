@@ -56,7 +56,10 @@ impl Judges {
     /// The Shoot of each case's base must exist on the real server.
     pub(super) async fn judge_updates(&self, cases: &[Case]) -> Vec<Verdicts> {
         let live = self.real.shoots().await;
-        self.real.write("live.json", list(&live));
+        // The items of the real server's list do not name their kind.
+        let typed =
+            |it: &Value| it.with("apiVersion", "core.gardener.cloud/v1beta1").with("kind", "Shoot");
+        self.real.write("live.json", list(&live.iter().map(typed).collect::<Vec<_>>()));
         for shoot in &live {
             let mut copy = shoot.with("metadata", json!({"name": shoot.name()}));
             copy.set("metadata.annotations", shoot.at("metadata.annotations").clone());
@@ -118,7 +121,11 @@ impl Judges {
         let world = &self.real;
         let ended = runtimes.map(async |runtime| {
             let name = runtime.name();
-            world.apply(runtime).await;
+            // Server-side apply would leave `null` where the last field of an object is removed.
+            match world.find("runtimes", name).await {
+                Some(_) => world.set(name, "spec", runtime.at("spec").clone()).await,
+                None => world.apply(runtime).await,
+            };
             let is_final =
                 |one: &Value| one.is_current() && matches!(one.state(), "Ready" | "Failed");
             let stored = async {
