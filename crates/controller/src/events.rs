@@ -49,7 +49,7 @@ impl Events {
             let next = stop.run_until_cancelled(receiver.recv()).await.flatten();
             Some((next.or_else(|| receiver.try_recv().ok())?, receiver))
         });
-        let write = async |queued: Queued| {
+        let write = |queued: Queued| async move {
             let (regarding, event) = *queued;
             if client.fence.may_write()
                 && let Err(failure) = client.server.record_event(regarding, event).await
@@ -57,7 +57,7 @@ impl Events {
                 warn!(error = failure.for_log(), "cannot record an event");
             }
         };
-        queued.for_each_concurrent(CONCURRENCY, |queued| write(queued)).await;
+        queued.for_each_concurrent(CONCURRENCY, write).await;
     }
 }
 

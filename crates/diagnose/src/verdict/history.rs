@@ -82,7 +82,7 @@ impl Operation {
                 r"(?: (?:the|an?|to|with|from))*(?: ([a-z]{3,})\b)?|([a-z]{4,}) (?:failed|error)\b)",
             ))
         });
-        let found = FAILED.captures(record[message_start(record)..].as_bytes())?;
+        let found = FAILED.captures(&record.as_bytes()[message_start(record)..])?;
         let word =
             |group| Some(String::from_utf8_lossy(found.get(group)?.as_bytes()).to_lowercase());
         let mut stem = word(1).or_else(|| word(3))?;

@@ -108,12 +108,14 @@ fn status_fault(one: &Verdicts, runtime: &Value) -> Option<&'static str> {
         return (one.offline.is_empty() && !diagnosis.is_null()).then_some("nothing is wrong");
     }
     let is_about_rights = one.real.body.text("message").contains("is not allowed to read");
+    // A binding that is missing is mended in the Gardener project, not in the Runtime.
+    let owner = if diagnosis["cause"] == "CredentialsMissing" { "Account" } else { "User" };
     if diagnosis.is_null() {
         Some("it has no diagnosis")
     } else if is_about_rights && one.offline.is_empty() {
         (diagnosis["cause"] != "GardenerAccessDenied")
             .then_some("the cause is GardenerAccessDenied")
-    } else if diagnosis["cause"] == "Unclassified" || diagnosis["owner"] != "User" {
+    } else if diagnosis["cause"] == "Unclassified" || diagnosis["owner"] != owner {
         Some("only the Runtime was varied, so the cause is the user's")
     } else {
         let named = one.real.body.items("details.causes").iter();

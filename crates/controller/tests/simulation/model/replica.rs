@@ -30,10 +30,12 @@ pub(super) struct Replica {
     /// The watches that show nothing for now.
     pub(super) frozen: BTreeSet<Kind>,
     requests: Vec<(Sent, Reply)>,
-    responses: Vec<(Result<Response, Failure>, Option<Stored<LiveRuntime>>, Reply)>,
+    /// Each with the Runtime that it shows, if it shows one.
+    responses: Vec<(Outcome, Option<Stored<LiveRuntime>>, Reply)>,
 }
 
-type Reply = oneshot::Sender<Result<Response, Failure>>;
+type Outcome = Result<Response, Failure>;
+type Reply = oneshot::Sender<Outcome>;
 
 #[derive(Clone, Copy)]
 pub(super) enum Step {

@@ -291,7 +291,7 @@ impl<'a> Field<'a> {
             _ => is_prose(value) && !value.contains(&b'-'),
         };
         is_next_field && !starts_line
-            || words::starts_an_error(word) && !(is_yaml && !is_weak)
+            || words::starts_an_error(word) && (is_weak || !is_yaml)
             || is_label(word) && words::is_error_code(value) && (is_weak || is_prose(value))
             || is_sentence && !is_yaml
     }
