@@ -49,7 +49,8 @@ pub(crate) async fn reconcile_status(key: &Key, cx: &Context) -> Result<(), Fail
     }
     match action {
         Some(action) => cx.queues.of(action.queue()).add(key, priority(&snapshot)),
-        None => cx.state.update(&snapshot.runtime, |state| state.reset_backoff(cx.clock.now())),
+        // By the snapshot's time: a backoff that has ended since is the reason for having no action.
+        None => cx.state.update(&snapshot.runtime, |state| state.reset_backoff(snapshot.now)),
     }
     match status {
         Some(status) => write_status(&snapshot, &status, cx).await,

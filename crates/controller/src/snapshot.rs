@@ -23,7 +23,7 @@ pub(crate) struct Snapshot {
     pub(crate) settings: Arc<Settings>,
     pub(crate) shoot: Seen<Result<Shoot, Box<str>>>,
     pub(crate) cluster: Seen<GardenerCluster>,
-    now: Timestamp,
+    pub(crate) now: Timestamp,
     policy: Policy,
     features: Features,
     state: ReconcileState,
