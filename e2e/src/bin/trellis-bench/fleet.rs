@@ -16,6 +16,7 @@ use crate::paths::{CLUSTERS, GARDEN_CONFIG_MAPS, RUNTIMES, SECRETS, SHOOTS};
 use crate::wait::until;
 
 const MANIFEST: &str = include_str!("runtime.yaml");
+const SPEC_HASH: &str = "infrastructuremanager.kyma-project.io/spec-hash";
 const LEAST_SHOOT_BYTES: usize = 10 * 1024;
 
 /// A cluster, by its number.
@@ -77,6 +78,8 @@ impl Template {
             object.unset("metadata", "resourceVersion");
             if collection == SHOOTS {
                 object.annotate(MANUAL_ANNOTATION, "true");
+                // Each copy has another spec, and with this hash would pass for a restored one.
+                object.unset("metadata.annotations", SPEC_HASH);
             }
             anyhow::Ok(object.to_string())
         };
