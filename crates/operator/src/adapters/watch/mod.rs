@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use backon::{BackoffBuilder, ExponentialBuilder};
 use futures::future::OptionFuture;
-use futures::{StreamExt, stream};
+use futures::{FutureExt, StreamExt, stream};
 use kube::Error::{Api as Unexpected, SerdeError as Undecodable};
 use kube::runtime::watcher::{self, Error, Event, watcher};
 use kube::{Api, Client};
@@ -36,6 +36,9 @@ const BACKOFF: ExponentialBuilder = ExponentialBuilder::new()
     .without_max_times();
 /// Only a 401 or 403 is waited out for longer, as it is not cured in seconds.
 const LONGEST_DELAY: Duration = Duration::from_secs(4);
+/// A server that was away for longer may be back from a backup. It would accept a watch from our
+/// later resource version, and show nothing.
+const LONGEST_GAP: Duration = Duration::from_secs(1);
 
 /// Watches the collection at `path`. `timeout` is how long one watch request lasts.
 pub(super) fn start<const METADATA_ONLY: bool>(
@@ -66,11 +69,17 @@ async fn run<const METADATA_ONLY: bool>(
     let list_and_watch = || watcher(api.clone(), config.clone()).boxed();
     let (mut events, mut delays) = (list_and_watch(), BACKOFF.build());
     let (mut alive_at, mut failing) = (None, false);
+    // Since when the watcher has been trying to resume from its resource version.
+    let mut resuming_since: Option<Instant> = None;
     loop {
         let event = tokio::select! {
             biased;
             () = link.activity.notified() => {
-                alive_at.get_or_insert(Instant::now() + SETTLE_TIME);
+                if resuming_since.take().is_some_and(|since| since.elapsed() > LONGEST_GAP) {
+                    events = list_and_watch();
+                } else {
+                    alive_at.get_or_insert(Instant::now() + SETTLE_TIME);
+                }
                 continue;
             }
             Some(()) = OptionFuture::from(alive_at.map(sleep_until)) => {
@@ -78,8 +87,14 @@ async fn run<const METADATA_ONLY: bool>(
                 WatchEvent::Alive
             }
             Some(event) = events.next() => match event {
-                Ok(event) => translate(event),
+                Ok(event) => {
+                    // A list is at the server's own resource version.
+                    resuming_since.take_if(|_| matches!(event, Event::InitDone));
+                    translate(event)
+                }
                 Err(error) => {
+                    // What brought the error is no sign of life.
+                    link.activity.notified().now_or_never();
                     alive_at = None;
                     // The watcher would go on past an event that it could not decode.
                     let skipped = matches!(error, Error::WatchFailed(Undecodable(_) | Unexpected(_)));
@@ -89,10 +104,11 @@ async fn run<const METADATA_ONLY: bool>(
                     if backoff.is_some() {
                         continue;
                     }
-                    // After two failures in a row the server may be back from a backup. It would
-                    // accept a watch from our later resource version, and show nothing.
+                    // Two failures in a row count as a gap, however short.
                     if std::mem::replace(&mut failing, true) || skipped || has_expired(&failure) {
-                        events = list_and_watch();
+                        (events, resuming_since) = (list_and_watch(), None);
+                    } else {
+                        resuming_since = Some(Instant::now());
                     }
                     let denied = matches!(failure.code(), Some(401 | 403));
                     *backoff = delays.next().map(|it| if denied { it } else { it.min(LONGEST_DELAY) });

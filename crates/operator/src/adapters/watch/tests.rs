@@ -19,6 +19,8 @@ enum Reply {
     Whole(u16, &'static str),
     /// A 200 whose body stays open after this text.
     Open(&'static str),
+    /// That reply, after two seconds, as from a server that is starting.
+    Slow(&'static Reply),
 }
 
 const LIST: Reply = Reply::Whole(
@@ -26,6 +28,8 @@ const LIST: Reply = Reply::Whole(
     r#"{"metadata":{"resourceVersion":"7"},"items":[{"metadata":{"name":"a"},"spec":[1e999]}]}"#,
 );
 const QUIET: Reply = Reply::Open("");
+const BROKEN: Reply = Reply::Whole(200, "");
+const ERROR: &str = "{\"type\":\"ERROR\",\"object\":{\"code\":500}}\n";
 const UNAVAILABLE: Reply = Reply::Whole(503, "");
 
 /// The events of the first `seconds`, and the number of requests. The last reply repeats.
@@ -33,10 +37,14 @@ async fn events(replies: &'static [Reply], seconds: u64) -> (String, usize) {
     let requests = Arc::new(AtomicUsize::new(0));
     let count = requests.clone();
     let service = tower::service_fn(move |_: Request<Body>| {
-        let reply = replies[count.fetch_add(1, Ordering::Relaxed).min(replies.len() - 1)];
+        let mut reply = replies[count.fetch_add(1, Ordering::Relaxed).min(replies.len() - 1)];
         async move {
+            if let Reply::Slow(then) = reply {
+                sleep(Duration::from_secs(2)).await;
+                reply = *then;
+            }
             let (code, text, rest) = match reply {
-                Reply::Hang => pending().await,
+                Reply::Hang | Reply::Slow(_) => pending().await,
                 Reply::Whole(code, text) => (code, text, stream::empty().boxed()),
                 Reply::Open(text) => (200, text, stream::pending().boxed()),
             };
@@ -67,6 +75,12 @@ async fn a_quiet_watch_is_alive_and_a_silent_server_fails() {
         ),
         ("a list's body hangs", &[Reply::Open("{"), Reply::Hang], 40, "Init Failed Init"),
         ("a watch hangs", &[LIST, Reply::Hang, QUIET], 10, "Init InitApply InitDone Failed Alive"),
+        (
+            "an error is no sign of life",
+            &[LIST, Reply::Open(ERROR), Reply::Hang],
+            4,
+            "Init InitApply InitDone Failed",
+        ),
         ("it goes silent", &[LIST, QUIET, Reply::Hang], 71, "Init InitApply InitDone Alive Failed"),
     ];
     for (situation, replies, seconds, expected) in cases {
@@ -76,7 +90,6 @@ async fn a_quiet_watch_is_alive_and_a_silent_server_fails() {
 
 #[tokio::test(start_paused = true)]
 async fn a_200_that_is_no_watch_is_a_failure_and_backs_off() {
-    const ERROR: &str = "{\"type\":\"ERROR\",\"object\":{\"code\":500}}\n";
     let cases: [(&str, &[Reply]); _] = [
         ("a login page", &[LIST, Reply::Whole(200, "<html>\n<h1>Log in</h1>\n</html>\n")]),
         ("other JSON", &[LIST, Reply::Whole(200, "{\"error\":\"expired\"}\n")]),
@@ -99,9 +112,15 @@ async fn a_watch_that_may_have_missed_a_change_lists_again() {
         ("it is too old, by HTTP", &[LIST, Reply::Whole(410, ""), LIST, QUIET], 2),
         ("the server was away", &[LIST, UNAVAILABLE, UNAVAILABLE, LIST, QUIET], 2),
         ("an event is garbled", &[LIST, Reply::Open("{\"type\":7}\n"), LIST, QUIET], 2),
+        ("it broke off, then was away", &[LIST, BROKEN, UNAVAILABLE, LIST, QUIET], 2),
         (
-            "it broke off, then was away",
-            &[LIST, Reply::Whole(200, ""), UNAVAILABLE, LIST, QUIET],
+            "it broke off, then was slow to refuse",
+            &[LIST, BROKEN, Reply::Slow(&UNAVAILABLE), LIST, QUIET],
+            2,
+        ),
+        (
+            "it broke off, then was slow to accept",
+            &[LIST, BROKEN, Reply::Slow(&QUIET), LIST, QUIET],
             2,
         ),
         ("one request was lost", &[LIST, UNAVAILABLE, QUIET], 1),
