@@ -5,14 +5,18 @@ TARGET := $(abspath $(or $(CARGO_TARGET_DIR),target))
 export PATH := $(CURDIR)/.tools/bin:$(TARGET)/debug:$(PATH)
 
 .DEFAULT_GOAL := build
-.PHONY: build test lint sandbox demo tools test-tools
+.PHONY: build test lint sandbox demo tools test-tools test-binaries
 
 build: ## Build every binary
 	$(CARGO) build --workspace --locked
 
-# The end-to-end tests run the built binaries, which `cargo test` alone would not build.
+# The end-to-end tests run the built binaries, which `cargo test` alone would not build. Built with
+# the tests, they have the same features, and no dependency is compiled twice.
+test-binaries:
+	$(CARGO) build --workspace --locked --bins --tests
+
 # The simulation plays its full number of histories only in a release build.
-test: test-tools build ## Run every test
+test: test-tools test-binaries ## Run every test
 	$(CARGO) test --workspace --locked
 	$(CARGO) test --workspace --locked --release --test simulation no_history
 

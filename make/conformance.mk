@@ -1,6 +1,6 @@
 .PHONY: conformance conformance-tools lint-conformance
 
-conformance: conformance-tools build ## Test against Gardener's own API server (needs Go)
+conformance: conformance-tools test-binaries ## Test against Gardener's own API server (needs Go)
 	$(CARGO) test --workspace --locked --test conformance -- --show-output
 
 conformance-tools: tools ## Build gardener-apiserver into .tools/bin
