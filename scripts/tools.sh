@@ -109,7 +109,7 @@ from_debian() {
 }
 
 # Debian's build reads its templates from /usr/share, so it runs only where it is installed.
-alertmanager() {
+link_alertmanager() {
   local found install=(apt-get install -y -qq --no-install-recommends prometheus-alertmanager)
   have prometheus-alertmanager && return
   # In a container, policy-rc.d keeps a package from starting its service.
@@ -153,6 +153,6 @@ if [[ "${1:-}" == test ]]; then
   from_this_machine "${deployment[@]}" "${monitoring[@]}"
   from_conda "${deployment[@]}"
   from_debian "${monitoring[@]}"
-  alertmanager
+  link_alertmanager
   require "${deployment[@]}" "${monitoring[@]}" prometheus-alertmanager
 fi
