@@ -17,6 +17,8 @@ pub enum CauseGroup {
     /// Ranked below any cause that explains it.
     Symptom,
     Fallback,
+    /// Upkeep that is due. These are reasons of conditions, and never hold `Ready` back.
+    Maintenance,
 }
 
 macro_rules! causes {
@@ -68,6 +70,7 @@ causes! {
         NodeJoinTimeout, BootstrapFailed, DnsPlaceholder, EndpointUnreachable, ComponentUnhealthy,
         NoProgress, TunnelDown,
     ],
+    Maintenance: [VersionExpiring, MaintenanceFailed, ManualUpdateRequired],
 }
 
 impl Cause {

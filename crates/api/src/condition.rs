@@ -42,7 +42,7 @@ pub enum ConditionStatus {
 #[derive(Display, EnumIter, EnumMessage, EnumString, IntoStaticStr)]
 #[non_exhaustive]
 pub enum ConditionType {
-    /// `state` is `Ready` and `Healthy` is not `False`.
+    /// `state` is `Ready`, `Healthy` is not `False`, and nothing is `Stalled`.
     Ready,
     /// Present only while true: something is under way or retrying.
     Reconciling,
@@ -78,6 +78,10 @@ pub enum ConditionType {
     Reachable,
     /// The summary of Gardener's five health conditions and `Reachable`.
     Healthy,
+    /// No version expires soon, and the latest maintenance did not fail. No input of `Ready`.
+    VersionsSupported,
+    /// Present only while true: nodes wait for someone to update them in place. No input of `Ready`.
+    ManualUpdatePending,
 }
 
 impl ConditionType {
@@ -150,6 +154,8 @@ pub enum Milestone {
     NotChecked,
     /// The cluster is hibernated, so it is neither checked nor set up.
     Hibernated,
+    /// No version of the cluster expires soon.
+    Supported,
 }
 
 impl Milestone {

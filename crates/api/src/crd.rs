@@ -62,6 +62,7 @@ fn columns() -> Value {
         column("Age", "date", ".metadata.creationTimestamp"),
         wide("Shoot", ".status.shoot.name"),
         wide("Message", r#".status.conditions[?(@.type=="Ready")].message"#),
+        wide("Version", r#".status.versions[?(@.component=="Kubernetes")].version"#),
     ])
 }
 

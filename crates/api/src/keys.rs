@@ -53,6 +53,27 @@ pub mod runtime {
         "operator.kyma-project.io/experimental-audit-policy";
 }
 
+/// Labels on a RuntimeIncident. It also gets its Runtime's [`IDS`](incident::IDS).
+pub mod incident {
+    use super::label;
+
+    /// The Runtime's name, as [`runtime_label`] gives it.
+    pub const RUNTIME: &str = own!("runtime");
+    pub const CAUSE: &str = own!("cause");
+    pub const IDS: [&str; 5] = [
+        label::RUNTIME_ID,
+        label::INSTANCE_ID,
+        label::GLOBAL_ACCOUNT_ID,
+        label::SUBACCOUNT_ID,
+        label::SHOOT_NAME,
+    ];
+
+    /// A name may be longer than a label value, so whoever selects by it compares `spec.runtime` too.
+    pub fn runtime_label(name: &str) -> &str {
+        name[..name.floor_char_boundary(63)].trim_end_matches(['-', '.'])
+    }
+}
+
 /// Annotations on a Shoot.
 pub mod shoot {
     pub const RUNTIME_ID: &str = own!("runtime-id");
@@ -78,6 +99,8 @@ pub mod shoot {
     pub const CONTENT_REVISION: &str = own!("content-revision");
     pub const OPERATION: &str = "gardener.cloud/operation";
     pub const CONFIRM_DELETION: &str = "confirmation.gardener.cloud/deletion";
+    /// Trellis never sets it: it leaves the cloud resources behind.
+    pub const FORCE_DELETION: &str = "confirmation.gardener.cloud/force-deletion";
 }
 
 /// Annotations on a GardenerCluster and on its Secret.

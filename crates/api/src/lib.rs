@@ -9,10 +9,12 @@ mod deletion;
 mod diagnosis;
 pub mod gardener;
 mod gardener_cluster;
+mod incident;
 pub mod keys;
 mod runtime;
 pub mod spec;
 mod status;
+mod versions;
 
 pub use binding::{Backend, Binding};
 pub use cause::{Cause, CauseGroup};
@@ -23,7 +25,9 @@ pub use gardener_cluster::{
     GardenerCluster, GardenerClusterSpec, GardenerClusterStatus, KubeconfigTarget, SecretTarget,
     ShootName,
 };
+pub use incident::{Incident, IncidentOutcome, IncidentPool, Operation, RuntimeIncident};
 pub use k8s_openapi::jiff::{SignedDuration, Timestamp};
 pub use runtime::Runtime;
 pub use spec::RuntimeSpec;
 pub use status::{Origin, RuntimeStatus, ShootReference, State, Step, StepName, StepState};
+pub use versions::{Component, ComponentVersion};

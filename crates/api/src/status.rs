@@ -6,7 +6,9 @@ use serde::{Deserialize, Serialize};
 use strum::{Display, EnumIter, IntoStaticStr};
 
 use crate::gardener::{LastError, LastOperation};
-use crate::{Condition, ConditionType, DeletionPolicy, Diagnosis};
+use crate::{
+    ComponentVersion, Condition, ConditionType, DeletionPolicy, Diagnosis, Milestone, Operation,
+};
 
 /// Where the cluster stands, and why.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
@@ -36,6 +38,9 @@ pub struct RuntimeStatus {
     /// The Shoot that belongs to this Runtime.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shoot: Option<ShootReference>,
+    /// The versions of Kubernetes and of the machine images in the Shoot, with their expiry.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub versions: Vec<ComponentVersion>,
     /// What deleting the Runtime would do to its cluster now: Delete, Protect or Orphan.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schemars(with = "Option<String>")]
@@ -60,6 +65,22 @@ pub struct RuntimeStatus {
 impl RuntimeStatus {
     pub fn condition(&self, type_: ConditionType) -> Option<&Condition> {
         self.conditions.iter().find(|condition| condition.type_ == type_.as_str())
+    }
+
+    /// Whether the cluster is asleep, going to sleep or waking up.
+    pub fn is_hibernated(&self) -> bool {
+        let reachable = self.condition(ConditionType::Reachable);
+        reachable.is_some_and(|reachable| reachable.reason == Milestone::Hibernated.as_str())
+    }
+
+    /// What is being done to the cluster.
+    pub fn operation(&self) -> Operation {
+        match self.state {
+            State::Terminating => Operation::Delete,
+            State::Ready => Operation::Running,
+            _ if self.provisioning_completed => Operation::Update,
+            _ => Operation::Create,
+        }
     }
 }
 

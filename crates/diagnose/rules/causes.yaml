@@ -371,6 +371,25 @@ TunnelDown:
   remedy: "The cause lies deeper: look at the vpn-shoot pod in kube-system, and at the nodes' path to the seed."
   look: The logs of vpn-shoot in the cluster and of vpn-seed-server in the seed.
 
+VersionExpiring:
+  meaning: A version of Kubernetes or of a machine image expires soon, or has expired. Gardener then forces an update in the next maintenance window.
+  owner: User
+  retry: NeedsAction
+  remedy: Update to a supported version at a time of your choice.
+  look: '`status.versions` of the Runtime. `kubectl trellis fleet --expiring 30d` lists all such clusters.'
+MaintenanceFailed:
+  meaning: Gardener could not update the cluster in its latest maintenance window.
+  owner: User
+  retry: NeedsAction
+  remedy: Remove the obstacle that the message names, or update the version in the Runtime. Gardener tries again in the next window.
+  look: '`status.lastMaintenance` of the Shoot.'
+ManualUpdateRequired:
+  meaning: A pool with the strategy `ManualInPlaceUpdate` has nodes that still run its earlier settings.
+  owner: User
+  retry: NeedsAction
+  remedy: In the cluster, give each node that is to be updated the label node.machine.sapcloud.io/selected-for-update=true.
+  look: '`status.inPlaceUpdates` of the Shoot, and the nodes with the label `node.machine.sapcloud.io/candidate-for-update`.'
+
 Unclassified:
   meaning: Something failed, and no rule knows the error. Trellis does not guess.
   owner: Unknown

@@ -3,10 +3,12 @@
 //! These types are narrow and lenient, and are never written back: an update
 //! merges into the live JSON, so that fields unknown here survive.
 
+mod pools;
 mod profile;
 mod seed;
 mod shoot;
 
+pub use pools::{Pool, PoolVersions};
 pub use profile::{
     Classification, CloudProfile, CloudProfileSpec, CriOffer, ImageOffer, InPlaceUpdates,
     KubernetesOffer, Limits, MachineStorage, MachineType, Named, OfferedVersion, Region,
@@ -14,8 +16,8 @@ pub use profile::{
 };
 pub use seed::{Seed, SeedMeta};
 pub use shoot::{
-    Address, HealthCheck, LastError, LastOperation, OperationState, OperationType, Pool, Shoot,
-    ShootMeta, ShootSpec, ShootStatus,
+    Address, HealthCheck, LastError, LastMaintenance, LastOperation, OperationState, OperationType,
+    Shoot, ShootMeta, ShootSpec, ShootStatus,
 };
 
 pub const GROUP: &str = "core.gardener.cloud";

@@ -146,7 +146,9 @@ lenient_types! {
 
 /// Where a version stands in its life.
 #[derive(Clone, Copy, Debug, Default, Deserialize, Eq, PartialEq, Serialize)]
+#[derive(strum::Display, strum::IntoStaticStr)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 #[non_exhaustive]
 pub enum Classification {
     Unavailable,
@@ -171,6 +173,20 @@ impl OfferedVersion {
         } else {
             self.classification.unwrap_or_default()
         }
+    }
+
+    pub fn expires_at(&self) -> Option<&Time> {
+        if self.lifecycle.is_empty() {
+            return self.expiration_date.as_ref();
+        }
+        let mut stages = self.lifecycle.iter();
+        stages.find(|stage| stage.classification == Classification::Expired)?.start_time.as_ref()
+    }
+
+    /// When time alone next changes the classification.
+    pub fn reclassified_at(&self, now: Timestamp) -> Option<Timestamp> {
+        let starts = self.lifecycle.iter().filter_map(|stage| stage.start_time.as_ref());
+        starts.chain(self.expires_at()).map(|time| time.0).filter(|time| now < *time).min()
     }
 }
 

@@ -7,6 +7,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::EnumString;
 
+use super::pools::{Pool, PoolVersions, Provider, Versioned};
+
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
 #[serde(default)]
 #[non_exhaustive]
@@ -76,7 +78,30 @@ impl Shoot {
     }
 
     pub fn pools(&self) -> &[Pool] {
-        &self.spec.provider.workers
+        &self.spec.provider.pools
+    }
+
+    pub fn kubernetes_version(&self) -> Option<&str> {
+        self.spec.kubernetes.as_ref()?.version.as_deref()
+    }
+
+    pub fn pool_versions(&self) -> impl Iterator<Item = (&Pool, &PoolVersions)> {
+        self.pools().iter().zip(&self.spec.provider.versions)
+    }
+
+    /// The name of its CloudProfile. `None` for a NamespacedCloudProfile, which may move expiry dates.
+    pub fn cloud_profile(&self) -> Option<&str> {
+        match &self.spec.cloud_profile {
+            Some(profile) => (profile.kind != "NamespacedCloudProfile").then_some(&*profile.name),
+            None => self.spec.cloud_profile_name.as_deref(),
+        }
+    }
+
+    /// The pools whose nodes wait for someone to start their in-place update.
+    pub fn pending_manual_updates(&self) -> &[String] {
+        let pending = self.status.in_place_updates.as_ref();
+        let pending = pending.and_then(|updates| updates.pending_worker_updates.as_ref());
+        pending.and_then(|pending| pending.manual_in_place_update.as_deref()).unwrap_or_default()
     }
 
     /// Whether spec changes wait for the maintenance window.
@@ -111,6 +136,12 @@ pub struct ShootSpec {
     pub seed_name: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     purpose: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cloud_profile: Option<ProfileReference>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cloud_profile_name: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    kubernetes: Option<Versioned>,
     dns: Dns,
     hibernation: Hibernation,
     maintenance: Maintenance,
@@ -142,16 +173,9 @@ struct Maintenance {
 
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
 #[serde(default)]
-struct Provider {
-    workers: Vec<Pool>,
-}
-
-/// A worker pool and the number of nodes that it must have.
-#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
-#[serde(default)]
-pub struct Pool {
-    pub name: String,
-    pub minimum: i32,
+struct ProfileReference {
+    kind: String,
+    name: String,
 }
 
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
@@ -168,7 +192,33 @@ pub struct ShootStatus {
     pub seed_name: Option<String>,
     pub advertised_addresses: Vec<Address>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub last_maintenance: Option<LastMaintenance>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    in_place_updates: Option<InPlaceStatus>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     credentials: Option<Credentials>,
+}
+
+/// What Gardener did in the latest maintenance window in which it had something to do.
+#[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
+#[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct LastMaintenance {
+    pub state: String,
+    pub description: String,
+    pub failure_reason: Option<String>,
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct InPlaceStatus {
+    pending_worker_updates: Option<PendingUpdates>,
+}
+
+#[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct PendingUpdates {
+    manual_in_place_update: Option<Vec<String>>,
 }
 
 #[derive(Clone, Debug, Deserialize, PartialEq, Serialize)]
