@@ -132,4 +132,5 @@ pub enum Measurement {
     Adoption,
     GardenerRequest { verb: &'static str, result: &'static str },
     GardenerReachable(bool),
+    Feature { name: &'static str, available: bool },
 }

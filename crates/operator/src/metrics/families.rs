@@ -108,6 +108,9 @@ families! {
         WATCH_AGE: Gauge "trellis_watch_staleness_seconds"
             ["watch"]
             "Time since the watch last showed that it works.";
+        FEATURE: Gauge "trellis_feature_available"
+            ["feature"]
+            "0 while a CRD or a right that the feature needs is missing, 1 once it is seen to work.";
         SETTINGS_VALID: Gauge "trellis_settings_valid"
             ["part"]
             "0 while the configuration, the rules or the Gardener kubeconfig on disk are broken, otherwise 1.";

@@ -53,6 +53,7 @@ struct Instruments {
     unexpected_stops: IntCounterVec,
     time_to_ready: HistogramVec,
     steps: HistogramVec,
+    features: IntGaugeVec,
     settings_valid: IntGaugeVec,
     settings_reloads: IntCounterVec,
 }
@@ -80,6 +81,7 @@ impl Metrics {
             unexpected_stops: UNEXPECTED_STOPS.counter(&registry),
             time_to_ready: TIME_TO_READY.histogram(&registry, PROVISIONING_BUCKETS),
             steps: STEP_DURATION.histogram(&registry, PROVISIONING_BUCKETS),
+            features: FEATURE.gauge(&registry),
             settings_valid: SETTINGS_VALID.gauge(&registry),
             settings_reloads: SETTINGS_RELOADS.counter(&registry),
             registry,
@@ -139,6 +141,9 @@ impl ports::Metrics for Metrics {
             }
             Measurement::GardenerReachable(reachable) => {
                 instruments.gardener_reachable.with_label_values(NO_LABELS).set(reachable.into());
+            }
+            Measurement::Feature { name, available } => {
+                instruments.features.with_label_values(&[name]).set(available.into());
             }
         }
     }
