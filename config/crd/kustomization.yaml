@@ -4,6 +4,7 @@ apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
   - gardenerclusters.yaml
+  - runtimeincidents.yaml
   - runtimes.yaml
 labels:
   - pairs:

@@ -42,6 +42,10 @@ spec:
       name: Message
       priority: 1
       type: string
+    - jsonPath: .status.versions[?(@.component=="Kubernetes")].version
+      name: Version
+      priority: 1
+      type: string
     name: v1
     schema:
       openAPIV3Schema:
@@ -1685,6 +1689,36 @@ spec:
                   required:
                   - name
                   - state
+                  type: object
+                type: array
+              versions:
+                description: >-
+                  The versions of Kubernetes and of the machine images in the Shoot, with their
+                  expiry.
+                items:
+                  description: One version in the Shoot, with what its cloud profile says about it.
+                  properties:
+                    classification:
+                      description: >-
+                        One of preview, supported, deprecated and expired; absent if the cloud profile
+                        is unknown or does not list the version.
+                      type: string
+                    component:
+                      description: Kubernetes or MachineImage.
+                      type: string
+                    expiresAt:
+                      description: From this time on, Gardener forces an update in the next maintenance window.
+                      format: date-time
+                      type: string
+                    pool:
+                      description: The worker pool; absent for the control plane's version.
+                      type: string
+                    version:
+                      description: The version in the Shoot.
+                      type: string
+                  required:
+                  - component
+                  - version
                   type: object
                 type: array
             required:

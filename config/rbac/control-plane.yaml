@@ -25,6 +25,10 @@ rules:
   - apiGroups: [infrastructuremanager.kyma-project.io]
     resources: [runtimes/status, gardenerclusters/status]
     verbs: [update]
+  # The history. Without this rule, none is kept.
+  - apiGroups: [infrastructuremanager.kyma-project.io]
+    resources: [runtimeincidents]
+    verbs: [get, list, create, patch, delete]
   # The clusters' kubeconfigs.
   - apiGroups: [""]
     resources: [secrets]

@@ -8,7 +8,7 @@ metadata:
     app.kubernetes.io/name: trellis
 rules:
   - apiGroups: [infrastructuremanager.kyma-project.io]
-    resources: [runtimes, gardenerclusters]
+    resources: [runtimes, runtimeincidents, gardenerclusters]
     verbs: [get, list, watch]
   - apiGroups: ["", events.k8s.io]
     resources: [events]
@@ -24,6 +24,9 @@ rules:
   - apiGroups: [infrastructuremanager.kyma-project.io]
     resources: [runtimes]
     verbs: [get, list, watch, create, update, patch, delete]
+  - apiGroups: [infrastructuremanager.kyma-project.io]
+    resources: [runtimeincidents]
+    verbs: [get, list, watch]
   # Patched to force a rotation. Never deleted: other controllers would delete the cluster's data.
   - apiGroups: [infrastructuremanager.kyma-project.io]
     resources: [gardenerclusters]

@@ -6,7 +6,7 @@ use std::{env, fs};
 
 use kube::CustomResourceExt;
 use serde_json::{Map, Value, json};
-use trellis_api::{GardenerCluster, Runtime};
+use trellis_api::{GardenerCluster, Runtime, RuntimeIncident};
 
 /// KIM's fields: kind, path, type and presence.
 const WIRE_FIELDS: &str = include_str!("fixtures/wire-fields.tsv");
@@ -82,7 +82,7 @@ fn example(schema: &Value) -> Value {
 
 #[test]
 fn the_shipped_crds_are_current() {
-    for crd in crds() {
+    for crd in crds().into_iter().chain([json!(RuntimeIncident::crd())]) {
         let plural = crd["spec"]["names"]["plural"].as_str().unwrap();
         let path =
             Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../../config/crd/{plural}.yaml"));

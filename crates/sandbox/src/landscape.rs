@@ -9,9 +9,10 @@ use serde_json::{Value, json};
 
 use crate::{Api, ApiError, Json, documents};
 
-const TRELLIS_CRDS: [&str; 2] = [
+const TRELLIS_CRDS: &[&str] = &[
     include_str!("../../../config/crd/runtimes.yaml"),
     include_str!("../../../config/crd/gardenerclusters.yaml"),
+    include_str!("../../../config/crd/runtimeincidents.yaml"),
 ];
 const LANDSCAPE: [&str; 2] =
     [include_str!("../data/profiles.yaml"), include_str!("../data/landscape.yaml")];
