@@ -72,7 +72,7 @@ pub(crate) fn is_merely_slow(error: &str) -> bool {
 }
 
 /// The diagnosis of an error that no rule knows.
-pub(crate) fn unclassified(error: &str) -> Diagnosis {
+pub fn unclassified(error: &str) -> Diagnosis {
     unclassified_with(innermost(error))
 }
 

@@ -28,8 +28,9 @@ mod text;
 mod verdict;
 
 pub use catalogue::Catalogue;
-pub use incident::{Incident, ReadError};
-pub use rank::rank;
+pub use causes::unclassified;
+pub use incident::{Incident, Place, ReadError};
+pub use rank::{is_advice, rank};
 pub use refusal::Refusal;
 pub use report::{Finding, Input, Report};
 pub use rule::RuleError;

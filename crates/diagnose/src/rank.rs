@@ -30,7 +30,8 @@ fn depth(diagnosis: &Diagnosis) -> Depth {
     }
 }
 
-pub(crate) fn is_advice(diagnosis: &Diagnosis) -> bool {
+/// Whether it only warns about a cluster that may well be healthy.
+pub fn is_advice(diagnosis: &Diagnosis) -> bool {
     diagnosis.rule.starts_with(ADVISORY)
 }
 

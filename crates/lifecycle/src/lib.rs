@@ -26,6 +26,8 @@ pub use model::{
     LiveReads, Observation, Outage, Outcome, Policy, Probe, Probed, QueueKind, ReconcileState,
     Seen, Stage, Verdict, is_unhealthy,
 };
-pub use status::{EventRecord, StatusUpdate, deletion_event, status_events, status_update};
+pub use status::{
+    EventRecord, StatusUpdate, deletion_event, shoot_step, status_events, status_update,
+};
 pub use trellis_api::Binding;
 pub use trellis_shoot::identity;

@@ -83,7 +83,7 @@ pub(crate) async fn install_project(
     apply_all(api, objects).await
 }
 
-async fn apply_all(api: &Api, objects: Vec<Value>) -> anyhow::Result<()> {
+pub(crate) async fn apply_all(api: &Api, objects: Vec<Value>) -> anyhow::Result<()> {
     let (namespaces, rest): (Vec<_>, _) =
         objects.iter().partition(|one| one["kind"] == "Namespace");
     for batch in [namespaces, rest] {

@@ -13,7 +13,9 @@ use k8s_openapi::jiff::SignedDuration;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tokio::signal::unix::{SignalKind, signal};
-use trellis_sandbox::{ApiServer, Port, Process, Sandbox, find_tool, install_landscape};
+use trellis_sandbox::{
+    ApiServer, BOOT_LOG, Port, Process, Sandbox, find_tool, install_cluster_api, install_landscape,
+};
 
 /// The operator, a real kube-apiserver and a simulated or real Gardener, on loopback.
 #[derive(Parser)]
@@ -31,6 +33,9 @@ struct Up {
     /// Which API server Gardener has. The scheduler and the gardenlet are simulated with both.
     #[arg(long, value_enum, default_value = "simulated")]
     gardener: GardenerKind,
+    /// Add Cluster API's kinds, with sound and failing Clusters. No controller works on them.
+    #[arg(long)]
+    cluster_api: bool,
     /// Run no operator, and print the flags with which to run your own.
     #[arg(long)]
     no_operator: bool,
@@ -89,6 +94,11 @@ async fn run(up: &Up) -> anyhow::Result<()> {
     install_landscape(server.api()).await?;
     let sandbox = Sandbox::open(server, &folder, "kcp-system", "demo").await?;
     sandbox.gardener().set_operation_time(up.operation_time);
+    if up.cluster_api {
+        install_cluster_api(sandbox.server().api(), sandbox.namespace()).await?;
+        let log = folder.join("cloud-init-output.log");
+        fs::write(&log, BOOT_LOG).with_context(|| format!("cannot write {}", log.display()))?;
+    }
 
     let link = sandbox.link("operator").await?;
     let (metrics, health) = (Port::claim()?, Port::claim()?);

@@ -1,5 +1,6 @@
 //! `diagnose`: the cause of a failure, from whatever evidence there is.
 
+mod objects;
 mod view;
 
 use std::fs::{self, File};
@@ -11,6 +12,7 @@ use anyhow::{Context, bail};
 use trellis_api::{Cause, Diagnosis, SignedDuration};
 use trellis_diagnose::{Catalogue, Incident, ReadError, sanitize};
 
+use self::objects::Objects;
 use self::view::{Brief, View, write_success};
 use crate::manifest::{self, Manifest};
 use crate::output::Console;
@@ -52,11 +54,14 @@ pub(crate) fn run(args: &Args, console: &Console) -> anyhow::Result<Verdict> {
         return check_bootstrap(sentinel, args, &catalogue, console);
     }
     let planner = Planner::new(&Settings::default(), None)?;
-    let mut incident = Incident::new(&catalogue).checking_runtimes(|text| faults(&planner, text));
+    let objects = Objects::default();
+    let mut incident = Incident::new(&catalogue)
+        .checking_runtimes(|text| faults(&planner, text))
+        .observed_by(|object, place| objects.keep(object, place));
     for input in inputs(args) {
         read(&mut incident, input, console)?;
     }
-    let report = incident.report();
+    let report = objects.report(incident, &catalogue);
     let view = View::of(&report, args.explain);
     console.show(&view, |page| view.write(page))?;
     if let Some(input) = view.unread().filter(|_| report.findings.is_empty()) {

@@ -8,3 +8,4 @@ mod inputs;
 mod plugin;
 mod proxies;
 mod render;
+mod sources;

@@ -6,4 +6,4 @@ mod object;
 mod reader;
 
 pub use lines::ReadError;
-pub use reader::Incident;
+pub use reader::{Incident, Place};

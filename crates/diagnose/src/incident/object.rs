@@ -41,6 +41,12 @@ pub(super) fn diagnose(catalogue: &Catalogue, value: &Value) -> Option<Vec<Diagn
     Some(about(value, diagnoses))
 }
 
+/// The items of a list, or the one object.
+pub(super) fn items(value: &Value) -> &[Value] {
+    let items = value.as_array().or(value["items"].as_array());
+    items.map_or(std::slice::from_ref(value), Vec::as_slice)
+}
+
 fn shoot(catalogue: &Catalogue, shoot: &Shoot) -> Vec<Diagnosis> {
     let mut diagnoses = catalogue.diagnose_shoot(shoot);
     if diagnoses.iter().all(is_advice) {

@@ -2,6 +2,7 @@
 
 use std::io::Read;
 
+use serde_json::Value;
 use trellis_api::Diagnosis;
 
 use super::document::{self, Documents, Piece};
@@ -19,14 +20,28 @@ const MAX_FROM_OBJECTS: usize = 500;
 /// Takes a manifest, and gives its faults, each with the number of lines before it.
 type Check<'a> = Box<dyn Fn(&str) -> Vec<(Diagnosis, usize)> + Send + Sync + 'a>;
 
+/// Takes each object as it is read.
+type Observer<'a> = Box<dyn FnMut(&Value, Place) + Send + Sync + 'a>;
+
+/// Where an object lies in an incident's inputs.
+#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
+pub struct Place {
+    input: usize,
+    /// Where its document begins.
+    line: usize,
+    /// Its position in a list.
+    item: usize,
+}
+
 /// Several inputs, read as one. Kubernetes objects in them are read by their structure, and all
 /// else as records. Memory stays bounded whatever they hold.
 pub struct Incident<'a> {
     catalogue: &'a Catalogue,
     scanner: Scanner<'a>,
     names: Vec<String>,
-    from_objects: Vec<Sighting>,
+    from_objects: Vec<(Place, Sighting)>,
     check_runtime: Option<Check<'a>>,
+    observer: Option<Observer<'a>>,
 }
 
 impl<'a> Incident<'a> {
@@ -38,6 +53,7 @@ impl<'a> Incident<'a> {
             names: Vec::new(),
             from_objects: Vec::new(),
             check_runtime: None,
+            observer: None,
         }
     }
 
@@ -49,6 +65,26 @@ impl<'a> Incident<'a> {
         check: impl Fn(&str) -> Vec<(Diagnosis, usize)> + Send + Sync + 'a,
     ) -> Self {
         Self { check_runtime: Some(Box::new(check)), ..self }
+    }
+
+    /// Shows each object to `observer`, for objects that can only be judged together.
+    #[must_use]
+    pub fn observed_by(self, observer: impl FnMut(&Value, Place) + Send + Sync + 'a) -> Self {
+        Self { observer: Some(Box::new(observer)), ..self }
+    }
+
+    /// Drops what the objects at some places said one by one, for what they say together.
+    pub fn revise(
+        &mut self,
+        is_revised: impl Fn(Place) -> bool,
+        diagnoses: impl IntoIterator<Item = (Place, Diagnosis)>,
+    ) {
+        let dropped: Vec<_> = self.from_objects.extract_if(.., |it| is_revised(it.0)).collect();
+        for (place, diagnosis) in diagnoses {
+            let mut alike = dropped.iter().filter(|(_, it)| it.diagnosis.cause == diagnosis.cause);
+            let line = alike.find(|it| it.0 == place).map_or(place.line, |(_, it)| it.place.1);
+            self.keep(place, diagnosis, || line - place.line);
+        }
     }
 
     /// Reads one input to its end. What came before an error still counts.
@@ -78,7 +114,7 @@ impl<'a> Incident<'a> {
     /// The diagnoses with their places, what else matched, and what was not understood.
     pub fn report(self) -> Report {
         let mut scan = self.scanner.finish();
-        scan.sightings.extend(self.from_objects);
+        scan.sightings.extend(self.from_objects.into_iter().map(|(_, sighting)| sighting));
         let inputs = self.names.iter().zip(&scan.coverage).map(|(name, coverage)| Input {
             file: name.clone(),
             systems: coverage.scope.names().collect(),
@@ -109,30 +145,40 @@ impl<'a> Incident<'a> {
             Piece::Document(text) => text,
         };
         let value = document::parse(text);
-        let Some(diagnoses) = value.as_ref().and_then(|it| object::diagnose(self.catalogue, it))
-        else {
+        let diagnose = |item| Some((item, object::diagnose(self.catalogue, item)?));
+        let items = value.as_ref().map(|it| object::items(it).iter().map(diagnose).collect());
+        let Some(items): Option<Vec<_>> = items.flatten() else {
             return self.scanner.text(line, text);
         };
         self.scanner.skip(text);
+        let document = Place { input: self.names.len(), line, item: 0 };
         if let Some(check) = &self.check_runtime
             && value.as_ref().is_some_and(object::holds_undiagnosed_runtime)
         {
             for (fault, lines_before) in check(&document::source(text)) {
-                self.keep(fault, || line + lines_before);
+                self.keep(Place { item: usize::MAX, ..document }, fault, || lines_before);
             }
         }
-        for diagnosis in diagnoses {
-            let evidence = diagnosis.evidence.clone();
-            self.keep(diagnosis, || line + line_of(text, &evidence));
+        for (item, (object, diagnoses)) in items.into_iter().enumerate() {
+            let place = Place { item, ..document };
+            if let Some(observer) = &mut self.observer {
+                observer(object, place);
+            }
+            for diagnosis in diagnoses {
+                let evidence = diagnosis.evidence.clone();
+                self.keep(place, diagnosis, || line_of(text, &evidence));
+            }
         }
     }
 
     /// A cause that is new always finds room.
-    fn keep(&mut self, diagnosis: Diagnosis, line: impl FnOnce() -> usize) {
-        let is_new = || self.from_objects.iter().all(|it| it.diagnosis.cause != diagnosis.cause);
+    fn keep(&mut self, place: Place, diagnosis: Diagnosis, lines_before: impl FnOnce() -> usize) {
+        let is_new =
+            || self.from_objects.iter().all(|(_, it)| it.diagnosis.cause != diagnosis.cause);
         if self.from_objects.len() < MAX_FROM_OBJECTS || is_new() {
-            let at = Moment { input: self.names.len(), line: line(), ..Moment::default() };
-            self.from_objects.push(Sighting::new(diagnosis, Source::Object, at));
+            let line = place.line + lines_before();
+            let at = Moment { input: place.input, line, ..Moment::default() };
+            self.from_objects.push((place, Sighting::new(diagnosis, Source::Object, at)));
         }
     }
 }

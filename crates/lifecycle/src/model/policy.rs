@@ -63,7 +63,7 @@ impl Policy {
     }
 
     /// Each default lies past Gardener's own limit for the step, so that its error comes first.
-    pub(crate) fn budget(&self, step: StepName) -> SignedDuration {
+    pub fn budget(&self, step: StepName) -> SignedDuration {
         let minutes = match step {
             StepName::Infrastructure => 15,
             StepName::ControlPlane | StepName::SystemComponents => 20,

@@ -21,6 +21,7 @@ use trellis_diagnose::{rank, sanitize};
 use self::compare::Difference;
 pub use self::events::{EventRecord, deletion_event, status_events};
 use self::fact::{NAME_BYTES, TEXT_BYTES};
+pub use self::tasks::current_step as shoot_step;
 use crate::model::timing::{after, earliest};
 use crate::model::{Observation, Progress, Stage, Verdict, deletion};
 

@@ -66,7 +66,7 @@ fn step_while_running(task: &str, earlier: Option<StepName>) -> Option<StepName>
 }
 
 /// The step that the Shoot's operation is in, given the one that it was last seen in.
-pub(super) fn current_step(shoot: &Shoot, earlier: Option<StepName>) -> StepName {
+pub fn current_step(shoot: &Shoot, earlier: Option<StepName>) -> StepName {
     if shoot.spec.seed_name.is_none()
         && shoot.status.seed_name.is_none()
         && shoot.status.observed_generation == 0

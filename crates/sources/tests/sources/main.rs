@@ -1,0 +1,7 @@
+//! Objects in, a status out.
+
+mod builder;
+mod cases;
+mod failures;
+mod quiet;
+mod shoots;
