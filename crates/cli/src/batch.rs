@@ -17,7 +17,7 @@ pub(crate) struct Args {
     #[command(flatten)]
     targets: Targets,
     /// Only Runtimes whose leading diagnosis has this cause
-    #[arg(long, value_parser = cause)]
+    #[arg(long, value_parser = crate::flags::cause)]
     cause: Option<Cause>,
     /// How many Runtimes to change in a second
     #[arg(long, default_value = "5", value_name = "N", value_parser = rate)]
@@ -32,11 +32,6 @@ pub(crate) struct Args {
 enum DryRun {
     Client,
     Server,
-}
-
-fn cause(text: &str) -> Result<Cause, &'static str> {
-    let known = Cause::all().find(|cause| cause.as_str().eq_ignore_ascii_case(text));
-    known.ok_or("not a cause; `kubectl trellis fleet` shows those that the fleet has")
 }
 
 /// The pause between two changes.

@@ -17,6 +17,7 @@ use crate::cluster::{Connection, Garden, GardenFlags};
 use crate::manifest::{self, Fault, Manifest};
 use crate::output::{Console, Ink, Mark, Page, count, escape, some_of};
 use crate::planner::{Planner, Settings};
+use crate::precedents::Precedents;
 use crate::verdict::Verdict;
 
 /// Find every fault in Runtime manifests, without a cluster
@@ -32,6 +33,9 @@ pub(crate) struct Args {
     /// Also ask Gardener, with a dry run
     #[arg(long)]
     server: bool,
+    /// Also warn of what has lately failed for other Runtimes
+    #[arg(long)]
+    fleet: bool,
     #[command(flatten)]
     settings: Settings,
     #[command(flatten)]
@@ -63,7 +67,13 @@ pub(crate) async fn run(
         planner.load_from(&connected, console).await;
         garden = Some((connected, Catalogue::builtin()));
     }
-    let mut checker = Checker { planner, garden, report: Report::default(), seen: Seen::default() };
+    let fleet = if args.fleet {
+        Precedents::load(connection, console).await
+    } else {
+        Precedents::default()
+    };
+    let mut checker =
+        Checker { planner, garden, fleet, report: Report::default(), seen: Seen::default() };
 
     // One unreadable file must not hide the faults of the others.
     let mut unreadable = Vec::new();
@@ -90,6 +100,7 @@ pub(crate) async fn run(
 struct Checker {
     planner: Planner,
     garden: Option<(Garden, Catalogue)>,
+    fleet: Precedents,
     report: Report,
     seen: Seen,
 }
@@ -124,6 +135,9 @@ impl Checker {
             Err(diagnoses) => diagnoses,
         };
         found.extend(self.duplicate_shoot(runtime, shoot));
+        for warning in self.fleet.warnings(runtime) {
+            self.report.warnings.entry(warning).or_default().push(runtime.name_any());
+        }
 
         if self.planner.profile(runtime).is_none() {
             let name = self.planner.config.profile_name(runtime);

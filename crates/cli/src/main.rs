@@ -13,12 +13,16 @@ mod diff;
 mod explain;
 mod flags;
 mod fleet;
+mod history;
 mod manifest;
 mod names;
 mod output;
 mod planner;
+mod precedents;
 mod release;
 mod render;
+mod report;
+mod saved;
 mod validate;
 mod verdict;
 mod wait;
@@ -34,7 +38,8 @@ use crate::verdict::Verdict;
 
 /// Says what is wrong with a Runtime, whose problem it is, and what to do.
 #[derive(Parser)]
-#[command(name = "kubectl-trellis", bin_name = "kubectl trellis", version, max_term_width = 100)]
+// A fixed width, because on a narrower terminal clap would wrap the examples.
+#[command(name = "kubectl-trellis", bin_name = "kubectl trellis", version, term_width = 80)]
 #[command(after_help = "Examples:
   kubectl trellis fleet
   kubectl trellis explain my-cluster
@@ -44,7 +49,7 @@ Exits with 0 if nothing is wrong, 1 if a problem was found, and 2 on bad usage o
 struct Cli {
     #[command(subcommand)]
     verb: Verb,
-    /// Print JSON or YAML instead of text
+    /// Print this instead of text; json and yaml suit every verb
     #[arg(short, long, global = true, value_name = "FORMAT", display_order = 900)]
     output: Option<Format>,
     #[command(flatten)]
@@ -56,6 +61,8 @@ enum Verb {
     Fleet(fleet::Args),
     Explain(explain::Args),
     Wait(wait::Args),
+    History(history::Args),
+    Report(report::Args),
     Diagnose(diagnose::Args),
     Validate(validate::Args),
     Check(check::Args),
@@ -111,10 +118,14 @@ fn main() -> ExitCode {
 }
 
 async fn run(verb: Verb, connection: &Connection, console: &Console) -> anyhow::Result<Verdict> {
+    let is_suited = console.format() != Some(Format::Markdown) || matches!(verb, Verb::Explain(_));
+    anyhow::ensure!(is_suited, "-o markdown is for explain");
     match verb {
         Verb::Fleet(args) => fleet::run(&args, connection, console).await,
         Verb::Explain(args) => explain::run(&args, connection, console).await,
         Verb::Wait(args) => wait::run(&args, connection, console).await,
+        Verb::History(args) => history::run(&args, connection, console).await,
+        Verb::Report(args) => report::run(&args, connection, console).await,
         Verb::Diagnose(args) => diagnose::run(&args, console),
         Verb::Validate(args) => validate::run(&args, connection, console).await,
         Verb::Check(args) => check::run(&args, connection, console).await,

@@ -4,11 +4,12 @@ use k8s_openapi::api::core::v1::Event;
 use kube::ResourceExt;
 use serde::Serialize;
 use trellis_api::{
-    Cause, CauseGroup, Condition, ConditionType, DeletionPolicy, Diagnosis, Origin, Retry, Runtime,
+    Cause, ComponentVersion, Condition, ConditionType, DeletionPolicy, Diagnosis, Origin, Runtime,
     RuntimeStatus, ShootReference, SignedDuration, State, StepName, StepState, Timestamp, keys,
 };
 
-use crate::escape::quote;
+use crate::history::Incident;
+use crate::next::next_command;
 use crate::suggest::Suggest;
 
 const RECENT_EVENTS: usize = 5;
@@ -29,6 +30,9 @@ pub struct Explanation<'a> {
     /// Whether the status describes the latest spec.
     pub current: bool,
     pub suspended: bool,
+    /// Whether someone must act, which `state` does not say of a running cluster.
+    pub stalled: bool,
+    pub hibernated: bool,
     /// What deleting the Runtime would do now.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub deletion_policy: Option<DeletionPolicy>,
@@ -36,10 +40,15 @@ pub struct Explanation<'a> {
     pub activity: Option<&'a str>,
     pub steps: Vec<StepView>,
     pub health: Vec<&'a Condition>,
+    pub versions: &'a [ComponentVersion],
+    /// An expiring version, a failed maintenance, or nodes that wait for a manual update.
+    pub upkeep: Vec<&'a Condition>,
     pub diagnoses: Vec<Diagnosis>,
     /// When the broker gives up on a cluster that has never been ready.
     pub deadline: Option<Timestamp>,
     pub events: Vec<EventView>,
+    /// Its history, in order, where the caller has read it.
+    pub incidents: Vec<Incident>,
     pub next: Option<String>,
 }
 
@@ -75,7 +84,7 @@ impl<'a> Explanation<'a> {
         let diagnoses = crate::status::diagnoses(status);
         let health = ConditionType::SHOOT_HEALTH.into_iter().chain([ConditionType::Reachable]);
         let activity = crate::status::activity(status).filter(|_| diagnoses.is_empty());
-        let mut explanation = Self {
+        Self {
             name: runtime.name_any(),
             namespace: runtime.namespace(),
             provider: runtime.provider(),
@@ -87,47 +96,21 @@ impl<'a> Explanation<'a> {
             progress: status.progress,
             current: crate::status::is_current(runtime),
             suspended: runtime.annotation(keys::runtime::SUSPEND) == Some("true"),
+            stalled: crate::status::is_stalled(status),
+            hibernated: status.is_hibernated(),
             deletion_policy: status.deletion_policy,
             activity,
             steps: steps(status, created, at, diagnoses.first()),
             health: health.filter_map(|kind| status.condition(kind)).collect(),
+            versions: &status.versions,
+            upkeep: crate::status::upkeep(status).collect(),
             deadline: created
                 .zip(deadline.filter(|_| awaited))
                 .and_then(|(created, allowed)| created.checked_add(allowed).ok()),
             events: recent(events),
+            incidents: Vec::new(),
+            next: next_command(runtime, status, diagnoses.first(), suggest),
             diagnoses,
-            next: None,
-        };
-        explanation.next = explanation.next_command(status, suggest);
-        explanation
-    }
-
-    fn next_command(&self, status: &RuntimeStatus, suggest: &Suggest) -> Option<String> {
-        let (name, namespace) = (quote(&self.name), self.namespace.as_deref());
-        let trellis = |verb: &str| Some(suggest.trellis(&format!("{verb} {name}"), namespace));
-        let kubectl = |words: String| Some(suggest.kubectl(&words, namespace));
-        let has_kubeconfig = crate::status::is_true(status, ConditionType::KubeconfigReady);
-        let wait = if self.state == State::Terminating { "wait --for=delete" } else { "wait" };
-
-        let Some(leading) = self.diagnoses.first() else {
-            return match self.state {
-                _ if self.suspended => trellis("resume"),
-                State::Ready if self.current => None,
-                _ => trellis(wait),
-            };
-        };
-        match (leading.cause, leading.cause.group()) {
-            (Cause::AdoptionNeedsConsent, _) => trellis("adopt"),
-            // What to do about the others may lose data, so nobody should paste it unread.
-            (_, CauseGroup::Ownership) => None,
-            (_, CauseGroup::Spec) => kubectl(format!("edit runtime {name}")),
-            (_, CauseGroup::Access | CauseGroup::Cluster | CauseGroup::Symptom)
-                if has_kubeconfig && self.state != State::Terminating =>
-            {
-                trellis("validate")
-            }
-            _ if leading.retry == Retry::NeedsAction => trellis("retry"),
-            _ => trellis(wait),
         }
     }
 }

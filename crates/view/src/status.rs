@@ -1,8 +1,8 @@
 //! What several views read from a Runtime's status.
 
 use trellis_api::{
-    Cause, ConditionStatus, ConditionType, DeletionPolicy, Diagnosis, Runtime, RuntimeStatus,
-    State, Step, StepState,
+    Cause, Condition, ConditionStatus, ConditionType, DeletionPolicy, Diagnosis, Runtime,
+    RuntimeStatus, State, Step, StepState,
 };
 
 /// Whether the operator has observed the latest spec. A status from KIM has no generation, and counts as current.
@@ -13,6 +13,25 @@ pub fn is_current(runtime: &Runtime) -> bool {
 
 pub fn is_true(status: &RuntimeStatus, kind: ConditionType) -> bool {
     status.condition(kind).is_some_and(|condition| condition.status == ConditionStatus::True)
+}
+
+pub fn is_false(status: &RuntimeStatus, kind: ConditionType) -> bool {
+    status.condition(kind).is_some_and(|condition| condition.status == ConditionStatus::False)
+}
+
+/// Whether someone must act. A running cluster stalls without leaving `Ready`, and KIM writes no
+/// `Stalled`.
+pub fn is_stalled(status: &RuntimeStatus) -> bool {
+    is_true(status, ConditionType::Stalled) || status.state == State::Failed
+}
+
+/// The conditions that say that upkeep is due. None of them holds `Ready` back.
+pub fn upkeep(status: &RuntimeStatus) -> impl Iterator<Item = &Condition> {
+    let due = [
+        (ConditionType::VersionsSupported, ConditionStatus::False),
+        (ConditionType::ManualUpdatePending, ConditionStatus::True),
+    ];
+    due.into_iter().filter_map(|(kind, when)| status.condition(kind).filter(|it| it.status == when))
 }
 
 /// Whether the operator has gone ahead with deleting the Runtime's cluster.

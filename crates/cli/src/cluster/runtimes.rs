@@ -97,8 +97,18 @@ impl ControlPlane {
 
     /// The Runtimes in `scope`, decoded only as far as `T` goes.
     pub(crate) async fn list<T: DeserializeOwned>(&self, scope: &Scope) -> anyhow::Result<Vec<T>> {
+        let mut runtimes = Vec::new();
+        self.each(scope, |runtime| runtimes.push(runtime)).await.map(|()| runtimes)
+    }
+
+    /// As [`list`](Self::list), holding one page at a time.
+    pub(crate) async fn each<T: DeserializeOwned>(
+        &self,
+        scope: &Scope,
+        visit: impl FnMut(T),
+    ) -> anyhow::Result<()> {
         let path = Runtime::url_path(&(), self.namespace(scope));
-        let listed = self.server.list(&path, scope.params()).await;
+        let listed = self.server.each(&path, scope.params(), visit).await;
         listed.with_context(|| format!("cannot list Runtimes {}", self.place(scope)))
     }
 
@@ -174,7 +184,8 @@ impl ControlPlane {
         choose(id, self.candidates(id, scope).await?, &self.place(scope))
     }
 
-    async fn candidates(&self, id: &str, scope: &Scope) -> anyhow::Result<Vec<Runtime>> {
+    /// Every Runtime that answers to `id`.
+    pub(crate) async fn candidates(&self, id: &str, scope: &Scope) -> anyhow::Result<Vec<Runtime>> {
         let found = self.search(id, &Runtime::url_path(&(), self.namespace(scope)), scope).await;
         found.with_context(|| format!("cannot read Runtimes {}", self.place(scope)))
     }

@@ -22,6 +22,11 @@ pub(crate) struct Server {
     timeout: Duration,
 }
 
+/// The server at this address does not have the kind of object that was asked for.
+#[derive(Debug, thiserror::Error)]
+#[error("{0} serves no such resource; is it the right cluster?")]
+pub(crate) struct NotServed(String);
+
 impl Server {
     pub(super) fn new(config: Config, connection: &Connection) -> anyhow::Result<Self> {
         let authority = config.cluster_url.authority().map_or("", |authority| authority.as_str());
@@ -136,9 +141,7 @@ impl Server {
     pub(super) fn refusal(&self, status: &Status) -> anyhow::Error {
         match status.code {
             401 => anyhow!("{} rejects the kubeconfig's credentials; log in again", self.url),
-            404 if !names_an_object(status) => {
-                anyhow!("{} serves no such resource; is it the right cluster?", self.url)
-            }
+            404 if !names_an_object(status) => NotServed(self.url.clone()).into(),
             _ => anyhow!(sanitize(&status.message, 1000)),
         }
     }

@@ -1,35 +1,41 @@
 //! `explain`: one Runtime's steps, health, diagnosis and events in one view.
 
+mod markdown;
+pub(crate) mod output;
 mod text;
+mod words;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, bail};
+use anyhow::{Context, bail, ensure};
 use k8s_openapi::api::core::v1::Event;
 use kube::api::ListParams;
 use kube::{Resource, ResourceExt};
 use trellis_api::{Runtime, RuntimeStatus, SignedDuration, Timestamp};
+use trellis_view::history::{Gone, Incident, keep_named};
 use trellis_view::{Explanation, Suggest};
 
-use crate::cluster::{Connection, ControlPlane, Scope, answers_to, choose};
+use crate::cluster::{Connection, ControlPlane, Incidents, NoHistory, Scope, answers_to, choose};
 use crate::flags::duration;
-use crate::manifest;
 use crate::output::{Console, some_of};
 use crate::verdict::Verdict;
+use crate::{manifest, saved};
 
 /// Say where one Runtime stands, why, and what to do next
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   kubectl trellis explain my-cluster
   kubectl trellis explain c-4f1e2a9 --deadline 60m
+  kubectl trellis explain my-cluster -o markdown   # for a ticket
   kubectl get runtimes,events -o yaml > saved.yaml
   kubectl trellis explain my-cluster -f saved.yaml")]
 pub(crate) struct Args {
     /// A Runtime's name, runtime id, instance id or Shoot name, or a file
     #[arg(required_unless_present = "filename")]
     id: Option<String>,
-    /// Read the Runtime, and any events, from a saved file
+    /// Read the Runtime, and any events and incidents, from a saved file
     #[arg(short, long, value_name = "FILE")]
     filename: Option<PathBuf>,
     /// Look in every namespace
@@ -43,10 +49,12 @@ pub(crate) struct Args {
     at: Option<Timestamp>,
 }
 
-/// A Runtime and its events at some moment.
+/// What is known of a Runtime at some moment.
 struct Snapshot {
-    runtime: Runtime,
+    /// `None` if it is gone, and only its incidents are left.
+    runtime: Option<Runtime>,
     events: Vec<Event>,
+    incidents: Vec<Incident>,
     at: Timestamp,
     suggest: Suggest,
 }
@@ -56,18 +64,22 @@ pub(crate) async fn run(
     connection: &Connection,
     console: &Console,
 ) -> anyhow::Result<Verdict> {
-    let Snapshot { runtime, events, at, suggest } = match (&args.filename, args.id.as_deref()) {
+    let snapshot = match (&args.filename, args.id.as_deref()) {
         (Some(path), id) => saved(path, id, connection)?,
         (None, Some(path)) if is_file_name(path) => saved(Path::new(path), None, connection)?,
         (None, id) => live(id.unwrap_or_default(), args, connection, console).await?,
     };
+    let Snapshot { runtime, events, incidents, at, suggest } = snapshot;
+    let at = args.at.unwrap_or(at);
+    let Some(runtime) = runtime else {
+        let gone = Gone::new(&incidents, at).context("nothing is known of this Runtime")?;
+        return output::show_gone(console, &gone);
+    };
     let unseen = RuntimeStatus::default();
     let status = runtime.status.as_ref().unwrap_or(&unseen);
     let deadline = args.deadline.and_then(|deadline| SignedDuration::try_from(deadline).ok());
-    let at = args.at.unwrap_or(at);
     let explanation = Explanation::new(&runtime, status, events, at, deadline, &suggest);
-    console.show(&explanation, |page| text::write(page, &explanation))?;
-    Ok(Verdict::problem_if(!explanation.diagnoses.is_empty()))
+    output::show(console, &Explanation { incidents, ..explanation })
 }
 
 fn is_file_name(id: &str) -> bool {
@@ -81,25 +93,65 @@ async fn live(
     console: &Console,
 ) -> anyhow::Result<Snapshot> {
     let plane = ControlPlane::connect(connection).await?;
-    let runtime = plane.find(id, &Scope::everywhere_if(args.all_namespaces)).await?;
-    let path = Event::url_path(&(), runtime.namespace().as_deref());
-    let about = format!("involvedObject.uid={}", runtime.uid().unwrap_or_default());
-    let events = plane.server.list(&path, ListParams::default().fields(&about)).await;
-    let events = events.unwrap_or_else(|error| {
-        console.warn(&format!("events are left out: {error:#}"));
-        Vec::new()
-    });
-    Ok(Snapshot { runtime, events, at: Timestamp::now(), suggest: plane.suggest })
+    let scope = Scope::everywhere_if(args.all_namespaces);
+    let found = plane.candidates(id, &scope).await?;
+    let mut incidents = Vec::new();
+    if found.is_empty() {
+        let stored = Incidents::of(&plane, &scope, console).with_id(id).await;
+        incidents = or_warn(stored, "the history is left out", console);
+    }
+    let runtime = present(id, found, &incidents, &plane.place(&scope))?;
+
+    let mut events = Vec::new();
+    if let Some(runtime) = &runtime {
+        let namespace = runtime.metadata.namespace.as_deref();
+        let path = Event::url_path(&(), namespace);
+        let about = format!("involvedObject.uid={}", runtime.uid().unwrap_or_default());
+        let listed = plane.server.list(&path, ListParams::default().fields(&about)).await;
+        events = or_warn(listed, "events are left out", console);
+        let stored =
+            Incidents::within(&plane, namespace, console).with_name(&runtime.name_any()).await;
+        // History is optional, so a cluster without it is not worth a warning on each call.
+        if !stored.as_ref().is_err_and(|error| error.is::<NoHistory>()) {
+            incidents = or_warn(stored, "the history is left out", console);
+        }
+    }
+    Ok(Snapshot { runtime, events, incidents, at: Timestamp::now(), suggest: plane.suggest })
+}
+
+fn or_warn<T>(listed: anyhow::Result<Vec<T>>, consequence: &str, console: &Console) -> Vec<T> {
+    listed
+        .inspect_err(|error| console.warn(&format!("{consequence}: {error:#}")))
+        .unwrap_or_default()
+}
+
+/// The Runtime that `id` means, or `None` if it means one that has only left `incidents`.
+fn present(
+    id: &str,
+    found: Vec<Runtime>,
+    incidents: &[Incident],
+    place: &str,
+) -> anyhow::Result<Option<Runtime>> {
+    if !found.is_empty() || incidents.is_empty() {
+        return choose(id, found, place).map(Some);
+    }
+    let names = incidents.iter().map(|it| format!("{} (in {})", it.spec.runtime, it.namespace));
+    let names = Vec::from_iter(names.collect::<BTreeSet<_>>());
+    ensure!(names.len() == 1, "{id:?} fits several Runtimes that are gone: {}", some_of(&names, 5));
+    Ok(None)
 }
 
 fn saved(path: &Path, id: Option<&str>, connection: &Connection) -> anyhow::Result<Snapshot> {
-    let documents = manifest::read_all(&[path.to_owned()])?;
-    let place = format!("in {}", path.display());
-    let mut runtimes: Vec<Runtime> = manifest::of_kind(&documents, "Runtime")?;
+    let file = saved::File::read(path)?;
+    let (mut runtimes, mut incidents) = (file.of_kind::<Runtime>("Runtime")?, file.incidents()?);
+    let place = &file.place;
     let runtime = match id {
         Some(id) => {
             runtimes.retain(|runtime| answers_to(runtime, id));
-            choose(id, runtimes, &place)?
+            if runtimes.is_empty() {
+                keep_named(&mut incidents, id);
+            }
+            present(id, runtimes, &incidents, place)?
         }
         None if runtimes.len() > 1 => {
             let names: Vec<_> = runtimes.iter().map(ResourceExt::name_any).collect();
@@ -108,17 +160,22 @@ fn saved(path: &Path, id: Option<&str>, connection: &Connection) -> anyhow::Resu
                 some_of(&names, 5)
             )
         }
-        None => runtimes.pop().with_context(|| format!("there is no Runtime {place}"))?,
+        None => Some(runtimes.pop().with_context(|| format!("there is no Runtime {place}"))?),
     };
 
-    // Events in the newer API's form do not decode as these, and are skipped.
-    let events = documents.iter().filter(|document| document.kind() == "Event");
-    let events = events.filter_map(|document| document.decode::<Event>().ok()).filter(|event| {
-        let about = &event.involved_object;
-        about.kind.as_deref() == Some("Runtime") && about.name == runtime.metadata.name
-    });
-    // Counted to the present, a step in last week's file would seem stuck for a week.
-    let written = path.metadata().and_then(|file| file.modified()).ok();
-    let at = written.and_then(|time| Timestamp::try_from(time).ok()).unwrap_or_else(Timestamp::now);
-    Ok(Snapshot { events: events.collect(), runtime, at, suggest: connection.suggest(None) })
+    let mut events = Vec::new();
+    if let Some(runtime) = &runtime {
+        let (name, namespace) = (runtime.name_any(), runtime.namespace().unwrap_or_default());
+        incidents
+            .retain(|incident| incident.spec.runtime == name && incident.namespace == namespace);
+        // Events in the newer API's form do not decode as these, and are skipped.
+        let stored = file.documents.iter().filter(|document| document.kind() == "Event");
+        events.extend(stored.filter_map(|document| document.decode::<Event>().ok()).filter(
+            |event| {
+                let about = &event.involved_object;
+                about.kind.as_deref() == Some("Runtime") && about.name == runtime.metadata.name
+            },
+        ));
+    }
+    Ok(Snapshot { runtime, events, incidents, at: file.written, suggest: connection.suggest(None) })
 }

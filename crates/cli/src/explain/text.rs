@@ -1,26 +1,41 @@
 //! An explanation, for people.
 
-use trellis_api::{
-    Condition, ConditionStatus, DeletionPolicy, SignedDuration, State, StepState, Timestamp,
-};
+use trellis_api::{Condition, ConditionStatus, SignedDuration, State, StepState, Timestamp};
+use trellis_view::history::{Gone, Incident};
 use trellis_view::{EventView, Explanation, StepView};
 
+use super::words;
 use crate::output::{Ink, Mark, Page, age, escape};
 
+const RECENT_INCIDENTS: usize = 5;
+
 pub(super) fn write(page: &mut Page, view: &Explanation) {
-    header(page, view);
-    page.gap();
-    steps(page, view);
-    page.gap();
-    health(page, view);
-    page.gap();
-    events(page, view);
+    for section in [header, steps, health, versions, events] {
+        section(page, view);
+        page.gap();
+    }
+    history(page, &view.incidents, view.at);
     page.gap();
     page.diagnoses(&view.diagnoses);
+    for due in &view.upkeep {
+        page.gap();
+        page.upkeep(due);
+    }
     if let Some(command) = &view.next {
         page.gap();
         page.next(command);
     }
+}
+
+pub(super) fn write_gone(page: &mut Page, view: &Gone) {
+    page.line(format!("{} is {}", Ink::Strong.paint(view.name), Ink::Warning.paint("gone")));
+    for (label, text) in words::facts_of_gone(view) {
+        page.field(label, &escape(&text));
+    }
+    page.gap();
+    history(page, view.incidents, view.at);
+    page.gap();
+    page.diagnoses(&view.diagnoses);
 }
 
 fn ago(view: &Explanation, time: Timestamp) -> String {
@@ -29,50 +44,44 @@ fn ago(view: &Explanation, time: Timestamp) -> String {
 
 fn header(page: &mut Page, view: &Explanation) {
     let ink = match view.state {
-        State::Failed => Ink::Bad,
+        _ if view.stalled => Ink::Bad,
         State::Ready if view.diagnoses.is_empty() => Ink::Good,
         _ => Ink::Warning,
     };
-    let state = match (view.state, view.progress) {
-        (State::Ready, _) if !view.diagnoses.is_empty() => "Ready, but in trouble".to_owned(),
-        (State::Ready, _) | (_, None) => view.state.to_string(),
-        (state, Some(progress)) => format!("{state} at {progress}%"),
-    };
-    page.hanging("", "  ", &format!("{} is {}", Ink::Strong.paint(&view.name), ink.paint(state)));
+    let state = ink.paint(words::state(view));
+    page.hanging("", "  ", &format!("{} is {state}", Ink::Strong.paint(&view.name)));
+    let is_late = view.deadline.is_some_and(|deadline| deadline <= view.at);
+    for (label, text) in words::facts(view) {
+        let is_alarming = is_late && label == "Deadline";
+        page.field(label, &if is_alarming { Ink::Bad.paint(text) } else { escape(&text) });
+    }
+}
 
-    let place = format!("{} {}", view.provider, view.region).trim().to_owned();
-    let old = view.created.map(|created| format!("{} old", ago(view, created)));
-    let facts: Vec<_> = [place].into_iter().filter(|place| !place.is_empty()).chain(old).collect();
-    page.field("Cluster", &escape(&facts.join(", ")));
-    if let Some(shoot) = view.shoot {
-        let seed = shoot.seed.as_ref().map(|seed| format!(" on seed {seed}")).unwrap_or_default();
-        let origin = shoot.origin.to_string().to_lowercase();
-        page.field("Shoot", &escape(&format!("{}{seed}, {origin}", shoot.name)));
+fn versions(page: &mut Page, view: &Explanation) {
+    if view.versions.is_empty() {
+        return;
     }
-    if let Some(policy) = view.deletion_policy {
-        let effect = match policy {
-            DeletionPolicy::Delete => "deletes the cluster",
-            DeletionPolicy::Orphan => "leaves the cluster running",
-            _ => "is refused, or waits until it is unprotected",
-        };
-        page.field("Deletion", &format!("{policy}: deleting the Runtime {effect}"));
+    let rows = view.versions.iter().enumerate().map(|(index, version)| {
+        let lead = branch(index, view.versions.len());
+        let component = format!("{lead} {}", escape(&words::component(version)));
+        [component, escape(&version.version), words::support(version, view.at)]
+    });
+    page.line(Ink::Strong.paint("Versions"));
+    page.grid(&rows.collect::<Vec<_>>());
+}
+
+fn history(page: &mut Page, incidents: &[Incident], at: Timestamp) {
+    let (earlier, recent) = incidents.split_at(incidents.len().saturating_sub(RECENT_INCIDENTS));
+    match (earlier, recent) {
+        (_, []) => return,
+        ([], _) => page.line(Ink::Strong.paint("History")),
+        _ => page.line(format!(
+            "{} ({} earlier not shown)",
+            Ink::Strong.paint("History"),
+            earlier.len()
+        )),
     }
-    page.field("Now", &escape(view.activity.unwrap_or_default()));
-    if let Some(deadline) = view.deadline {
-        page.field(
-            "Deadline",
-            &match deadline.duration_since(view.at) {
-                left if left.is_positive() => format!("the broker gives up in {}", age(left)),
-                _ => Ink::Bad.paint(format!("the broker's passed {} ago", ago(view, deadline))),
-            },
-        );
-    }
-    if view.suspended {
-        page.field("Note", "Updates are suspended.");
-    }
-    if !view.current {
-        page.field("Note", "The operator has not looked at the latest spec yet.");
-    }
+    page.incidents(recent, at);
 }
 
 fn steps(page: &mut Page, view: &Explanation) {

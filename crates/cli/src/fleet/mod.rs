@@ -1,6 +1,7 @@
 //! `fleet`: every Runtime, grouped so that a broken region does not look like a bad manifest.
 
 mod orphans;
+mod text;
 
 use std::collections::BTreeMap;
 use std::pin::pin;
@@ -11,22 +12,25 @@ use kube::ResourceExt;
 use kube::runtime::watcher::Event;
 use serde::Serialize;
 use tokio::time::{Instant, interval, interval_at};
-use trellis_api::Timestamp;
-use trellis_view::fleet::{Counts, Entry, Orphan, Place, Problem, Row, Summary};
+use trellis_api::{Cause, SignedDuration, Timestamp};
+use trellis_view::fleet::{Entry, Filter, Orphan, Summary};
 
+use self::text::{Dimension, Text};
 use crate::cluster::{Connection, ControlPlane, Garden, GardenFlags, Scope};
-use crate::output::{Console, Ink, Mark, Page, age, count, escape, quote, responsibility, some_of};
+use crate::flags;
+use crate::output::{Console, Ink, Page, age, escape, quote};
 use crate::verdict::Verdict;
 
 const REDRAW: Duration = Duration::from_secs(1);
 /// Orphans are rare, and finding them takes two whole lists.
 const FIND_ORPHANS: Duration = Duration::from_secs(300);
 
-/// Sum up all Runtimes by cause, provider, region and seed
+/// Sum up all Runtimes by cause, provider, region, seed and version
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   kubectl trellis fleet
   kubectl trellis fleet -l kyma-project.io/broker-plan-name=trial --by seed
+  kubectl trellis fleet --expiring 30d --by version
   kubectl trellis fleet -A --watch
   kubectl trellis fleet --gardener-kubeconfig garden.yaml   # with orphans")]
 pub(crate) struct Args {
@@ -35,6 +39,12 @@ pub(crate) struct Args {
     /// What the table counts by
     #[arg(long, value_name = "WHAT", default_value = "region")]
     by: Dimension,
+    /// Only Runtimes with this leading cause, or this upkeep due
+    #[arg(long, value_parser = flags::cause)]
+    cause: Option<Cause>,
+    /// Only Runtimes with a version that expires within this time, such as 30d
+    #[arg(long, value_name = "TIME", value_parser = flags::period)]
+    expiring: Option<SignedDuration>,
     /// Keep the summary up to date until interrupted
     #[arg(short, long)]
     watch: bool,
@@ -51,13 +61,6 @@ struct Report<'a> {
     orphans: Option<&'a [Orphan]>,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Dimension {
-    Provider,
-    Region,
-    Seed,
-}
-
 pub(crate) async fn run(
     args: &Args,
     connection: &Connection,
@@ -70,10 +73,13 @@ pub(crate) async fn run(
     }
     let entries: Vec<Entry> = plane.list(&args.scope).await?;
     let orphans = view.orphans(console).await?;
-    let report = Report { summary: Summary::of(&entries), orphans: orphans.as_deref() };
+    let report =
+        Report { summary: Summary::of(&entries, view.filter()), orphans: orphans.as_deref() };
     console.show(&report, |page| view.write(page, &report))?;
     let has_orphans = report.orphans.is_some_and(|orphans| !orphans.is_empty());
-    Ok(Verdict::problem_if(report.summary.counts.troubled > 0 || has_orphans))
+    let counts = report.summary.counts;
+    let found = if view.filter().narrows() { counts.total } else { counts.troubled };
+    Ok(Verdict::problem_if(found > 0 || has_orphans))
 }
 
 async fn watch(view: &View<'_>, console: &Console) -> anyhow::Result<Verdict> {
@@ -112,7 +118,8 @@ async fn watch(view: &View<'_>, console: &Console) -> anyhow::Result<Verdict> {
                 }
             },
             _ = ticks.tick() => if let Some(fleet) = &fleet {
-                let report = Report { summary: Summary::of(fleet.values()), orphans: orphans.as_deref() };
+                let summary = Summary::of(fleet.values(), view.filter());
+                let report = Report { summary, orphans: orphans.as_deref() };
                 let current = serde_json::to_string(&report)?;
                 if console.is_live() || current != shown {
                     console.redraw(&report, |page| {
@@ -155,100 +162,36 @@ impl View<'_> {
         }
     }
 
+    fn filter(&self) -> Filter {
+        Filter { now: Timestamp::now(), cause: self.args.cause, expiring: self.args.expiring }
+    }
+
     fn write(&self, page: &mut Page, Report { summary, orphans }: &Report) {
-        self.summary(page, summary);
-        orphans::write(page, orphans.unwrap_or_default());
-        if let Some(first) = summary.problems.first().and_then(|worst| worst.runtimes.first()) {
-            let words = format!("explain {}", quote(first.name));
-            page.gap();
-            page.next(&self.plane.suggest.trellis(&words, Some(first.namespace)));
-        }
-    }
-
-    fn summary(&self, page: &mut Page, summary: &Summary) {
-        let Counts { total, ready, pending, terminating, troubled } = summary.counts;
-        if total == 0 {
-            return page.line(format!("No Runtimes {}.", self.plane.place(&self.args.scope)));
-        }
-        let parts = [
-            (ready, "ready", Ink::Good),
-            (pending, "pending", Ink::Warning),
-            (terminating, "terminating", Ink::Warning),
-            (troubled, "in trouble", Ink::Bad),
+        let Args { scope, by, cause, expiring, .. } = self.args;
+        let asked = [
+            cause.map(|cause| format!(" with {cause}")),
+            expiring.map(|within| format!(" with a version that expires within {}", age(within))),
         ];
-        let parts = parts.iter().filter(|(number, ..)| *number > 0);
-        let parts: Vec<_> = parts.map(|(n, what, ink)| ink.paint(format!("{n} {what}"))).collect();
-        page.line(format!("{}: {}", Ink::Strong.paint(count(total, "Runtime")), parts.join(", ")));
-
-        page.gap();
-        match self.args.by {
-            Dimension::Provider => table(page, ["PROVIDER", ""], &summary.providers),
-            Dimension::Region => table(page, ["PROVIDER", "REGION"], &summary.regions),
-            Dimension::Seed => table(page, ["", "SEED"], &summary.seeds),
-        }
-        for problem in &summary.problems {
-            page.gap();
-            self.problem(page, problem);
-        }
-    }
-
-    fn problem(&self, page: &mut Page, problem: &Problem) {
-        let Problem { cause, place, affected, total, since, diagnosis, runtimes } = problem;
-        let place = match *place {
-            Place { region: Some(region), .. } => format!("in {}", or_none(region)),
-            Place { seed: Some(seed), .. } => format!("on seed {seed}"),
-            Place { provider: Some(provider), .. } => format!("on {}", or_none(provider)),
-            _ => "across the fleet".to_owned(),
-        };
-        let lasted =
-            since.map(|since| format!(", {}", age(Timestamp::now().duration_since(since))));
-        let share = Ink::Strong.paint(format!("{affected} of {total} {place}"));
-        let headline = format!("{share}: {}{}", Ink::Bad.paint(cause), lasted.unwrap_or_default());
-        page.paragraph(&format!("{} ", Mark::Bad), &headline);
-
-        if let Some(diagnosis) = diagnosis {
-            page.field(
-                if *affected == 1 { "Problem" } else { "Example" },
-                &escape(&diagnosis.summary),
-            );
-            page.field("Owner", &responsibility(diagnosis.owner, diagnosis.retry));
-        }
-        let names = runtimes.iter().map(|runtime| match self.args.scope.all_namespaces {
-            true => format!("{}/{}", runtime.namespace, runtime.name),
-            false => runtime.name.to_owned(),
+        let asked: Vec<_> = asked.into_iter().flatten().collect();
+        // A watch keeps to its screen, which a long list of names would fill.
+        let names_all = !asked.is_empty() && !self.args.watch;
+        let groups = (summary.problems.iter().map(|problem| &problem.runtimes))
+            .chain(summary.expiring.iter().map(|version| &version.runtimes))
+            .chain(summary.upkeep.iter().map(|due| &due.runtimes));
+        let next = groups.flatten().next().map(|first| {
+            let words = format!("explain {}", quote(first.name));
+            self.plane.suggest.trellis(&words, Some(first.namespace))
         });
-        page.field("Runtimes", &escape(&some_of(&names.collect::<Vec<_>>(), 3)));
-    }
-}
-
-fn table(page: &mut Page, headings: [&str; 2], groups: &[Row]) {
-    let heading = |text: &str| if text.is_empty() { String::new() } else { Ink::Faint.paint(text) };
-    let [provider, place] = headings;
-    let headings = [provider, place, "TOTAL", "READY", "PENDING", "TERMINATING", "IN TROUBLE"];
-    let mut rows = vec![headings.map(heading)];
-    rows.extend(groups.iter().map(|Row { place, counts }| {
-        let name = |name: Option<&str>| escape(name.map(or_none).unwrap_or_default());
-        let number = |number: usize, column: usize, ink: Option<Ink>| {
-            let width = headings[column].len();
-            match (number, ink) {
-                (0, _) => Ink::Faint.paint(format!("{:>width$}", "-")),
-                (_, Some(ink)) => ink.paint(format!("{number:>width$}")),
-                (_, None) => format!("{number:>width$}"),
-            }
+        let text = Text {
+            summary,
+            orphans: orphans.unwrap_or_default(),
+            by: *by,
+            now: Timestamp::now(),
+            nothing: format!("No Runtimes {}{}.", self.plane.place(scope), asked.join(" and")),
+            with_namespaces: scope.all_namespaces,
+            names_all,
+            next,
         };
-        [
-            name(place.provider),
-            name(place.region.or(place.seed)),
-            number(counts.total, 2, None),
-            number(counts.ready, 3, None),
-            number(counts.pending, 4, None),
-            number(counts.terminating, 5, None),
-            number(counts.troubled, 6, Some(Ink::Bad)),
-        ]
-    }));
-    page.grid(&rows);
-}
-
-fn or_none(name: &str) -> &str {
-    if name.is_empty() { "<none>" } else { name }
+        text.write(page);
+    }
 }

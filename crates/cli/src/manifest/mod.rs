@@ -11,6 +11,6 @@ mod source;
 mod tree;
 mod yaml;
 
-pub(crate) use document::{of_kind, parse, read, read_all, read_kind};
+pub(crate) use document::{Document, of_kind, parse, read, read_all, read_kind};
 pub(crate) use runtime::{Fault, Manifest, read_runtimes};
 pub(crate) use source::{STANDARD_INPUT, files, is_manifest_name, read_bounded};

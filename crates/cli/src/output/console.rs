@@ -5,6 +5,7 @@ use std::io::{self, IsTerminal, Write};
 
 use anyhow::Context;
 use serde::Serialize;
+use terminal_size::{Height, Width, terminal_size};
 use trellis_view::{escape, is_unsafe};
 
 use super::page::Page;
@@ -18,6 +19,7 @@ const MIN_WIDTH: usize = 40;
 pub(crate) enum Format {
     Json,
     Yaml,
+    Markdown,
 }
 
 /// Standard output and error. Colour is dropped in a pipe and under `NO_COLOR`.
@@ -67,6 +69,7 @@ impl Console {
     }
 
     /// As [`show`](Self::show), for one of a series: over the last on a terminal, else after it.
+    /// On a terminal, the page is cut off where the screen ends.
     pub(crate) fn redraw(
         &self,
         view: &impl Serialize,
@@ -74,9 +77,22 @@ impl Console {
     ) -> anyhow::Result<()> {
         const HOME_AND_CLEAR: &str = "\x1b[H\x1b[J";
         match self.format {
-            None if self.is_live() => self.verbatim(HOME_AND_CLEAR)?,
+            None if self.is_live() => {
+                let mut page = match terminal_size() {
+                    Some((Width(columns), Height(rows))) => {
+                        let columns = usize::from(columns);
+                        Page::new(columns.clamp(MIN_WIDTH, MAX_WIDTH))
+                            .on_screen(columns, rows.into())
+                    }
+                    None => self.page(),
+                };
+                write(&mut page);
+                page.cut_to_screen();
+                self.verbatim(HOME_AND_CLEAR)?;
+                return self.write(anstream::stdout().lock(), page.as_str());
+            }
             None | Some(Format::Yaml) => self.verbatim("---\n")?,
-            Some(Format::Json) => {}
+            Some(_) => {}
         }
         self.show(view, write)
     }

@@ -1,6 +1,6 @@
 //! The one way in which a diagnosis is printed.
 
-use trellis_api::{Diagnosis, Owner, Retry};
+use trellis_api::{Condition, Diagnosis, Owner, Retry};
 use trellis_view::escape;
 
 use super::page::Page;
@@ -25,12 +25,23 @@ impl Page {
 
     pub(crate) fn diagnosis(&mut self, diagnosis: &Diagnosis) {
         self.headline(diagnosis);
+        self.details(diagnosis);
+    }
+
+    /// All but the cause and the summary.
+    pub(super) fn details(&mut self, diagnosis: &Diagnosis) {
         self.field("Field", &escape(diagnosis.field.as_deref().unwrap_or_default()));
         self.field("Evidence", &escape(&diagnosis.evidence));
         self.field("Owner", &responsibility(diagnosis.owner, diagnosis.retry));
         self.field("Team", &escape(diagnosis.team.as_deref().unwrap_or_default()));
         self.field("Fix", &escape(&diagnosis.remedy));
         self.field("Docs", &escape(&diagnosis.docs));
+    }
+
+    /// A condition that says that upkeep is due.
+    pub(crate) fn upkeep(&mut self, due: &Condition) {
+        let lead = format!("{} {}: ", Mark::Due, Ink::Warning.paint(&due.reason));
+        self.hanging(&lead, "  ", &escape(&due.message));
     }
 
     /// The cause and the summary alone.

@@ -2,11 +2,15 @@
 
 mod console;
 mod diagnosis;
+mod incident;
+mod markdown;
 mod page;
 mod text;
 
 pub(crate) use console::{Console, Format};
 pub(crate) use diagnosis::responsibility;
+pub(crate) use incident::lasted;
+pub(crate) use markdown::{Markdown, inline};
 pub(crate) use page::Page;
-pub(crate) use text::{Ink, Mark, age, count, some_of};
+pub(crate) use text::{Ink, Mark, age, count, expires, some_of};
 pub(crate) use trellis_view::{escape, quote};

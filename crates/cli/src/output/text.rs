@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Write};
 
 use anstyle::{AnsiColor, Style};
-use trellis_api::SignedDuration;
+use trellis_api::{SignedDuration, Timestamp};
 use trellis_view::{escape, is_unsafe};
 
 /// What a piece of text means, and so its colour.
@@ -38,6 +38,7 @@ pub(crate) enum Mark {
     Good,
     Bad,
     Busy,
+    Due,
     Unknown,
     Idle,
 }
@@ -48,6 +49,7 @@ impl Display for Mark {
             Self::Good => Ink::Good.paint('✓'),
             Self::Bad => Ink::Bad.paint('✗'),
             Self::Busy => Ink::Warning.paint('●'),
+            Self::Due => Ink::Warning.paint('!'),
             Self::Unknown => Ink::Warning.paint('?'),
             Self::Idle => Ink::Faint.paint('·'),
         })
@@ -78,6 +80,15 @@ pub(crate) fn age(duration: SignedDuration) -> String {
         (_, ..10, _) if minutes % 60 != 0 => format!("{hours}h{}m", minutes % 60),
         (..2, _, _) => format!("{hours}h"),
         _ => format!("{days}d"),
+    }
+}
+
+/// `expires in 12d (2027-01-31)`, or `expired 3d ago (…)`.
+pub(crate) fn expires(time: Timestamp, now: Timestamp) -> String {
+    let (left, date) = (time.duration_since(now), time.strftime("%F"));
+    match left.is_positive() {
+        true => format!("expires in {} ({date})", age(left)),
+        false => format!("expired {} ago ({date})", age(-left)),
     }
 }
 

@@ -12,9 +12,9 @@ use kube::ResourceExt;
 use kube::runtime::watcher::Event;
 use serde::Serialize;
 use tokio::time::{Instant, sleep};
-use trellis_api::{Diagnosis, Runtime, State, StepName, Timestamp};
+use trellis_api::{Condition, Diagnosis, Runtime, RuntimeStatus, State, StepName, Timestamp};
 use trellis_view::Suggest;
-use trellis_view::status::{activity, current_step, diagnoses, is_current};
+use trellis_view::status::{activity, current_step, diagnoses, is_current, upkeep};
 
 use self::outcome::{Awaited, Goal, Outcome};
 use self::progress::Progress;
@@ -97,6 +97,12 @@ pub(crate) async fn run(
         seconds: began.elapsed().as_secs(),
         runtimes: awaited.values().map(entry).collect(),
     };
+    for entry in report.runtimes.iter().filter(|entry| !entry.upkeep.is_empty()).take(MAX_LISTED) {
+        entry
+            .upkeep
+            .iter()
+            .for_each(|due| console.warn(&format!("{}: {}", entry.name, due.message)));
+    }
     console.show(&report, |page| report.write(page, &plane.suggest))?;
     Ok(Verdict::problem_if(!report.runtimes.iter().all(Entry::is_success)))
 }
@@ -144,6 +150,10 @@ struct Entry {
     since: Option<Timestamp>,
     activity: Option<String>,
     diagnoses: Vec<Diagnosis>,
+    /// Whether its spec is rolled out, so that it was only its health that was waited for.
+    running: bool,
+    hibernated: bool,
+    upkeep: Vec<Condition>,
 }
 
 impl Entry {
@@ -163,6 +173,9 @@ impl Entry {
             since: step.and_then(|step| step.since.as_ref()).map(|time| time.0),
             activity: activity.map(str::to_owned),
             diagnoses: status.map(diagnoses).unwrap_or_default(),
+            running: is_current(runtime) && status.is_some_and(|it| it.state == State::Ready),
+            hibernated: status.is_some_and(RuntimeStatus::is_hibernated),
+            upkeep: status.into_iter().flat_map(upkeep).cloned().collect(),
         }
     }
 
@@ -177,8 +190,16 @@ impl Entry {
         let lasted =
             lasted.map(|lasted| format!(", where it has been for {lasted}")).unwrap_or_default();
         let (mark, what) = match self.outcome {
+            Outcome::Ready if self.hibernated => {
+                (Mark::Good, "is ready, and hibernated".to_owned())
+            }
             Outcome::Ready => (Mark::Good, "is ready".to_owned()),
             Outcome::Deleted => (Mark::Good, "is deleted".to_owned()),
+            Outcome::Waiting if self.running => (Mark::Busy, "runs, but is in trouble".to_owned()),
+            Outcome::Stalled if self.running => (Mark::Bad, "runs, but has stalled".to_owned()),
+            Outcome::TimedOut if self.running => {
+                (Mark::Bad, "timed out: it runs, but is still in trouble".to_owned())
+            }
             Outcome::Waiting => (Mark::Busy, format!("is still under way{step}")),
             Outcome::Stalled => (Mark::Bad, format!("has stalled{step}")),
             Outcome::Lost => (Mark::Bad, "was deleted before it was ready".to_owned()),

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 use trellis_api::{Cause, ConditionType, Runtime, State, keys};
-use trellis_view::status::{is_current, is_true};
+use trellis_view::status::{is_current, is_stalled, is_true};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub(super) enum Goal {
@@ -39,7 +39,7 @@ impl Awaited {
             (Goal::Ready, Some(status)) if is_current(runtime) => status,
             _ => return Outcome::Waiting,
         };
-        if is_true(status, ConditionType::Stalled) || status.state == State::Failed {
+        if is_stalled(status) {
             let retried = runtime.annotation(keys::runtime::RETRY);
             let consented = runtime.annotation(keys::runtime::ADOPT_SHOOT) == Some("true");
             let unhandled = (retried.is_some() && retried != status.last_handled_retry.as_deref())

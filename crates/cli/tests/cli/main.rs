@@ -1,11 +1,16 @@
-//! The verbs that need no cluster, run as a user runs them.
+//! The plugin without a cluster, run as a user runs it.
 
 mod check;
 mod diagnose;
 mod explain;
+mod fleet;
 mod habits;
+mod history;
 mod inputs;
+mod markdown;
 mod plugin;
 mod proxies;
 mod render;
+mod report;
+mod server;
 mod sources;

@@ -3,13 +3,18 @@
 use kube::Resource;
 use kube::core::ObjectMeta;
 use serde::{Deserialize, Deserializer};
-use trellis_api::{Cause, ConditionStatus, Diagnosis, Runtime, State, StepState, Timestamp};
+use trellis_api::{
+    Cause, CauseGroup, Component, ComponentVersion, ConditionStatus, Diagnosis, Milestone, Runtime,
+    State, StepState, Timestamp,
+};
+
+use crate::name::Name;
 
 #[derive(Clone, Debug, Deserialize, Resource)]
 #[resource(inherit = Runtime)]
 pub struct Entry {
     #[serde(deserialize_with = "names_only")]
-    pub(super) metadata: ObjectMeta,
+    metadata: ObjectMeta,
     #[serde(default)]
     spec: Spec,
     #[serde(default)]
@@ -57,6 +62,7 @@ struct Status {
     diagnoses: Vec<Diagnosis>,
     steps: Vec<Step>,
     shoot: ShootStatus,
+    versions: Vec<ComponentVersion>,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -70,6 +76,8 @@ struct ShootStatus {
 struct Condition {
     r#type: Kind,
     status: ConditionStatus,
+    #[serde(default)]
+    reason: String,
     last_transition_time: Option<Timestamp>,
 }
 
@@ -78,6 +86,7 @@ enum Kind {
     Ready,
     Stalled,
     Healthy,
+    Reachable,
     #[serde(other)]
     Other,
 }
@@ -89,6 +98,13 @@ struct Step {
 }
 
 impl Entry {
+    pub(super) fn name(&self) -> Name<'_> {
+        Name {
+            namespace: self.metadata.namespace.as_deref().unwrap_or_default(),
+            name: self.metadata.name.as_deref().unwrap_or_default(),
+        }
+    }
+
     pub(super) fn provider(&self) -> &str {
         &self.spec.shoot.provider.r#type
     }
@@ -105,15 +121,37 @@ impl Entry {
         self.status.state
     }
 
+    pub(super) fn versions(&self) -> &[ComponentVersion] {
+        &self.status.versions
+    }
+
+    /// The control plane's version.
+    pub(super) fn kubernetes(&self) -> Option<&ComponentVersion> {
+        self.versions().iter().find(|it| it.component == Component::Kubernetes && it.pool.is_none())
+    }
+
+    pub(super) fn is_hibernated(&self) -> bool {
+        let reachable = self.condition(Kind::Reachable, ConditionStatus::Unknown);
+        reachable.is_some_and(|reachable| reachable.reason == Milestone::Hibernated.as_str())
+    }
+
+    /// The upkeep that is due, which is no trouble yet.
+    pub(super) fn upkeep(&self) -> impl Iterator<Item = Cause> {
+        let causes = self.status.conditions.iter().filter_map(|it| it.reason.parse::<Cause>().ok());
+        causes.filter(|cause| cause.group() == CauseGroup::Maintenance)
+    }
+
     pub(super) fn diagnosis(&self) -> Option<&Diagnosis> {
         self.status.diagnoses.first()
     }
 
     /// What is wrong, if anything is. A status that KIM wrote fails without a diagnosis.
     pub(super) fn cause(&self) -> Option<Cause> {
-        let failing = self.state() == State::Failed
-            || self.since(Kind::Healthy, ConditionStatus::False).is_some();
-        self.diagnosis().map(|leading| leading.cause).or(failing.then_some(Cause::Unclassified))
+        let alarm = (self.condition(Kind::Stalled, ConditionStatus::True))
+            .or_else(|| self.condition(Kind::Healthy, ConditionStatus::False));
+        (self.diagnosis().map(|leading| leading.cause))
+            .or_else(|| alarm.map(|alarm| alarm.reason.parse().unwrap_or(Cause::Unclassified)))
+            .or((self.state() == State::Failed).then_some(Cause::Unclassified))
     }
 
     /// When the trouble began, by the most specific time in the status.
@@ -127,9 +165,10 @@ impl Entry {
     }
 
     fn since(&self, kind: Kind, status: ConditionStatus) -> Option<Timestamp> {
-        let mut conditions = self.status.conditions.iter();
-        conditions
-            .find(|found| found.r#type == kind && found.status == status)?
-            .last_transition_time
+        self.condition(kind, status)?.last_transition_time
+    }
+
+    fn condition(&self, kind: Kind, status: ConditionStatus) -> Option<&Condition> {
+        self.status.conditions.iter().find(|found| found.r#type == kind && found.status == status)
     }
 }

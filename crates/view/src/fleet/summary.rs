@@ -7,6 +7,9 @@ use serde::Serialize;
 use trellis_api::{Cause, Diagnosis, State, Timestamp};
 
 use super::entry::Entry;
+use super::filter::Filter;
+use crate::expiry::{Expiring, expiry};
+use crate::name::Name;
 
 /// Fewer Runtimes than this with one cause say nothing about their seed or provider.
 const MIN_AFFECTED: usize = 3;
@@ -19,9 +22,14 @@ pub struct Summary<'a> {
     pub providers: Vec<Row<'a>>,
     pub regions: Vec<Row<'a>>,
     pub seeds: Vec<Row<'a>>,
+    /// By the control plane's version, the oldest first.
+    pub versions: Vec<Row<'a>>,
+    pub expiring: Vec<Expiring<'a>>,
+    pub upkeep: Vec<Upkeep<'a>>,
 }
 
-/// Each Runtime is in one of the four. One with a problem is there, whatever its state.
+/// Each Runtime is ready, pending, terminating or troubled: the last if it has a problem, whatever
+/// its state.
 #[derive(Clone, Copy, Default, Serialize)]
 pub struct Counts {
     pub total: usize,
@@ -29,12 +37,20 @@ pub struct Counts {
     pub pending: usize,
     pub terminating: usize,
     pub troubled: usize,
+    /// How many of the ready ones are hibernated.
+    pub hibernated: usize,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Row<'a> {
     #[serde(flatten)]
     pub place: Place<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub version: Option<&'a str>,
+    /// The version's earliest expiry in any cloud profile.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expires_at: Option<Timestamp>,
     #[serde(flatten)]
     pub counts: Counts,
 }
@@ -66,16 +82,20 @@ pub struct Problem<'a> {
     pub runtimes: Vec<Name<'a>>,
 }
 
+/// The Runtimes with a failed maintenance, or with nodes that wait for a manual update.
 #[derive(Serialize)]
-pub struct Name<'a> {
-    pub namespace: &'a str,
-    pub name: &'a str,
+pub struct Upkeep<'a> {
+    pub cause: Cause,
+    pub runtimes: Vec<Name<'a>>,
 }
 
 impl Counts {
     fn add(&mut self, entry: &Entry) {
+        let (cause, state) = (entry.cause(), entry.state());
         self.total += 1;
-        *match (entry.cause(), entry.state()) {
+        self.hibernated +=
+            usize::from((cause, state) == (None, State::Ready) && entry.is_hibernated());
+        *match (cause, state) {
             (Some(_), _) | (_, State::Failed) => &mut self.troubled,
             (None, State::Ready) => &mut self.ready,
             (None, State::Pending) => &mut self.pending,
@@ -92,43 +112,85 @@ fn places(entry: &Entry) -> [Place<'_>; 3] {
 }
 
 impl<'a> Summary<'a> {
-    pub fn of(entries: impl IntoIterator<Item = &'a Entry>) -> Self {
-        let mut counts = BTreeMap::from([(Place::default(), Counts::default())]);
-        let mut by_cause = BTreeMap::<_, Vec<_>>::new();
-        for entry in entries {
-            for place in places(entry).into_iter().chain([Place::default()]) {
-                counts.entry(place).or_default().add(entry);
-            }
-            if let Some(cause) = entry.cause() {
-                by_cause.entry(cause).or_default().push(entry);
-            }
-        }
-
-        let mut problems = Vec::new();
-        for (cause, mut unplaced) in by_cause {
-            while !unplaced.is_empty() {
-                let place = best_place(&unplaced, &counts).unwrap_or_default();
-                let is_there = |entry: &mut &Entry| {
-                    place == Place::default() || places(entry).contains(&place)
-                };
-                let entries = unplaced.extract_if(.., is_there).collect();
-                problems.push(Problem::new(cause, place, counts[&place].total, entries));
-            }
-        }
-        problems.sort_by_key(|problem| Reverse(problem.affected));
-
+    /// Sums up the Runtimes that `filter` admits. A problem's share is still that of its whole place.
+    pub fn of(entries: impl IntoIterator<Item = &'a Entry>, filter: Filter) -> Self {
+        let mut entries: Vec<_> = entries.into_iter().collect();
+        let whole = count_by_place(&entries);
+        entries.retain(|entry| filter.admits(entry));
+        let counts = count_by_place(&entries);
         let rows = |is_wanted: fn(&Place) -> bool| {
             let wanted = counts.iter().filter(|(place, _)| is_wanted(place));
-            wanted.map(|(&place, &counts)| Row { place, counts }).collect()
+            wanted.map(|(&place, &counts)| Row { place, counts, ..Row::default() }).collect()
         };
+        let versions = entries.iter().map(|entry| (entry.name(), entry.versions()));
         Self {
             counts: counts[&Place::default()],
-            problems,
+            problems: problems(&entries, &whole),
             providers: rows(|place| place.provider.is_some() && place.region.is_none()),
             regions: rows(|place| place.region.is_some()),
             seeds: rows(|place| place.seed.is_some()),
+            versions: count_by_version(&entries),
+            expiring: Expiring::among(versions, filter.horizon()),
+            upkeep: upkeep(&entries),
         }
     }
+}
+
+fn count_by_place<'a>(entries: &[&'a Entry]) -> BTreeMap<Place<'a>, Counts> {
+    let mut counts = BTreeMap::from([(Place::default(), Counts::default())]);
+    for entry in entries {
+        for place in places(entry).into_iter().chain([Place::default()]) {
+            counts.entry(place).or_default().add(entry);
+        }
+    }
+    counts
+}
+
+fn count_by_version<'a>(entries: &[&'a Entry]) -> Vec<Row<'a>> {
+    let mut rows = BTreeMap::<_, Row>::new();
+    for entry in entries {
+        let kubernetes = entry.kubernetes();
+        let version = kubernetes.map_or("", |it| &it.version);
+        let numbers: Vec<u32> = version.split('.').filter_map(|part| part.parse().ok()).collect();
+        let row = rows.entry((numbers, version)).or_default();
+        row.version = Some(version);
+        row.expires_at = row.expires_at.into_iter().chain(kubernetes.and_then(expiry)).min();
+        row.counts.add(entry);
+    }
+    rows.into_values().collect()
+}
+
+fn upkeep<'a>(entries: &[&'a Entry]) -> Vec<Upkeep<'a>> {
+    let mut due = BTreeMap::<_, Vec<_>>::new();
+    for entry in entries {
+        // The list of expiring versions says more than that cause does.
+        for cause in entry.upkeep().filter(|cause| *cause != Cause::VersionExpiring) {
+            due.entry(cause).or_default().push(entry.name());
+        }
+    }
+    due.into_iter().map(|(cause, runtimes)| Upkeep { cause, runtimes }).collect()
+}
+
+/// The largest first.
+fn problems<'a>(entries: &[&'a Entry], counts: &BTreeMap<Place<'a>, Counts>) -> Vec<Problem<'a>> {
+    let mut by_cause = BTreeMap::<_, Vec<_>>::new();
+    for &entry in entries {
+        if let Some(cause) = entry.cause() {
+            by_cause.entry(cause).or_default().push(entry);
+        }
+    }
+    let mut problems = Vec::new();
+    for (cause, mut unplaced) in by_cause {
+        while !unplaced.is_empty() {
+            let place = best_place(&unplaced, counts).unwrap_or_default();
+            let is_there =
+                |entry: &mut &Entry| place == Place::default() || places(entry).contains(&place);
+            let entries = unplaced.extract_if(.., is_there).collect();
+            problems.push(Problem::new(cause, place, counts[&place].total, entries));
+        }
+    }
+    problems.sort_by_key(|problem| Reverse(problem.affected));
+    problems
 }
 
 /// The place that best explains why `affected` share a cause: one where most Runtimes have it, or
@@ -158,10 +220,6 @@ fn best_place<'a>(
 impl<'a> Problem<'a> {
     fn new(cause: Cause, place: Place<'a>, total: usize, mut entries: Vec<&'a Entry>) -> Self {
         entries.sort_by_cached_key(|entry| entry.troubled_since().unwrap_or(Timestamp::MAX));
-        let name = |entry: &&'a Entry| Name {
-            namespace: entry.metadata.namespace.as_deref().unwrap_or_default(),
-            name: entry.metadata.name.as_deref().unwrap_or_default(),
-        };
         Self {
             cause,
             place,
@@ -169,7 +227,7 @@ impl<'a> Problem<'a> {
             total,
             since: entries.first().and_then(|first| first.troubled_since()),
             diagnosis: entries.first().and_then(|first| first.diagnosis()),
-            runtimes: entries.iter().map(name).collect(),
+            runtimes: entries.iter().map(|entry| entry.name()).collect(),
         }
     }
 }
@@ -199,7 +257,7 @@ mod tests {
             let place = place.region.or(place.seed).or(place.provider).unwrap_or("all");
             format!("{affected}/{total} {place}")
         };
-        Summary::of(&entries).problems.iter().map(line).collect()
+        Summary::of(&entries, Filter::default()).problems.iter().map(line).collect()
     }
 
     #[test]
