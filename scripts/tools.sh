@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
 # Puts the programs that the sandbox and the tests run into .tools/bin. Only
-# Alertmanager needs root, and only if it is not installed yet.
+# Alertmanager and Chromium need root, and only if they are not installed yet.
 #
 #   scripts/tools.sh          etcd, kube-apiserver and kubectl
 #   scripts/tools.sh test     also kube-controller-manager, helm, kustomize, lua, prometheus,
-#                             promtool and prometheus-alertmanager
+#                             promtool, prometheus-alertmanager, chromium and chromedriver
 set -euo pipefail
 
 tools="$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)/.tools"
@@ -108,20 +108,27 @@ from_debian() {
   link_from "$tools/debian/usr/bin" "$@"
 }
 
-# Debian's build reads its templates from /usr/share, so it runs only where it is installed.
-link_alertmanager() {
-  local found install=(apt-get install -y -qq --no-install-recommends prometheus-alertmanager)
-  have prometheus-alertmanager && return
+first_on_path() {
+  local name
+  for name in "$@"; do command -v "$name" && return; done
+}
+
+# link_installed PACKAGE TOOL OTHER_NAME...: for a program that runs only where it is installed,
+# because it reads its own files from /usr.
+link_installed() {
+  local found package=$1 tool=$2
+  local install=(apt-get install -y -qq --no-install-recommends "$package")
+  shift
+  have "$tool" && return
   # In a container, policy-rc.d keeps a package from starting its service.
-  if ! command -v prometheus-alertmanager alertmanager >/dev/null &&
-    ((EUID == 0)) && [[ -x /usr/sbin/policy-rc.d ]]; then
-    say "installing Debian's prometheus-alertmanager"
+  if ! first_on_path "$@" >/dev/null && ((EUID == 0)) && [[ -x /usr/sbin/policy-rc.d ]]; then
+    say "installing Debian's $package"
     { apt-get update -qq && DEBIAN_FRONTEND=noninteractive "${install[@]}"; } >&2 || true
   fi
-  if found=$(command -v prometheus-alertmanager || command -v alertmanager); then
-    ln -sf "$found" "$bin/prometheus-alertmanager"
+  if found=$(first_on_path "$@"); then
+    ln -sf "$found" "$bin/$tool"
   else
-    say "put Alertmanager on PATH, or run as root: ${install[*]}"
+    say "put $tool on PATH, or run as root: ${install[*]}"
   fi
 }
 
@@ -153,6 +160,8 @@ if [[ "${1:-}" == test ]]; then
   from_this_machine "${deployment[@]}" "${monitoring[@]}"
   from_conda "${deployment[@]}"
   from_debian "${monitoring[@]}"
-  link_alertmanager
-  require "${deployment[@]}" "${monitoring[@]}" prometheus-alertmanager
+  link_installed prometheus-alertmanager prometheus-alertmanager alertmanager
+  link_installed chromium chromium chromium-browser google-chrome
+  link_installed chromium-driver chromedriver
+  require "${deployment[@]}" "${monitoring[@]}" prometheus-alertmanager chromium chromedriver
 fi
