@@ -22,6 +22,16 @@ function entriesOf({ clusters, incidents = [] }) {
     .sort((a, b) => order.indexOf(a.standing) - order.indexOf(b.standing));
 }
 
+/**
+ * @param {Entry} entry
+ * @param {string} word
+ */
+function mentions(entry, word) {
+  // Not before the first search, where it would delay the first paint.
+  entry.searchText ??= searchText(entry);
+  return entry.searchText.includes(word);
+}
+
 /** @param {Entry} entry */
 function searchText(entry) {
   const { name, namespace, provider, region, shoot, seed, standing } = entry;
@@ -63,20 +73,20 @@ export function clusterList(report) {
   const chip = byId("filter", HTMLButtonElement);
   const rows = byId("rows", HTMLUListElement);
   const more = byId("more", HTMLButtonElement);
-  const entries = entriesOf(report).map((entry) => ({ entry, text: searchText(entry) }));
+  const entries = entriesOf(report);
   /** @type {((entry: Entry) => boolean) | undefined} */
   let filter;
   let found = entries;
 
   const showMore = () => {
     const shown = rows.children.length;
-    rows.append(...found.slice(shown, shown + PAGE).map((it) => clusterRow(it.entry, report.at)));
+    rows.append(...found.slice(shown, shown + PAGE).map((it) => clusterRow(it, report.at)));
     more.hidden = rows.children.length === found.length;
   };
   const update = () => {
-    const words = search.value.toLowerCase().split(/\s+/);
+    const words = search.value.toLowerCase().match(/\S+/g) ?? [];
     found = entries.filter(
-      ({ entry, text }) => (filter?.(entry) ?? true) && words.every((word) => text.includes(word)),
+      (entry) => (filter?.(entry) ?? true) && words.every((word) => mentions(entry, word)),
     );
     chip.hidden = !filter;
     byId("found", HTMLElement).textContent = `${number(found.length)} of ${number(entries.length)}`;

@@ -13,8 +13,9 @@ async function readReport() {
   const { type, text } = byId("data", HTMLScriptElement);
   if (type === "application/json") return JSON.parse(text);
   const binary = atob(text);
-  const bytes = new Uint8Array(binary.length).map((_, index) => binary.charCodeAt(index));
-  const json = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
+  const bytes = new Uint8Array(binary.length);
+  for (let index = 0; index < bytes.length; index++) bytes[index] = binary.charCodeAt(index);
+  const json = new Response(bytes).body?.pipeThrough(new DecompressionStream("gzip"));
   return new Response(json).json();
 }
 

@@ -100,6 +100,7 @@ export interface Operation {
 /** A cluster with its incidents, the latest first. */
 export interface Entry extends Cluster {
   incidents: Incident[];
+  searchText?: string;
 }
 
 /** Narrows the list of clusters to those that pass `test`. */
