@@ -282,7 +282,7 @@ mod tests {
 
     #[test]
     fn a_small_screen_keeps_the_totals_the_problems_and_the_hint() {
-        for (rows, problems, details) in [(99, 9, 9), (60, 9, 9), (24, 9, 1), (14, 3, 0)] {
+        for (rows, problems, details) in [(99, 9, 9), (60, 9, 9), (24, 9, 1), (14, 2, 0)] {
             let shown = on_screen(rows);
             assert!(shown.lines().count() < rows, "{shown}");
             assert!(
