@@ -41,6 +41,8 @@ pub mod runtime {
     pub const BOUND_SHOOT: &str = own!("bound-shoot");
     /// `"true"` consents to adopting a Shoot that differs from the spec.
     pub const ADOPT_SHOOT: &str = own!("adopt-shoot");
+    /// `"true"` keeps the operator's configuration from being written over an existing Shoot.
+    pub const KEEP_SHOOT_SETTINGS: &str = own!("keep-shoot-settings");
     /// `"true"` asks for an empty replacement of a Shoot that vanished.
     pub const RECREATE_SHOOT: &str = own!("recreate-shoot");
     /// Each new value asks for one more try.

@@ -5,7 +5,12 @@ use serde_json::Value;
 use crate::json::Json;
 
 pub(crate) const ACL: &str = "acl";
+pub(crate) const NETWORK_FILTER: &str = "shoot-networking-filter";
 pub(crate) const OIDC_SERVICE: &str = "shoot-oidc-service";
+pub(crate) const OPENSHELL: &str = "shoot-nvidia-openshell";
+
+/// In the network filter: whether it blocks ingress too.
+pub(crate) const BLACKHOLING: &str = "providerConfig.egressFilter.blackholingEnabled";
 
 pub(crate) fn find<'a>(shoot: &'a Value, type_: &str) -> Option<&'a Value> {
     shoot.entry("spec.extensions", "type", type_)

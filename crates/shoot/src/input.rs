@@ -3,6 +3,7 @@
 use serde_json::Value;
 use trellis_api::Runtime;
 use trellis_api::gardener::{Classification, CloudProfile};
+use trellis_api::keys::runtime::KEEP_SHOOT_SETTINGS;
 use trellis_api::spec::{ApiServer, ShootSettings, Worker};
 
 use crate::cloud::Cloud;
@@ -23,6 +24,9 @@ pub(crate) struct RenderInput<'a> {
     pub(crate) config: &'a Config,
     pub(crate) cloud: Option<Cloud>,
     pub(crate) creating: bool,
+    /// Whether the operator's settings are written over the Shoot's own. A Runtime that was
+    /// imported may ask for only its spec to be written.
+    pub(crate) enforces_config: bool,
     /// `null` on create.
     pub(crate) live: &'a Value,
     /// The profile that Gardener will judge by, if it is known.
@@ -57,6 +61,7 @@ impl<'a> RenderInput<'a> {
             config: cx.config,
             cloud: Cloud::named(runtime.provider()),
             creating,
+            enforces_config: creating || runtime.annotation(KEEP_SHOOT_SETTINGS) != Some("true"),
             live,
             profile: cx.profile.filter(|profile| applies(profile, runtime, live)),
             pools: pools(wanted, live.list(WORKERS)),

@@ -14,6 +14,7 @@ pub(crate) fn input_hash(observed: &Observation) -> u64 {
     use keys::runtime::{ADOPT_SHOOT, EXPERIMENTAL_AUDIT_POLICY, FORCE, RECREATE_SHOOT, RETRY};
     let switches = [
         keys::runtime::DELETION_POLICY,
+        keys::runtime::KEEP_SHOOT_SETTINGS,
         ADOPT_SHOOT,
         EXPERIMENTAL_AUDIT_POLICY,
         FORCE,

@@ -1,20 +1,25 @@
 //! The shared audit log.
 
 use serde_json::{Value, json};
-use trellis_api::keys::runtime::EXPERIMENTAL_AUDIT_POLICY;
+use trellis_api::keys::runtime::{EXPERIMENTAL_AUDIT_POLICY, KEEP_SHOOT_SETTINGS};
 
 use crate::config::Audit;
 use crate::extension::{edit, find};
-use crate::findings::{Findings, misconfigured, quote};
+use crate::findings::{Findings, invalid, misconfigured, quote};
 use crate::input::RenderInput;
 use crate::json::Json;
 
 const SERVICE: &str = "shoot-auditlog-service";
 const SHARED: &str = "auditlog-credentials";
 const DEDICATED: &str = "dedicated-auditlog-credentials";
+const POLICY: &str = "spec.kubernetes.kubeAPIServer.auditConfig.auditPolicy.configMapRef.name";
+const EXPERIMENTAL_POLICY: &str = "experimental-audit-policy";
 
 pub(super) fn write(input: &RenderInput, shoot: &mut Value, findings: &mut Findings) {
     let Some(audit) = &input.config.audit else { return };
+    if !input.enforces_config {
+        return require_own_log(input, findings);
+    }
     let (provider, region) = (input.runtime.provider(), input.runtime.region());
     let Some(tenant) = audit.tenants.get(provider).and_then(|regions| regions.get(region)) else {
         return no_tenant(input, findings);
@@ -22,8 +27,8 @@ pub(super) fn write(input: &RenderInput, shoot: &mut Value, findings: &mut Findi
 
     let experimental = input.runtime.annotation(EXPERIMENTAL_AUDIT_POLICY);
     let experimental = experimental.is_some_and(|value| value.eq_ignore_ascii_case("true"));
-    let policy = if experimental { "experimental-audit-policy" } else { &audit.policy };
-    shoot.set("spec.kubernetes.kubeAPIServer.auditConfig.auditPolicy.configMapRef.name", policy);
+    let policy = if experimental { EXPERIMENTAL_POLICY } else { &audit.policy };
+    shoot.set(POLICY, policy);
 
     if has_dedicated_log(input.live) || may_be_dedicated(input, audit) {
         return;
@@ -39,6 +44,22 @@ pub(super) fn write(input: &RenderInput, shoot: &mut Value, findings: &mut Findi
     let secret =
         json!({"resourceRef": {"apiVersion": "v1", "kind": "Secret", "name": tenant.secret}});
     shoot.entry_mut("spec.resources", "name", SHARED).overlay(secret);
+}
+
+/// An annotation on a Runtime must not lift what the operator's flag makes mandatory.
+fn require_own_log(input: &RenderInput, findings: &mut Findings) {
+    if input.cx.features.audit_log_mandatory && find(input.live, SERVICE).is_none() {
+        let summary = "An audit log is mandatory, and the Shoot has none.";
+        findings.refuse(
+            invalid("audit-log-kept-off", summary)
+                .at(format!("metadata.annotations.{KEEP_SHOOT_SETTINGS}"))
+                .with_remedy("Remove the annotation, or add an audit log to the Shoot."),
+        );
+    }
+}
+
+pub(crate) fn has_experimental_policy(shoot: &Value) -> bool {
+    shoot.at(POLICY) == EXPERIMENTAL_POLICY
 }
 
 /// Whether KIM has switched this Shoot to a tenant of its own.

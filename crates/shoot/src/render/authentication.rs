@@ -63,7 +63,8 @@ pub(super) fn write(
     // A default never displaces logins that someone else has set up.
     let live = input.live.text(REFERENCE);
     let foreign = live.is_some_and(|live| live != name) || !is_void(input.live.at(LEGACY));
-    let default = input.config.operator_issuer.as_ref().filter(|_| !foreign);
+    let default =
+        input.config.operator_issuer.as_ref().filter(|_| !foreign && input.enforces_config);
     let Some(issuer) = own.filter(|own| is_complete(own)).or(default) else {
         // The user has withdrawn the issuer, unless it is the default of a Kyma configuration
         // that this operator was not given.
@@ -110,6 +111,21 @@ fn configuration(issuer: &OidcConfig) -> Value {
             },
         }],
     })
+}
+
+/// The issuer that this ConfigMap was written for, if it holds no more than that.
+pub(crate) fn issuer_of(config_map: &ConfigMap) -> Option<OidcConfig> {
+    let config: Value = serde_saphyr::from_str(config_map.data.as_ref()?.get(FILE)?).ok()?;
+    let jwt = &config["jwt"][0];
+    let issuer = json!({
+        "issuerURL": jwt.at("issuer.url"),
+        "clientID": jwt.at("issuer.audiences")[0],
+        "usernameClaim": jwt.text("claimMappings.username.claim")?,
+        "usernamePrefix": jwt.at("claimMappings.username.prefix").as_str()?,
+        "groupsClaim": jwt.text("claimMappings.groups.claim"),
+        "groupsPrefix": jwt.text("claimMappings.groups.prefix"),
+    });
+    serde_json::from_value(issuer).ok().filter(|issuer| configuration(issuer) == config)
 }
 
 fn warn_of_gaps(input: &RenderInput, own: Option<&OidcConfig>, findings: &mut Findings) {

@@ -11,6 +11,7 @@ use crate::units::format_duration;
 use crate::version::{minor_of, never_lower};
 
 const EU_PLATFORM_REGIONS: [&str; 5] = ["cf-eu11", "cf-ch20", "cf-eu01", "cf-eu02", "cf-eu31"];
+pub(crate) const SEED_REGION: &str = "seed.gardener.cloud/region";
 const DEFAULT_NETWORKS: [&str; 4] = ["calico", "10.250.0.0/16", "10.96.0.0/13", "10.104.0.0/13"];
 
 /// From this Kubernetes version on, Gardener refuses `secretBindingName` and `cloudProfileName`.
@@ -29,14 +30,16 @@ pub(super) fn write(input: &RenderInput, shoot: &mut Value, findings: &mut Findi
         let tolerance = &*high.failure_tolerance.type_;
         shoot.set("spec.controlPlane.highAvailability.failureTolerance.type", tolerance);
     }
-    if input.creating || input.config.kyma {
+    if input.creating || (input.config.kyma && input.enforces_config) {
         shoot.set("spec.provider.workersSettings.sshAccess.enabled", false);
     }
     kubernetes(input, shoot, findings);
     references(input, shoot);
     placement(input, shoot);
     networking(input, shoot, findings);
-    maintenance(input, shoot, findings);
+    if input.enforces_config {
+        maintenance(input, shoot, findings);
+    }
 }
 
 fn kubernetes(input: &RenderInput, shoot: &mut Value, findings: &mut Findings) {
@@ -62,7 +65,7 @@ fn kubernetes(input: &RenderInput, shoot: &mut Value, findings: &mut Findings) {
         ("spec.kubernetes.kubeAPIServer.featureGates", &config.api_server_gates),
         ("spec.kubernetes.kubeAPIServer.runtimeConfig", &config.runtime_config),
     ] {
-        if !switches.is_empty() {
+        if !switches.is_empty() && input.enforces_config {
             shoot.slot(path).overlay(json!(switches));
         }
     }
@@ -101,9 +104,10 @@ fn references(input: &RenderInput, shoot: &mut Value) {
     }
 
     let binding = &*input.wanted.secret_binding_name;
+    let migrates = input.config.credentials_bindings && input.enforces_config;
     match input.live.text("spec.credentialsBindingName") {
         Some(live) if is_migrated_from(live, binding) => {}
-        None if !input.config.credentials_bindings && !old_ones_refused => {
+        None if !migrates && !old_ones_refused => {
             shoot.set("spec.secretBindingName", binding);
         }
         _ => {
@@ -123,7 +127,7 @@ fn placement(input: &RenderInput, shoot: &mut Value) {
     let (wanted, config) = (input.wanted, input.config);
     if wanted.enforce_seed_location == Some(true) {
         let labels = shoot.slot("spec.seedSelector.matchLabels");
-        *labels.member("seed.gardener.cloud/region") = json!(wanted.region);
+        *labels.member(SEED_REGION) = json!(wanted.region);
     }
     if stated(&wanted.platform_region).is_some_and(|region| EU_PLATFORM_REGIONS.contains(&region)) {
         shoot.entry_mut("spec.accessRestrictions", "name", "eu-access-only").overlay(

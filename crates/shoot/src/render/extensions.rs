@@ -5,13 +5,12 @@ use serde_json::{Value, json};
 
 use super::{audit, dns};
 use crate::cloud::Cloud;
-use crate::extension::{ACL, OIDC_SERVICE, edit, is_enabled, switch};
+use crate::extension::{
+    ACL, BLACKHOLING, NETWORK_FILTER, OIDC_SERVICE, OPENSHELL, edit, is_enabled, switch,
+};
 use crate::findings::{Findings, misconfigured, quote};
 use crate::input::RenderInput;
 use crate::json::Json;
-
-const NETWORK_FILTER: &str = "shoot-networking-filter";
-const OPENSHELL: &str = "shoot-nvidia-openshell";
 
 pub(super) fn write(input: &RenderInput, shoot: &mut Value, findings: &mut Findings) {
     let new_in_kyma = input.creating && input.config.kyma;
@@ -23,7 +22,9 @@ pub(super) fn write(input: &RenderInput, shoot: &mut Value, findings: &mut Findi
             "shootIssuers": {"enabled": true},
         }}));
     }
-    dns::write(input, shoot);
+    if input.enforces_config {
+        dns::write(input, shoot);
+    }
     if new_in_kyma {
         switch(shoot, OIDC_SERVICE, true);
     }
@@ -33,7 +34,6 @@ pub(super) fn write(input: &RenderInput, shoot: &mut Value, findings: &mut Findi
 }
 
 fn network_filter(input: &RenderInput, shoot: &mut Value, findings: &mut Findings) {
-    const BLACKHOLING: &str = "providerConfig.egressFilter.blackholingEnabled";
     let security = input.runtime.spec.security.as_ref();
     let filter = security.and_then(|security| security.networking.as_ref()?.filter.as_ref());
     let egress = filter.and_then(|filter| filter.egress.as_ref()?.enabled);
@@ -76,7 +76,7 @@ fn acl(input: &RenderInput, shoot: &mut Value, findings: &mut Findings) {
             );
         }
     } else if allowed.is_empty() {
-        if is_enabled(shoot, ACL) {
+        if is_enabled(shoot, ACL) && input.enforces_config {
             switch(shoot, ACL, false).unset("providerConfig");
         }
     } else if let Some(platform) = input.cx.acl {

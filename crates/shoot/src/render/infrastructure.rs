@@ -30,7 +30,9 @@ pub(super) fn write(input: &RenderInput, shoot: &mut Value, findings: &mut Findi
 
     let mut config = shoot.at(INFRASTRUCTURE).clone();
     let fresh = is_void(&config);
-    if fresh {
+    if fresh && !input.enforces_config {
+        return;
+    } else if fresh {
         config = infrastructure(input, cloud, nodes, !zones.is_empty(), dual_stack);
         let control_plane = control_plane(input, cloud, zones.first(), dual_stack);
         shoot.fill(CONTROL_PLANE, Some(control_plane));

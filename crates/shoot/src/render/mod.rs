@@ -15,10 +15,10 @@ mod pool;
 mod retired;
 mod subnets;
 
-pub(crate) use audit::has_dedicated_log;
+pub(crate) use audit::{has_dedicated_log, has_experimental_policy};
 pub use authentication::{authentication_config_map_name, same_authentication};
-pub(crate) use authentication::{is_complete, resolve_dash_prefix};
-pub(crate) use cluster::is_migrated_from;
+pub(crate) use authentication::{is_complete, issuer_of, resolve_dash_prefix};
+pub(crate) use cluster::{SEED_REGION, is_migrated_from};
 use k8s_openapi::api::core::v1::ConfigMap;
 use serde_json::Value;
 pub(crate) use subnets::overlap;
@@ -74,7 +74,7 @@ fn metadata(input: &RenderInput, shoot: &mut Value) {
     if let Some(licence) = stated(&input.wanted.licence_type) {
         annotate(annotation::LICENCE_TYPE, licence);
     }
-    if input.config.kyma {
+    if input.config.kyma && input.enforces_config {
         for (what, seconds) in
             [("extended-apis", "120"), ("kubernetes-resources", "120"), ("webhooks", "60")]
         {

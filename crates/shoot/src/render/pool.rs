@@ -41,8 +41,10 @@ pub(super) fn merge(input: &RenderInput, pool: &Pool, findings: &mut Findings) -
     let mut wanted = json!(pool.wanted);
     drop_empty_strings(&mut wanted);
     wanted.set("name", &*pool.name);
-    enforce_imds_v2(input, pool, &mut wanted, findings);
-    allow_raw_sockets(&mut wanted);
+    if input.enforces_config {
+        enforce_imds_v2(input, pool, &mut wanted, findings);
+        allow_raw_sockets(&mut wanted);
+    }
     kubelet::drop_system_reserved(pool, &mut wanted, findings);
     default_data_volume_types(input, pool, &mut wanted);
     keep_zones(pool, &mut wanted, findings);

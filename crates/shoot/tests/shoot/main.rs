@@ -6,6 +6,7 @@ mod authentication;
 mod body;
 mod config;
 mod creation;
+mod import;
 mod kim;
 mod nodes;
 mod properties;
