@@ -10,7 +10,7 @@ use serde_json::Value;
 use trellis_api::Runtime;
 use trellis_lifecycle::identity;
 
-use self::report::{Outcome, Report};
+use self::report::{FailOn, Outcome, Report};
 use crate::cluster::{Connection, ControlPlane, Garden, GardenFlags, Scope};
 use crate::manifest::read_runtimes;
 use crate::output::Console;
@@ -22,6 +22,7 @@ use crate::verdict::Verdict;
 #[command(after_help = "Examples:
   kubectl trellis diff runtime.yaml --live shoot.yaml
   kubectl trellis diff runtimes/ --gardener-kubeconfig garden.yaml
+  kubectl trellis diff runtimes/ --live shoots.yaml --fail-on=replace
   kubectl trellis diff --all --config new.json --gardener-kubeconfig garden.yaml")]
 pub(crate) struct Args {
     /// Files or folders of manifests [default: standard input]
@@ -35,6 +36,9 @@ pub(crate) struct Args {
     /// Compare with the Shoots saved in this file, not with Gardener's
     #[arg(long, value_name = "SHOOT")]
     live: Option<PathBuf>,
+    /// The changes that exit with 1; a refusal always does
+    #[arg(long, value_name = "WHAT", value_delimiter = ',', default_value = "any")]
+    fail_on: Vec<FailOn>,
     #[command(flatten)]
     settings: Settings,
     #[command(flatten)]
@@ -70,7 +74,7 @@ pub(crate) async fn run(
         of_files(&args.files, &shoots, &planner).await?
     };
     console.show(&report, |page| report.write(page, whole_fleet))?;
-    Ok(Verdict::problem_if(report.differs()))
+    Ok(Verdict::problem_if(args.fail_on.iter().any(|what| report.has(*what))))
 }
 
 async fn of_files(files: &[PathBuf], shoots: &Shoots, planner: &Planner) -> anyhow::Result<Report> {

@@ -16,6 +16,14 @@ use crate::output::{Ink, Mark, Page, count, escape, some_of};
 /// In text, a longer value is cut. JSON has it whole.
 const VALUE_CHARS: usize = 200;
 
+/// `replace` is for changes that replace nodes or remove a pool.
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub(super) enum FailOn {
+    Any,
+    Replace,
+    Access,
+}
+
 #[derive(Serialize)]
 pub(super) struct Report {
     runtimes: Vec<Outcome>,
@@ -188,8 +196,14 @@ impl Report {
         Self { runtimes }
     }
 
-    pub(super) fn differs(&self) -> bool {
-        self.runtimes.iter().any(|outcome| outcome.action != Action::None)
+    /// A refused Runtime counts as anything, since what it would change is not known.
+    pub(super) fn has(&self, what: FailOn) -> bool {
+        self.runtimes.iter().any(|outcome| match what {
+            _ if outcome.action == Action::Refuse => true,
+            FailOn::Any => outcome.action != Action::None,
+            FailOn::Replace => outcome.replaces_nodes,
+            FailOn::Access => outcome.changes.iter().any(|it| it.impact == Effect::ChangesAccess),
+        })
     }
 
     pub(super) fn write(&self, page: &mut Page, folded: bool) {
@@ -261,7 +275,7 @@ impl Report {
         ];
         let parts = parts.iter().filter(|(number, _)| *number > 0);
         let parts: Vec<_> = parts.map(|(number, what)| format!("{number} {what}")).collect();
-        let mark = if self.differs() { Mark::Busy } else { Mark::Good };
+        let mark = if self.has(FailOn::Any) { Mark::Busy } else { Mark::Good };
         let total = Ink::Strong.paint(count(self.runtimes.len(), "Runtime"));
         let colon = if parts.is_empty() { "" } else { ":" };
         page.paragraph(&format!("{mark} "), &format!("{total}{colon} {}", parts.join(", ")));

@@ -62,6 +62,25 @@ fn diff_marks_what_replaces_nodes() {
 }
 
 #[test]
+fn diff_fails_only_on_what_it_is_told_to() {
+    let issuer = "      kubeAPIServer: {oidcConfig: {issuerURL: 'https://a.example.com', \
+                  clientID: a, usernameClaim: sub, usernamePrefix: ''}}\n      version:";
+    let cases = [
+        ("more nodes", "maximum: 20", "maximum: 30", [1, 0, 0]),
+        ("another machine type", "m6i.large", "m6i.xlarge", [1, 1, 1]),
+        ("a renamed pool", "cpu-worker-0", "other", [1, 1, 1]),
+        ("an issuer", "      version:", issuer, [1, 0, 1]),
+        ("a refused change", "10.250.0.0/22", "10.180.0.0/22", [1, 1, 1]),
+    ];
+    for (situation, from, to, expected) in cases {
+        let codes = ["any", "replace", "access,replace"].map(|what| {
+            diff(&format!("diff --fail-on={what}"), fixture("runtime.yaml").replace(from, to)).code
+        });
+        assert_eq!(codes, expected, "{situation}");
+    }
+}
+
+#[test]
 fn diff_shows_what_is_refused() {
     let moved = fixture("runtime.yaml").replace("10.250.0.0/22", "10.180.0.0/22");
     assert_snapshot!(diff("diff", moved).exits(1).stdout);
