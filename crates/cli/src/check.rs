@@ -13,9 +13,10 @@ use trellis_diagnose::{Catalogue, Refusal};
 use trellis_lifecycle::identity;
 use trellis_shoot::Plan;
 
+use crate::ci::{self, Finding};
 use crate::cluster::{Connection, Garden, GardenFlags};
 use crate::manifest::{self, Fault, Manifest};
-use crate::output::{Console, Ink, Mark, Page, count, escape, some_of};
+use crate::output::{Console, Format, Ink, Mark, Page, count, escape, some_of};
 use crate::planner::{Planner, Settings};
 use crate::precedents::Precedents;
 use crate::verdict::Verdict;
@@ -25,6 +26,7 @@ use crate::verdict::Verdict;
 #[command(after_help = "Examples:
   kubectl trellis check runtimes/
   kustomize build . | kubectl trellis check --cloud-profile profiles.yaml
+  kubectl trellis check runtimes/ -o github   # or -o sarif
   kubectl trellis check a.yaml --server --gardener-kubeconfig garden.yaml")]
 pub(crate) struct Args {
     /// Files or folders of manifests [default: standard input]
@@ -52,6 +54,9 @@ struct Report {
     warnings: BTreeMap<String, Vec<String>>,
     /// What could not be checked, and what would allow it.
     skipped: Vec<String>,
+    /// Each warning and each unreadable file, at its place.
+    #[serde(skip)]
+    remarks: Vec<Finding>,
 }
 
 pub(crate) async fn run(
@@ -84,12 +89,21 @@ pub(crate) async fn run(
                     checker.check(&manifest).await?;
                 }
             }
-            Err(error) => unreadable.push(format!("{error:#}")),
+            Err(error) => {
+                checker.report.remarks.push(Finding::unreadable(&file, &error));
+                unreadable.push(format!("{error:#}"));
+            }
         }
     }
 
     let report = checker.finish(args);
-    if report.checked > 0 {
+    if matches!(console.format(), Some(Format::Sarif | Format::Github)) {
+        let faults = report.diagnoses.iter().map(Finding::of_fault);
+        let findings: Vec<_> = faults.chain(report.remarks.iter().cloned()).collect();
+        let complete = unreadable.is_empty() && report.checked > 0;
+        ci::print(&findings, &report.skipped, complete, console)?;
+        ensure!(unreadable.is_empty(), "{} could not be read", count(unreadable.len(), "file"));
+    } else if report.checked > 0 {
         console.show(&report, |page| report.write(page))?;
     }
     ensure!(unreadable.is_empty(), unreadable.join("\n"));
@@ -128,7 +142,7 @@ impl Checker {
                 let live = live.as_ref().zip(raw.as_deref());
                 let found = self.dry_run(&mut plan, &shoot, live).await?;
                 for warning in plan.warnings {
-                    self.report.warnings.entry(warning).or_default().push(runtime.name_any());
+                    self.warn(manifest, warning);
                 }
                 found
             }
@@ -136,7 +150,7 @@ impl Checker {
         };
         found.extend(self.duplicate_shoot(runtime, shoot));
         for warning in self.fleet.warnings(runtime) {
-            self.report.warnings.entry(warning).or_default().push(runtime.name_any());
+            self.warn(manifest, warning);
         }
 
         if self.planner.profile(runtime).is_none() {
@@ -150,6 +164,11 @@ impl Checker {
         self.report.failed += usize::from(!faults.is_empty());
         self.report.diagnoses.extend(faults);
         Ok(())
+    }
+
+    fn warn(&mut self, manifest: &Manifest, warning: String) {
+        self.report.remarks.push(Finding::warning(manifest, &warning));
+        self.report.warnings.entry(warning).or_default().push(manifest.runtime.name_any());
     }
 
     /// A copied manifest that still names the original's Shoot.

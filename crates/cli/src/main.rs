@@ -6,6 +6,7 @@
 mod annotate;
 mod batch;
 mod check;
+mod ci;
 mod cluster;
 mod completion;
 mod diagnose;

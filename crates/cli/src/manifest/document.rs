@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use anyhow::{anyhow, ensure};
+use anyhow::ensure;
 use serde::de::DeserializeOwned;
 
 use super::source::{Source, files};
@@ -31,7 +31,7 @@ impl Document {
         error: &serde_path_to_error::Error<serde_json::Error>,
     ) -> anyhow::Error {
         let span = self.root.locate(&error.path().to_string());
-        anyhow!("{}: {error}", self.source.place(span.start))
+        self.source.malformed(span, error.to_string())
     }
 }
 

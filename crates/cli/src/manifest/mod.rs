@@ -13,4 +13,4 @@ mod yaml;
 
 pub(crate) use document::{Document, of_kind, parse, read, read_all, read_kind};
 pub(crate) use runtime::{Fault, Manifest, read_runtimes};
-pub(crate) use source::{STANDARD_INPUT, files, is_manifest_name, read_bounded};
+pub(crate) use source::{Malformed, Place, STANDARD_INPUT, files, is_manifest_name, read_bounded};

@@ -11,7 +11,7 @@ use trellis_api::{Diagnosis, Runtime};
 
 use super::document::{Document, read_all};
 use super::schema::{self, Finding, fault};
-use super::source::{Position, Source};
+use super::source::{Place, Position, Source};
 use super::tree::Span;
 use crate::names::{is_label_value, is_object_name};
 use crate::output::{Ink, Page, escape};
@@ -46,6 +46,11 @@ impl Manifest {
             }
         }
         Ok(Self { runtime, document, findings })
+    }
+
+    /// Where the manifest has `field`, or would have it.
+    pub(crate) fn place_of(&self, field: &str) -> Place {
+        self.document.source.locate(&self.document.root.locate(field))
     }
 
     /// What was made of the Runtime, unless that or the manifest's form has faults.
@@ -143,13 +148,17 @@ fn metadata_faults(runtime: &Runtime) -> Vec<Diagnosis> {
 
 /// A diagnosis, and the place in a file that it is about.
 pub(crate) struct Fault {
-    diagnosis: Diagnosis,
+    pub(crate) diagnosis: Diagnosis,
     runtime: String,
     source: Rc<Source>,
     span: Span,
 }
 
 impl Fault {
+    pub(crate) fn place(&self) -> Place {
+        self.source.locate(&self.span)
+    }
+
     /// The diagnosis, and the line that it is about.
     pub(crate) fn into_parts(self) -> (Diagnosis, usize) {
         (self.diagnosis, self.source.position(self.span.start).line)

@@ -1,13 +1,17 @@
 //! Files, folders and standard input, as text.
 
 use std::cell::OnceCell;
+use std::fmt;
 use std::fs::{self, File};
 use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, ensure};
 
+use super::tree::Span;
+
 pub(crate) const STANDARD_INPUT: &str = "-";
+const NAME_OF_STANDARD_INPUT: &str = "<stdin>";
 const MAX_BYTES: u64 = 32 << 20;
 
 /// The text of one input, with `\n` ending each line.
@@ -24,10 +28,40 @@ pub(crate) struct Position {
     pub(crate) line_start: usize,
 }
 
+/// A stretch of an input, as lines and columns. `end` is the place after it.
+#[derive(Clone, Debug)]
+pub(crate) struct Place {
+    /// `None` for standard input.
+    pub(crate) file: Option<PathBuf>,
+    pub(crate) start: (usize, usize),
+    pub(crate) end: (usize, usize),
+}
+
+impl Place {
+    pub(crate) fn start_of(path: &Path) -> Self {
+        let file = (path != Path::new(STANDARD_INPUT)).then(|| path.to_owned());
+        Self { file, start: (1, 1), end: (1, 1) }
+    }
+}
+
+/// The error of an input that cannot be parsed.
+#[derive(Debug)]
+pub(crate) struct Malformed {
+    pub(crate) place: Place,
+    message: String,
+}
+
+impl fmt::Display for Malformed {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
 impl Source {
     pub(crate) fn read(path: &Path) -> anyhow::Result<Self> {
         let piped = path == Path::new(STANDARD_INPUT);
-        let name = if piped { "<stdin>".to_owned() } else { path.display().to_string() };
+        let name =
+            if piped { NAME_OF_STANDARD_INPUT.to_owned() } else { path.display().to_string() };
         let bytes = if piped {
             ensure!(!io::stdin().is_terminal(), "name a file, or pipe a manifest in");
             read_bounded(io::stdin().lock())
@@ -51,6 +85,20 @@ impl Source {
         let line_start = starts[line - 1];
         let column = self.text.get(line_start..offset).map_or(0, |before| before.chars().count());
         Position { line, column: column + 1, line_start }
+    }
+
+    pub(crate) fn locate(&self, span: &Span) -> Place {
+        let [start, end] = [span.start, span.end].map(|offset| {
+            let Position { line, column, .. } = self.position(offset);
+            (line, column)
+        });
+        let file = (self.name != NAME_OF_STANDARD_INPUT).then(|| PathBuf::from(&self.name));
+        Place { file, start, end }
+    }
+
+    pub(super) fn malformed(&self, span: Span, problem: String) -> anyhow::Error {
+        let message = format!("{}: {problem}", self.place(span.start));
+        anyhow::Error::msg(Malformed { place: self.locate(&span), message })
     }
 
     /// `file:line:column`, as editors read it.

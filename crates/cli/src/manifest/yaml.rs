@@ -2,7 +2,6 @@
 
 use std::collections::{HashMap, HashSet};
 
-use anyhow::anyhow;
 use serde::de::IgnoredAny;
 use serde_json::{Number, Value};
 use serde_saphyr::granit_parser::{Event, Parser, ScalarStyle, Tag};
@@ -22,7 +21,7 @@ pub(super) fn parse(source: &Source) -> anyhow::Result<Vec<Node>> {
     let mut builder = Builder::default();
     for part in parts(&source.text) {
         let fed = builder.feed(&source.text[part.clone()], part.start);
-        fed.map_err(|(offset, fault)| anyhow!("{}: {fault}", source.place(offset)))?;
+        fed.map_err(|(offset, fault)| source.malformed(offset..offset, fault))?;
     }
     Ok(builder.documents)
 }

@@ -10,6 +10,7 @@ use trellis_view::{escape, is_unsafe};
 
 use super::page::Page;
 use super::text::{Ink, escape_json};
+use super::workflow::workflow_command;
 
 /// Prose is hard to read in longer lines, however wide the terminal.
 const MAX_WIDTH: usize = 110;
@@ -20,6 +21,8 @@ pub(crate) enum Format {
     Json,
     Yaml,
     Markdown,
+    Sarif,
+    Github,
 }
 
 /// Standard output and error. Colour is dropped in a pipe and under `NO_COLOR`.
@@ -126,10 +129,17 @@ impl Console {
     }
 
     pub(crate) fn warn(&self, message: &str) {
-        self.stderr(|page| page.warning(message));
+        self.stderr(|page| match self.format {
+            Some(Format::Github) => page.line(workflow_command("warning", &[], message)),
+            _ => page.warning(message),
+        });
     }
 
     pub(crate) fn error(&self, error: &anyhow::Error) {
+        if self.format == Some(Format::Github) {
+            let command = workflow_command("error", &[], &format!("{error:#}"));
+            return self.stderr(|page| page.line(command));
+        }
         let mut lead = Ink::Bad.paint("error: ");
         self.stderr(|page| {
             for line in format!("{error:#}").lines() {

@@ -6,6 +6,7 @@ mod incident;
 mod markdown;
 mod page;
 mod text;
+mod workflow;
 
 pub(crate) use console::{Console, Format};
 pub(crate) use diagnosis::responsibility;
@@ -14,3 +15,4 @@ pub(crate) use markdown::{Markdown, inline};
 pub(crate) use page::Page;
 pub(crate) use text::{Ink, Mark, age, count, expires, some_of};
 pub(crate) use trellis_view::{escape, quote};
+pub(crate) use workflow::workflow_command;

@@ -1,6 +1,7 @@
 //! The plugin without a cluster, run as a user runs it.
 
 mod check;
+mod ci;
 mod diagnose;
 mod explain;
 mod fleet;
