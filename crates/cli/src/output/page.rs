@@ -132,7 +132,9 @@ impl Page {
     /// Aligned columns, of which the last wraps.
     pub(crate) fn table<const N: usize>(&mut self, indent: &str, rows: &[[String; N]]) {
         for (lead, last) in align(rows) {
-            self.paragraph(&format!("{indent}{lead}"), last);
+            let lead = format!("{indent}{lead}");
+            // Wrapping an empty text would drop its lead.
+            if last.is_empty() { self.line(lead) } else { self.paragraph(&lead, last) }
         }
     }
 }
