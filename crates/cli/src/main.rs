@@ -15,8 +15,12 @@ mod explain;
 mod flags;
 mod fleet;
 mod history;
+mod import;
+mod kubeconfig;
 mod manifest;
 mod names;
+mod new;
+mod options;
 mod output;
 mod planner;
 mod precedents;
@@ -66,6 +70,10 @@ enum Verb {
     Report(report::Args),
     Diagnose(diagnose::Args),
     Validate(validate::Args),
+    Kubeconfig(kubeconfig::Args),
+    Options(options::Args),
+    New(Box<new::Args>),
+    Import(import::Args),
     Check(check::Args),
     Render(render::Args),
     Diff(diff::Args),
@@ -129,6 +137,10 @@ async fn run(verb: Verb, connection: &Connection, console: &Console) -> anyhow::
         Verb::Report(args) => report::run(&args, connection, console).await,
         Verb::Diagnose(args) => diagnose::run(&args, console),
         Verb::Validate(args) => validate::run(&args, connection, console).await,
+        Verb::Kubeconfig(args) => kubeconfig::run(&args, connection, console).await,
+        Verb::Options(args) => options::run(&args, connection, console).await,
+        Verb::New(args) => new::run(&args, connection, console).await,
+        Verb::Import(args) => import::run(&args, connection, console).await,
         Verb::Check(args) => check::run(&args, connection, console).await,
         Verb::Render(args) => render::run(&args, console),
         Verb::Diff(args) => diff::run(&args, connection, console).await,

@@ -10,7 +10,7 @@ use serde_json::Value;
 use trellis_api::gardener::{CloudProfile, Seed};
 use trellis_api::{Cause, Diagnosis, Owner, Runtime, Timestamp, keys};
 use trellis_lifecycle::identity;
-use trellis_shoot::{AclRanges, Config, Context, Features, Plan};
+use trellis_shoot::{AclRanges, Config, Context, Features, Import, Plan};
 
 use crate::cluster::Garden;
 use crate::manifest;
@@ -18,6 +18,8 @@ use crate::output::{Console, quote};
 
 /// Stands in for the project when nothing names one.
 const SOME_PROJECT: &str = "project";
+/// The same for an imported Shoot, whose name is known to fit beside its project's.
+const SHORTEST_PROJECT: &str = "p";
 
 /// The operator's settings that shape a Shoot, under the operator's names.
 #[derive(Default, clap::Args)]
@@ -28,7 +30,7 @@ pub(crate) struct Settings {
     pub(crate) config: Option<PathBuf>,
     /// A file or folder with CloudProfiles, and perhaps Seeds; repeatable
     #[arg(long, value_name = "FILE")]
-    cloud_profile: Vec<PathBuf>,
+    pub(crate) cloud_profile: Vec<PathBuf>,
     /// Manage the API server's access list, with the ranges of this ConfigMap
     #[arg(long, value_name = "FILE")]
     api_server_acl: Option<PathBuf>,
@@ -40,14 +42,21 @@ pub(crate) struct Settings {
     audit_log_mandatory: bool,
 }
 
+impl Settings {
+    /// For a verb that renders no Shoot.
+    pub(crate) fn of_files(config: Option<PathBuf>, cloud_profile: Vec<PathBuf>) -> Self {
+        Self { config, cloud_profile, ..Self::default() }
+    }
+}
+
 pub(crate) struct Planner {
     pub(crate) config: Config,
     features: Features,
     project: Option<String>,
-    profiles: Vec<CloudProfile>,
+    pub(crate) profiles: Vec<CloudProfile>,
     seeds: Option<Vec<Seed>>,
     acl: Option<AclRanges>,
-    now: Timestamp,
+    pub(crate) now: Timestamp,
 }
 
 impl Planner {
@@ -107,26 +116,67 @@ impl Planner {
         self.profiles.iter().find(|profile| profile.metadata.name == name)
     }
 
+    /// The profile that new clusters of `provider` get. If the configured name is not among those
+    /// at hand, the provider's only one is taken to be meant.
+    pub(crate) fn profile_of_provider(&self, provider: &str) -> Option<&CloudProfile> {
+        let mut runtime = Runtime::default();
+        provider.clone_into(&mut runtime.spec.shoot.provider.type_);
+        self.config.profile_name(&runtime)?;
+        let mut of_type = self.profiles.iter().filter(|profile| profile.spec.type_ == provider);
+        self.profile(&runtime).or_else(|| of_type.next().filter(|_| of_type.next().is_none()))
+    }
+
+    fn context<'a>(
+        &'a self,
+        profile: Option<&'a CloudProfile>,
+        live: Option<&'a Value>,
+    ) -> Context<'a> {
+        let of_shoot = || live?["metadata"]["namespace"].as_str()?.strip_prefix("garden-");
+        Context {
+            config: &self.config,
+            features: self.features,
+            project: self.project.as_deref().or_else(of_shoot).unwrap_or(SOME_PROJECT),
+            now: self.now,
+            profile,
+            seeds: self.seeds.as_deref(),
+            acl: self.acl.as_ref(),
+        }
+    }
+
+    pub(crate) fn import(
+        &self,
+        shoot: &Value,
+        authentication: Option<&ConfigMap>,
+    ) -> Result<Import, Vec<String>> {
+        let spec = &shoot["spec"];
+        let name = spec["cloudProfile"]["name"].as_str().or(spec["cloudProfileName"].as_str());
+        let profile = self.profiles.iter().find(|profile| Some(&*profile.metadata.name) == name);
+        trellis_shoot::import(shoot, authentication, &self.context(profile, Some(shoot)))
+    }
+
+    /// The Shoot to create, as judged by `profile`.
+    pub(crate) fn create(
+        &self,
+        runtime: &Runtime,
+        profile: Option<&CloudProfile>,
+    ) -> Result<Plan, Vec<Diagnosis>> {
+        let mut cx = self.context(profile, None);
+        if !self.knows_project() && runtime.annotation(keys::runtime::KEEP_SHOOT_SETTINGS).is_some()
+        {
+            cx.project = SHORTEST_PROJECT;
+        }
+        trellis_shoot::create(runtime, &identity(runtime), &cx)
+    }
+
     /// The Shoot to create, or to write over `live`.
     pub(crate) fn plan(
         &self,
         runtime: &Runtime,
         live: Option<&Value>,
     ) -> Result<Plan, Vec<Diagnosis>> {
-        let project = self.project.as_deref();
-        let project =
-            project.or_else(|| live?["metadata"]["namespace"].as_str()?.strip_prefix("garden-"));
-        let cx = Context {
-            config: &self.config,
-            features: self.features,
-            project: project.unwrap_or(SOME_PROJECT),
-            now: self.now,
-            profile: self.profile(runtime),
-            seeds: self.seeds.as_deref(),
-            acl: self.acl.as_ref(),
-        };
-        let identity = identity(runtime);
-        let Some(live) = live else { return trellis_shoot::create(runtime, &identity, &cx) };
+        let profile = self.profile(runtime);
+        let Some(live) = live else { return self.create(runtime, profile) };
+        let (identity, cx) = (identity(runtime), self.context(profile, Some(live)));
 
         let owner = live["metadata"]["annotations"][keys::shoot::RUNTIME_ID].as_str();
         let owner = owner.filter(|id| !id.is_empty());

@@ -5,12 +5,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, anyhow};
-use k8s_openapi::api::core::v1::Secret;
-use kube::{Resource, ResourceExt};
 use serde::Serialize;
 use tokio::time::{Instant, sleep};
 use trellis_api::gardener::{Pool, Shoot};
-use trellis_api::{Diagnosis, GardenerCluster, Origin, Runtime};
+use trellis_api::{Diagnosis, Origin, Runtime};
 use trellis_diagnose::Catalogue;
 use trellis_lifecycle::identity;
 use trellis_probe::{Access, LoopbackOnly, Network, Outcome, Prober, StageResult, SystemNetwork};
@@ -142,9 +140,10 @@ impl Subject {
             }
             Self::Runtime { plane, runtime, garden } => (plane, runtime, garden),
         };
-        let kubeconfig = stored_kubeconfig(plane, runtime).await;
+        let kubeconfig = plane.kubeconfig(runtime).await;
         let kubeconfig = kubeconfig.context("validate needs the Runtime's kubeconfig Secret")?;
-        let Some(access) = kubeconfig.as_deref().map(Access::from_stored) else { return Ok(None) };
+        let Some(kubeconfig) = kubeconfig else { return Ok(None) };
+        let access = Access::from_stored(&kubeconfig.content);
         let shoot: Option<Shoot> = match garden {
             Some(garden) => garden.shoot(&identity(runtime).shoot).await?,
             None => None,
@@ -155,21 +154,6 @@ impl Subject {
             pools: shoot.map_or_else(|| pools_of(runtime), |shoot| shoot.pools().to_vec()),
         }))
     }
-}
-
-async fn stored_kubeconfig(
-    plane: &ControlPlane,
-    runtime: &Runtime,
-) -> anyhow::Result<Option<Vec<u8>>> {
-    let namespace = runtime.namespace();
-    let path = GardenerCluster::url_path(&(), namespace.as_deref());
-    let cluster = plane.server.get::<GardenerCluster>(&path, &identity(runtime).runtime_id).await?;
-    let Some(target) = cluster.map(|cluster| cluster.spec.kubeconfig.secret) else {
-        return Ok(None);
-    };
-    let path = Secret::url_path(&(), namespace.as_deref());
-    let secret = plane.server.get::<Secret>(&path, &target.name).await?;
-    Ok(secret.and_then(|secret| secret.data?.remove(&target.key)).map(|bytes| bytes.0))
 }
 
 /// An unnamed pool has the default name in a Shoot that was created from this very spec. In any

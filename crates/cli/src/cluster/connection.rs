@@ -1,17 +1,24 @@
 //! Finding an API server and its credentials the way kubectl does.
 
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::anyhow;
+use anyhow::{anyhow, ensure};
 use kube::Config;
 use kube::config::{KubeConfigOptions, Kubeconfig, KubeconfigError};
 use trellis_view::{Suggest, quote};
 
 use crate::flags::duration;
+use crate::names::is_object_name;
 
 /// Where the operator looks unless it is told otherwise.
 const USUAL_NAMESPACE: &str = "kcp-system";
+
+const CONTEXT_FLAGS: [&str; 3] = ["kubeconfig", "context", "namespace"];
+const LOGIN_FLAGS: [&str; 4] = ["cluster", "user", "as", "as-group"];
+const TIMEOUT_FLAG: &str = "request-timeout";
 
 /// kubectl's connection flags.
 #[derive(clap::Args)]
@@ -40,12 +47,48 @@ pub(crate) struct Connection {
     as_group: Vec<String>,
     /// How long one request may take; 0 for no limit
     #[arg(long, global = true, value_name = "TIME", default_value = "1m", value_parser = duration)]
-    pub(super) request_timeout: Duration,
+    request_timeout: Duration,
+    /// The flags that have been read.
+    #[arg(skip)]
+    used: RefCell<BTreeSet<&'static str>>,
 }
 
 impl Connection {
+    /// The flags that nothing has read so far, whether or not they were given.
+    pub(crate) fn unused(&self) -> Vec<&'static str> {
+        let flags = CONTEXT_FLAGS.into_iter().chain(LOGIN_FLAGS).chain([TIMEOUT_FLAG]);
+        flags.filter(|flag| !self.used.borrow().contains(flag)).collect()
+    }
+
+    pub(super) fn request_timeout(&self) -> Duration {
+        self.used.borrow_mut().insert(TIMEOUT_FLAG);
+        self.request_timeout
+    }
+
+    /// The namespace for a new manifest. Unlike [`config`](Self::config), it needs no kubeconfig.
+    pub(crate) fn namespace(&self) -> anyhow::Result<String> {
+        self.used.borrow_mut().insert("namespace");
+        if let Some(namespace) = self.namespace.clone().filter(|name| !name.is_empty()) {
+            ensure!(is_object_name(&namespace), "{namespace:?} is not the name of a namespace");
+            return Ok(namespace);
+        }
+        self.used.borrow_mut().extend(CONTEXT_FLAGS);
+        let of_context = read(self.kubeconfig.as_deref())
+            .and_then(|kubeconfig| namespace_of(&kubeconfig, self.context.as_ref()));
+        let namespace = match of_context {
+            Err(_) if self.kubeconfig.is_none() && self.context.is_none() => None,
+            named => named?.filter(|name| !name.is_empty()),
+        };
+        Ok(namespace.unwrap_or_else(|| USUAL_NAMESPACE.to_owned()))
+    }
+
+    pub(crate) fn names_namespace(&self) -> bool {
+        self.namespace.is_some()
+    }
+
     /// The chosen context. Its default namespace is the one that the verbs work in.
     pub(crate) async fn config(&self) -> anyhow::Result<Config> {
+        self.used.borrow_mut().extend(CONTEXT_FLAGS.into_iter().chain(LOGIN_FLAGS));
         let options = KubeConfigOptions {
             context: self.context.clone(),
             cluster: self.cluster.clone(),
@@ -96,11 +139,8 @@ pub(super) async fn load(
     path: Option<&Path>,
     options: &KubeConfigOptions,
 ) -> anyhow::Result<(Config, Option<String>)> {
-    let kubeconfig = path.map_or_else(Kubeconfig::read, Kubeconfig::read_from);
-    let kubeconfig = kubeconfig.map_err(kubeconfig_error)?;
-    let chosen = options.context.as_ref().or(kubeconfig.current_context.as_ref());
-    let context = kubeconfig.contexts.iter().find(|context| Some(&context.name) == chosen);
-    let namespace = context.and_then(|named| named.context.as_ref()?.namespace.clone());
+    let kubeconfig = read(path)?;
+    let namespace = namespace_of(&kubeconfig, options.context.as_ref())?;
     let config = Config::from_custom_kubeconfig(kubeconfig, options).await;
     let mut config = config.map_err(kubeconfig_error)?;
     // As in kubectl, loopback is never reached through a proxy.
@@ -108,6 +148,21 @@ pub(super) async fn load(
         config.proxy_url = None;
     }
     Ok((config, namespace))
+}
+
+fn read(path: Option<&Path>) -> anyhow::Result<Kubeconfig> {
+    path.map_or_else(Kubeconfig::read, Kubeconfig::read_from).map_err(kubeconfig_error)
+}
+
+fn namespace_of(
+    kubeconfig: &Kubeconfig,
+    chosen: Option<&String>,
+) -> anyhow::Result<Option<String>> {
+    let Some(name) = chosen.or(kubeconfig.current_context.as_ref()) else { return Ok(None) };
+    let named = kubeconfig.contexts.iter().find(|context| context.name == *name);
+    let named =
+        named.ok_or_else(|| kubeconfig_error(KubeconfigError::LoadContext(name.clone())))?;
+    Ok(named.context.as_ref().and_then(|context| context.namespace.clone()))
 }
 
 fn kubeconfig_error(error: KubeconfigError) -> anyhow::Error {

@@ -1,8 +1,10 @@
 //! The Gardener project. The plugin reads it and asks for dry runs, and changes nothing in it.
 
-use std::path::PathBuf;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
+use k8s_openapi::api::core::v1::ConfigMap;
 use kube::api::{ListParams, PostParams};
 use kube::client::Body;
 use kube::config::KubeConfigOptions;
@@ -10,7 +12,7 @@ use kube::core::{Request, Status};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
 use serde_json::value::RawValue;
-use trellis_api::gardener::{GROUP, VERSION};
+use trellis_api::gardener::{CloudProfile, GROUP, VERSION};
 
 use super::connection::{Connection, load};
 use super::server::Server;
@@ -43,14 +45,13 @@ impl Garden {
         let Some(path) = &flags.gardener_kubeconfig else {
             bail!("{purpose} needs Gardener: give --gardener-kubeconfig FILE");
         };
-        let loaded = load(Some(path), &KubeConfigOptions::default()).await;
-        let (config, namespace) = loaded.context("--gardener-kubeconfig")?;
+        let (server, namespace) = open(path, connection).await?;
         let of_context = namespace.as_deref().and_then(|name| name.strip_prefix("garden-"));
         let Some(project) = flags.project.as_deref().or(configured).or(of_context) else {
             bail!("{purpose} needs the Gardener project: give --project NAME");
         };
         ensure!(is_object_name(project), "{project:?} is not the name of a project");
-        Ok(Self { server: Server::new(config, connection)?, project: project.to_owned() })
+        Ok(Self { server, project: project.to_owned() })
     }
 
     fn path_of_shoots(&self) -> String {
@@ -72,9 +73,34 @@ impl Garden {
 
     /// All objects of a kind that belongs to no project, such as `seeds`.
     pub(crate) async fn list<T: DeserializeOwned>(&self, plural: &str) -> anyhow::Result<Vec<T>> {
-        let path = format!("/apis/{GROUP}/{VERSION}/{plural}");
-        let listed = self.server.list(&path, ListParams::default()).await;
-        listed.with_context(|| format!("cannot list Gardener's {plural}"))
+        list(&self.server, plural).await
+    }
+
+    pub(crate) async fn config_map(&self, name: &str) -> anyhow::Result<Option<ConfigMap>> {
+        let path = format!("/api/v1/namespaces/garden-{}/configmaps", self.project);
+        let found = self.server.get(&path, name).await;
+        found.with_context(|| format!("cannot read ConfigMap {name} of project {}", self.project))
+    }
+
+    /// The names of the project's SecretBindings and CredentialsBindings that serve `provider`.
+    pub(crate) async fn bindings(&self, provider: &str) -> anyhow::Result<BTreeSet<String>> {
+        let mut names = BTreeSet::new();
+        for (group, plural) in [
+            ("core.gardener.cloud/v1beta1", "secretbindings"),
+            ("security.gardener.cloud/v1alpha1", "credentialsbindings"),
+        ] {
+            let path = format!("/apis/{group}/namespaces/garden-{}/{plural}", self.project);
+            let visit = |binding: Value| {
+                // An old SecretBinding may serve several providers, or name none.
+                let types = binding["provider"]["type"].as_str();
+                if types.is_none_or(|types| types.split(',').any(|type_| type_ == provider)) {
+                    names.extend(binding["metadata"]["name"].as_str().map(str::to_owned));
+                }
+            };
+            let listed = self.server.each(&path, ListParams::default(), visit).await;
+            listed.with_context(|| format!("cannot list the {plural} of {}", self.project))?;
+        }
+        Ok(names)
     }
 
     /// Asks whether Gardener would create `shoot`, or put it in the place of `live`.
@@ -109,6 +135,30 @@ impl Garden {
         let warnings = warnings.filter_map(|header| warning_text(header.as_bytes())).collect();
         Ok(DryRun { refusal, warnings })
     }
+}
+
+/// Needs no project, unlike a [`Garden`].
+pub(crate) async fn cloud_profiles(
+    kubeconfig: &Path,
+    connection: &Connection,
+) -> anyhow::Result<Vec<CloudProfile>> {
+    list(&open(kubeconfig, connection).await?.0, "cloudprofiles").await
+}
+
+/// The server, and the namespace of the kubeconfig's context.
+async fn open(
+    kubeconfig: &Path,
+    connection: &Connection,
+) -> anyhow::Result<(Server, Option<String>)> {
+    let loaded = load(Some(kubeconfig), &KubeConfigOptions::default()).await;
+    let (config, namespace) = loaded.context("--gardener-kubeconfig")?;
+    Ok((Server::new(config, connection)?, namespace))
+}
+
+async fn list<T: DeserializeOwned>(server: &Server, plural: &str) -> anyhow::Result<Vec<T>> {
+    let path = format!("/apis/{GROUP}/{VERSION}/{plural}");
+    let listed = server.list(&path, ListParams::default()).await;
+    listed.with_context(|| format!("cannot list Gardener's {plural}"))
 }
 
 pub(crate) struct DryRun {

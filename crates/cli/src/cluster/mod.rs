@@ -3,10 +3,11 @@
 mod connection;
 mod garden;
 mod incidents;
+mod kubeconfig;
 mod runtimes;
 mod server;
 
 pub(crate) use connection::Connection;
-pub(crate) use garden::{Garden, GardenFlags};
+pub(crate) use garden::{Garden, GardenFlags, cloud_profiles};
 pub(crate) use incidents::{Incidents, NoHistory};
 pub(crate) use runtimes::{ControlPlane, Scope, Targets, answers_to, choose};

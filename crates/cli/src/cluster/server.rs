@@ -33,7 +33,7 @@ impl Server {
         let url = authority.rsplit('@').next().unwrap_or_default().to_owned();
         let client = Client::try_from(config).map_err(|error| anyhow!(describe(&error)));
         let client = client.with_context(|| format!("cannot log in to {url}"))?;
-        let timeout = Some(connection.request_timeout).filter(|limit| !limit.is_zero());
+        let timeout = Some(connection.request_timeout()).filter(|limit| !limit.is_zero());
         Ok(Self { client, url, timeout: timeout.unwrap_or(Duration::MAX) })
     }
 

@@ -7,6 +7,7 @@ use std::process::{Command, Stdio};
 use serde_json::Value;
 
 pub(crate) const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/fixtures");
+pub(crate) const KYMA_CONFIG: &str = "../../../../shoot/tests/fixtures/kim/config.json";
 
 #[derive(Debug, PartialEq)]
 pub(crate) struct Run {
