@@ -28,17 +28,19 @@ mod release;
 mod render;
 mod report;
 mod saved;
+mod usage;
 mod validate;
 mod verdict;
 mod wait;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::annotate::Control;
 use crate::cluster::Connection;
 use crate::output::{Console, Format};
+use crate::usage::CommandLine;
 use crate::verdict::Verdict;
 
 /// Says what is wrong with a Runtime, whose problem it is, and what to do.
@@ -108,17 +110,24 @@ enum Verb {
 }
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let mut command = Cli::command();
+    let matches = command.get_matches_mut();
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let line = CommandLine::new(&command, &matches);
     let console = Console::new(cli.output);
     let executor = tokio::runtime::Builder::new_current_thread().enable_all().build();
     let outcome = executor.map_err(anyhow::Error::from).and_then(|executor| {
+        line.check(&console)?;
         let outcome = executor.block_on(run(cli.verb, &cli.connection, &console));
         // A name look-up or a login plugin that hangs must not hold up the exit.
         executor.shutdown_background();
         outcome
     });
     match outcome {
-        Ok(verdict) => ExitCode::from(verdict as u8),
+        Ok(verdict) => {
+            line.warn_of_unused(&cli.connection, &console);
+            ExitCode::from(verdict as u8)
+        }
         Err(error) => {
             console.error(&error);
             ExitCode::from(2)
@@ -127,8 +136,6 @@ fn main() -> ExitCode {
 }
 
 async fn run(verb: Verb, connection: &Connection, console: &Console) -> anyhow::Result<Verdict> {
-    let is_suited = console.format() != Some(Format::Markdown) || matches!(verb, Verb::Explain(_));
-    anyhow::ensure!(is_suited, "-o markdown is for explain");
     match verb {
         Verb::Fleet(args) => fleet::run(&args, connection, console).await,
         Verb::Explain(args) => explain::run(&args, connection, console).await,

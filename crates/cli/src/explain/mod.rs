@@ -82,7 +82,7 @@ pub(crate) async fn run(
     output::show(console, &Explanation { incidents, ..explanation })
 }
 
-fn is_file_name(id: &str) -> bool {
+pub(crate) fn is_file_name(id: &str) -> bool {
     id == manifest::STANDARD_INPUT || id.contains('/') || manifest::is_manifest_name(Path::new(id))
 }
 

@@ -17,3 +17,4 @@ mod render;
 mod report;
 mod server;
 mod sources;
+mod usage;

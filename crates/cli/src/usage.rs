@@ -1,0 +1,116 @@
+//! Flags that parse, but do nothing beside the others.
+//!
+//! They get a warning, not a refusal, so that a script which passes one set of flags to every
+//! verb keeps working. A value from the environment is meant for all verbs, and gets none.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::ensure;
+use clap::parser::ValueSource;
+use clap::{ArgMatches, Command, ValueEnum};
+
+use crate::cluster::Connection;
+use crate::explain::is_file_name;
+use crate::output::{Console, Format};
+
+/// The formats that only some verbs have.
+const FORMATS: [(Format, &[&str]); 3] =
+    [(Format::Markdown, &["explain"]), (Format::Sarif, &["check"]), (Format::Github, &["check"])];
+
+pub(crate) struct CommandLine {
+    /// With its parent, as in `rollout plan`.
+    verb: String,
+    /// The first value of each flag by its long name, and of other arguments by their id.
+    values: BTreeMap<String, String>,
+    /// Those that do not come from the environment.
+    typed: BTreeSet<String>,
+}
+
+impl CommandLine {
+    pub(crate) fn new(mut command: &Command, mut matches: &ArgMatches) -> Self {
+        let mut words = Vec::new();
+        while let Some((word, inner)) = matches.subcommand()
+            && let Some(verb) = command.find_subcommand(word)
+        {
+            words.push(word);
+            (command, matches) = (verb, inner);
+        }
+        let mut line =
+            Self { verb: words.join(" "), values: BTreeMap::new(), typed: BTreeSet::new() };
+        for argument in command.get_arguments() {
+            let id = argument.get_id().as_str();
+            let name = argument.get_long().unwrap_or(id).to_owned();
+            match matches.value_source(id) {
+                Some(ValueSource::CommandLine) => drop(line.typed.insert(name.clone())),
+                Some(ValueSource::EnvVariable) => {}
+                _ => continue,
+            }
+            let value = matches.get_raw(id).and_then(|mut values| values.next());
+            line.values.insert(name, value.unwrap_or_default().to_string_lossy().into_owned());
+        }
+        line
+    }
+
+    /// Refuses a format that the verb lacks, and warns of flags that will have no effect.
+    pub(crate) fn check(&self, console: &Console) -> anyhow::Result<()> {
+        if let Some((format, verbs)) = FORMATS.iter().find(|(it, _)| Some(*it) == console.format())
+            && let Some(format) = format.to_possible_value()
+        {
+            let (format, verb) = (format.get_name(), &*self.verb);
+            ensure!(verbs.contains(&verb), "-o {format} is for {}, not {verb}", verbs.join(", "));
+        }
+        for (flags, reason) in self.ineffective() {
+            self.warn(flags, reason, console);
+        }
+        Ok(())
+    }
+
+    /// For after the verb has run, when it is known what it connected to.
+    pub(crate) fn warn_of_unused(&self, connection: &Connection, console: &Console) {
+        let reason = format!("here, since {} does not connect to the Runtimes' cluster", self.verb);
+        self.warn(&connection.unused(), &reason, console);
+    }
+
+    fn ineffective(&self) -> impl Iterator<Item = (&'static [&'static str], &'static str)> {
+        const GARDENER: &str = "gardener-kubeconfig";
+        let has = |name: &str| self.values.contains_key(name);
+        let value = |name: &str| self.values.get(name).map_or("", String::as_str);
+        let is = |verbs: &[&str]| verbs.contains(&&*self.verb);
+        let probes_context = is(&["validate"]) && !has("id");
+        let explains_file = is(&["explain"]) && (has("filename") || is_file_name(value("id")));
+        let of_fleet = has("all") || has("selector") || has("all-namespaces");
+        let edits_saved_shoots = is(&["render", "diff"]) && has("live") && !of_fleet;
+        let cases: [(&[&str], bool, &str); _] = [
+            (&[GARDENER], is(&["check"]) && !has("server"), "without --server"),
+            (&[GARDENER], has("live"), "with --live"),
+            (&["project"], edits_saved_shoots, "with --live, whose Shoots name their own"),
+            (&[GARDENER], is(&["options"]) && has("cloud-profile"), "with --cloud-profile"),
+            (&["project"], is(&["options"]), "here, since all projects have the same options"),
+            (&[GARDENER, "project", "namespace"], probes_context, "without an ID"),
+            (
+                &["project"],
+                is(&["fleet", "validate"]) && !probes_context && !has(GARDENER),
+                "without --gardener-kubeconfig",
+            ),
+            (
+                &["audit-log-mandatory", "network-restriction-enabled"],
+                !has("config"),
+                "without --config",
+            ),
+            (&["namespace"], has("all-namespaces"), "with --all-namespaces"),
+            (&["all-namespaces"], explains_file, "on a file"),
+            (&["by"], is(&["fleet"]) && has("output"), "with --output, which has every table"),
+            (&["rate"], value("dry-run") == "client", "with --dry-run=client"),
+            (&["timeout", "yes"], is(&["release"]) && has("dry-run"), "with --dry-run"),
+            (&["force"], value("file") == "-", "on standard output"),
+            (&["output"], is(&["completion"]), "on a script"),
+        ];
+        cases.into_iter().filter_map(|(flags, holds, reason)| holds.then_some((flags, reason)))
+    }
+
+    fn warn(&self, flags: &[&str], reason: &str, console: &Console) {
+        for flag in flags.iter().filter(|flag| self.typed.contains(**flag)) {
+            console.warn(&format!("--{flag} has no effect {reason}"));
+        }
+    }
+}
