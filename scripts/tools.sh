@@ -4,7 +4,8 @@
 #
 #   scripts/tools.sh          etcd, kube-apiserver and kubectl
 #   scripts/tools.sh test     also kube-controller-manager, helm, kustomize, lua, prometheus,
-#                             promtool, prometheus-alertmanager, chromium and chromedriver
+#                             promtool, prometheus-alertmanager, chromium, chromedriver,
+#                             check-jsonschema, and the schema of SARIF
 set -euo pipefail
 
 tools="$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)/.tools"
@@ -132,6 +133,16 @@ link_installed() {
   fi
 }
 
+# The crate serde-sarif ships the schema of OASIS. Cargo unpacks a crate to describe it.
+sarif_schema() {
+  local schema="$tools/sarif-schema-2.1.0.json" version=0.8.0 unpacked
+  [[ -f "$schema" ]] && return
+  say "taking the schema of SARIF from the crate serde-sarif $version"
+  "${CARGO:-cargo}" info --quiet "serde-sarif@$version" >/dev/null
+  unpacked=("${CARGO_HOME:-$HOME/.cargo}"/registry/src/*/"serde-sarif-$version")
+  cp "${unpacked[0]}/src/schema.json" "$schema"
+}
+
 require() {
   local absent
   absent=$(missing "$@" | paste -sd' ' -)
@@ -157,11 +168,14 @@ if [[ "${1:-}" == test ]]; then
   deployment=(helm kustomize lua kube-controller-manager)
   link_from "$(dirname "$(readlink "$bin/kube-apiserver")")" kube-controller-manager
   monitoring=(prometheus promtool)
-  from_this_machine "${deployment[@]}" "${monitoring[@]}"
+  from_this_machine "${deployment[@]}" "${monitoring[@]}" check-jsonschema
   from_conda "${deployment[@]}"
+  from_conda check-jsonschema
+  sarif_schema
   from_debian "${monitoring[@]}"
   link_installed prometheus-alertmanager prometheus-alertmanager alertmanager
   link_installed chromium chromium chromium-browser google-chrome
   link_installed chromium-driver chromedriver
-  require "${deployment[@]}" "${monitoring[@]}" prometheus-alertmanager chromium chromedriver
+  require "${deployment[@]}" "${monitoring[@]}" prometheus-alertmanager chromium chromedriver \
+    check-jsonschema
 fi

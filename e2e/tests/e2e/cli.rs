@@ -1,5 +1,6 @@
 //! The plugin's verbs that talk to a cluster.
 
+mod daily;
 mod deletion;
 
 use std::process::Stdio;
