@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use trellis_e2e::*;
 
+use crate::import::assert_every_shoot_imports;
 use crate::support::*;
 
 async fn life_cycle(provider: &str) {
@@ -16,9 +17,11 @@ async fn life_cycle(provider: &str) {
     rotate(&world, provider).await;
     retry(&world, provider).await;
     assert_eq!(world.shoot(provider).await.at("metadata.uid"), created.at("metadata.uid"));
+    import(&world, provider).await;
     delete(&world, provider).await;
 
     adopt(&world, provider, &created).await;
+    import(&world, provider).await;
     delete(&world, provider).await;
 }
 
@@ -116,6 +119,15 @@ async fn adopt(world: &World, name: &str, like: &Value) {
     let adopted = ready(world, name).await;
     assert_eq!(adopted.at("metadata.uid"), foreign.at("metadata.uid"));
     assert_eq!(adopted.text("spec.provider.workers.0.volume.size"), "50Gi");
+}
+
+async fn import(world: &World, name: &str) {
+    assert_every_shoot_imports(world).await;
+    assert_eq!(world.wait_for_state(name, "Ready").await.at("status.deletionPolicy"), "Protect");
+    // It takes both for the cluster to be deleted with the Runtime.
+    for verb in ["adopt", "unprotect"] {
+        world.trellis(&[verb, name]).await.success();
+    }
 }
 
 async fn delete(world: &World, name: &str) {

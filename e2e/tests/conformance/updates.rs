@@ -3,6 +3,7 @@
 use http::Method;
 use trellis_e2e::*;
 
+use crate::import::assert_every_shoot_imports;
 use crate::support::*;
 
 /// JSON with its keys in descending order. As in what Go writes, `kind` precedes `apiVersion`.
@@ -43,6 +44,7 @@ async fn a_forced_update_starts_no_reconcile_of_a_shoot_that_kim_wrote() {
     ready(&world, "old").await;
 
     assert_forced_update_starts_no_reconcile(&world, "old").await;
+    assert_every_shoot_imports(&world).await;
 }
 
 #[tokio::test]
@@ -68,6 +70,7 @@ async fn a_changed_issuer_is_pending_until_gardener_has_reconciled() {
     assert_eq!(world.states("login"), ["Pending", "Ready", "Pending"]);
     world.gardener().release("login");
     assert_eq!(ready(&world, "login").await.number("status.observedGeneration"), before + 1);
+    assert_every_shoot_imports(&world).await;
 }
 
 #[tokio::test]
@@ -90,6 +93,7 @@ async fn high_availability_on_a_waking_cluster_ends_ready() {
 
     world.wait_for_state("asleep", "Ready").await;
     assert_eq!(ready(&world, "asleep").await["spec"].text(TOLERANCE), "node");
+    assert_every_shoot_imports(&world).await;
 }
 
 #[tokio::test]
@@ -102,6 +106,7 @@ async fn swap_can_be_taken_out_again() {
     assert_eq!(world.shoot("swap").await.text(behaviour), "LimitedSwap");
 
     assert!(!update(&world, "swap", KUBELET, json!({})).await.has(behaviour));
+    assert_every_shoot_imports(&world).await;
 }
 
 #[tokio::test]
@@ -125,4 +130,5 @@ async fn a_warning_header_reaches_check_an_event_and_the_log() {
     assert!(world.operator.log().contains(WARNING));
     let warns = |event: &Value| event.text("message").contains(WARNING);
     eventually("an event", async || world.events("warned").await.into_iter().find(warns)).await;
+    assert_every_shoot_imports(&world).await;
 }

@@ -13,6 +13,7 @@ use trellis_e2e::*;
 
 use self::judges::{Enough, Judges};
 use self::report::{Report, is_refusal};
+use crate::import::assert_every_shoot_imports;
 
 const CREATES: usize = 400;
 const UPDATES: usize = 130;
@@ -41,6 +42,7 @@ async fn creates_get_gardeners_verdict() {
     let runtimes = judges.operate(cases.iter().map(|case| &case.runtime), Enough::Stored).await;
     report.compare_status(&verdicts, &runtimes);
     report.finish();
+    assert_every_shoot_imports(&judges.real).await;
 }
 
 #[tokio::test]
@@ -74,4 +76,5 @@ async fn updates_get_gardeners_verdict() {
     let runtimes = judges.operate(cases.iter().map(|case| &case.runtime), Enough::Reconciled).await;
     report.compare_status(&verdicts, &runtimes);
     report.finish();
+    assert_every_shoot_imports(&judges.real).await;
 }
