@@ -2,7 +2,6 @@
 //!
 //! `bench_input log BYTES` prints the system log of a troubled node, the same on every run.
 //! `bench_input near-matches BYTES FILE…` prints errors made of pieces of the examples in rule files.
-//! `bench_input patterns FILE…` prints the codes and patterns of rule files, for ripgrep.
 
 use std::error::Error;
 use std::io::{self, BufWriter, Write};
@@ -89,11 +88,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         [what, bytes, files @ ..] if what == "near-matches" => {
             near_matches(bytes.parse()?, files, &mut out)?
         }
-        [what, files @ ..] if what == "patterns" => patterns(files, &mut out)?,
         _ => {
-            return Err(
-                "usage: bench_input log BYTES | near-matches BYTES FILE… | patterns FILE…".into()
-            );
+            return Err("usage: bench_input log BYTES | near-matches BYTES FILE…".into());
         }
     }
     Ok(out.flush()?)
@@ -122,8 +118,6 @@ fn log(bytes: usize, out: &mut impl Write) -> io::Result<()> {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Rule {
-    codes: Vec<String>,
-    patterns: Vec<String>,
     examples: Vec<Value>,
 }
 
@@ -161,18 +155,6 @@ fn near_matches(
         );
         out.write_all(line.as_bytes())?;
         written += line.len();
-    }
-    Ok(())
-}
-
-fn patterns(files: &[String], out: &mut impl Write) -> Result<(), Box<dyn Error>> {
-    // ripgrep joins all patterns into one, in which no name may stand twice.
-    let named_group = regex::Regex::new(r"\(\?P?<\w+>")?;
-    for rule in rules(files)? {
-        let codes = rule.codes.iter().map(|code| format!(r"\b(?:{code})\b"));
-        for pattern in codes.chain(rule.patterns.iter().map(|it| format!("(?i:{it})"))) {
-            writeln!(out, "{}", named_group.replace_all(&pattern, "(?:"))?;
-        }
     }
     Ok(())
 }
