@@ -185,7 +185,7 @@
   scope: [aws]
   codes: ['Invalid(?:Vpc|Subnet|Group|SecurityGroup|RouteTable|InternetGateway|NatGateway|Gateway|Allocation|Instance|KeyPair|NetworkInterface|LaunchTemplate|Snapshot|DhcpOption)\w*\.NotFound\w*', NoSuchEntity, NoSuchHostedZone, NoSuchBucket, 'Ec2(?:SecurityGroup|Subnet|LaunchTemplate)NotFound',
     '(?:AutoScalingGroup|IamInstanceProfile|IamNodeRole|IamRole|Vpc|KmsKey)NotFound']
-  patterns: ['invalid IAM ?instance ?profile', 'provided (?:Load Balancers|Target Groups) may not be valid', 'no default VPC for this user', 'no matching (?:EC2 )?(?:VPC|subnet|Route ?53 ?(?:Hosted )?Zone) found', 'no cluster found for name', 'unable to (?:resolve|discover) at least one subnet', 'could not find any suitable subnets',
+  patterns: ['invalid IAM ?instance ?profile', 'provided (?:Load Balancers|Target Groups) may not be valid', 'no default VPC for this user', 'no matching (?:EC2 )?(?:VPC|subnet|Route ?53 ?(?:Hosted )?Zone) found', 'no cluster found for name',
     'security group \S+ does not exist in (?:default )?VPC', 'stack with id \S+ does not exist', 'no export named \S+ found', 'AutoScalingGroup name not found', 'specified launch template.{0,80}?does not exist',
     'no node group found for name', 'specified (?:hosted zone|bucket|log group) does not exist', 'OpenIDConnect Provider not found', 'specified principalArn is invalid: invalid principal', 'invalid principal in policy']
   unless: ['SDK\.?\w*Error|Aliyun|alicloud']

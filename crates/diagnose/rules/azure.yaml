@@ -305,7 +305,8 @@
   cause: EgressBlocked
   scope: [azure]
   codes: ['\w*OutboundConnFail\w*', ERR_OUTBOUND_CONN_FAIL]
-  patterns: ['unable to establish outbound connection from agents', 'command terminated with exit status=50\b', '"ExitCode": ?"?50\b']
+  patterns: ['unable to establish outbound connection from agents', 'command terminated with exit status=50\b', '"ExitCode": ?"?50\b',
+    'VMExtensionProvisioningError.{0,300}?exit status=50\b']
   explains: [BootstrapFailed, EndpointUnreachable]
   summary: New nodes cannot reach the internet.
   remedy: Allow outbound port 443 in the subnet's route table, security group and firewall, to the hosts that AKS needs.
@@ -320,11 +321,20 @@
   summary: 'New nodes cannot download their packages[ ({code})].'
   examples: ['Code="VMExtensionError_CniDownloadTimeout" Message="…"']
 
+- id: azure-cluster-not-ready
+  cause: ComponentUnhealthy
+  scope: [azure]
+  codes: [ControlPlaneAddOnsNotReady, NodesNotReady]
+  summary: 'The nodes or system pods of the AKS cluster do not become ready ({code}).'
+  remedy: The cause lies deeper. Describe the nodes and the pods in kube-system, and check the subnet's route to the API server.
+  examples: ['Code="ControlPlaneAddOnsNotReady" Message="…"']
+
 - id: azure-extension-failed
   cause: BootstrapFailed
   scope: [azure]
   codes: ['VMExtensionProvisioning(?:Error|Timeout)', VMExtensionHandlerNonTransientError, 'OSProvisioning(?:TimedOut|ClientError|InternalError)', VMAgentStatusCommunicationError, VMExtensionManagementInternalError]
-  patterns: ['reported a failure when processing extension', 'OS provisioning for VM \S+ did not finish']
+  patterns: ['reported a failure when processing extension', 'OS provisioning for VM \S+ did not finish',
+    'enable failed: failed to execute command: command terminated with exit status=[1-9]']
   details: ['exit status=(?<status>\d+)']
   yieldsTo: [EndpointUnreachable]
   summary: 'The machine started, but its set-up failed[ with exit status {status}][ ({code})].'

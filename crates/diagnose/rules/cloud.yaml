@@ -75,7 +75,8 @@
   codes: ['[A-Z][\w.]+NotFound(?:Exception|Fault)?', 'NoSuch[A-Z]\w+', '[A-Z][\w.]+NotExists?(?:\.\w+)*', NotFoundException, '[A-Z][\w.]+DoesNotExist\w*', 'ResourceNotFound\.\w+', '[A-Z]\w+NotFound(?:In|For|On)[A-Z]\w+', 'NonExistent[A-Z]\w+', itemNotFound]
   patterns: ['(?:\(|\[\{?|(?:code|type|reason)\W{1,5})(?<code>\w*(?:not_found|does_not_exist))\b', '(?:\bcode\W{1,4}|api error |CREATE failed: )(?-i:NotFound)\b']
   when: *cloud-error
-  unless: ['NoSuch(?:Method|Element|Field|File)|(?:Class|File|Module|Command|Object|Node|Pod|Key)NotFound|\.IsNotFound|(?:file|module|command|key|index)_not_found']
+  unless: ['NoSuch(?:Method|Element|Field|File)|(?:Class|File|Module|Command|Object|Node|Pod|Key|Config|Template|Distribution|Package)NotFound|\.IsNotFound|(?:file|module|command|key|index)_not_found',
+    'Volume.{0,200}?rpc error: code = NotFound']
   explains: [InvalidSpec]
   summary: 'A cloud resource that the cluster refers to does not exist[ ({code})].'
   examples:
@@ -319,7 +320,8 @@
     - '\bcode\W{1,4}(?-i:NotFound)"'
     - ': instance not found'
   when: [&trouble 'error|fail|cannot|could ?n.?o?t|unable|invalid|\bcode\b|\bE\d{4} ']
-  unless: ['docker|sandbox|\bcni\b|network (?:plugin|interface|namespace)']
+  unless: ['docker|sandbox|\bcni\b|network (?:plugin|interface|namespace)',
+    '--- FAIL: ']
   summary: 'A cloud resource that the cluster refers to does not exist[: the {kind}].'
   examples:
     - 'failed to reconcile: subnet "nodes-z1" not found'
@@ -371,7 +373,8 @@
 - id: cloud-says-account-unusable
   cause: AccountNotReady
   weak: true
-  patterns: ['\b(?:your|the|this) (?:account|subscription) (?:is|has been) (?:suspended|disabled|closed|blocked|deactivated|not activated)', 'insufficient (?:account )?(?:balance|funds)']
+  patterns: ['\b(?:your|the|this) (?:account|subscription) (?:is|has been) (?:suspended|disabled|closed|blocked|deactivated|not activated)', 'insufficient (?:account )?(?:balance|funds)',
+    '\bproject (?:\S+ )?(?:has been deleted|is (?:pending|scheduled for) deletion)']
   explains: [PermissionDenied, InvalidSpec]
   summary: The cloud account is suspended or unpaid.
   examples: ['request refused: your account has been suspended']
@@ -430,6 +433,12 @@
     - 'enableDns(?:Hostnames|Support)\W.{0,40}?(?:must be|is not|is false|disabled)'
     - 'must have a route table|no NAT gateways? (?:are )?available in|private google access (?:must be|is not) enabled'
     - 'route (?:table )?(?:\S+ )?(?:is|has|points to) a blackhole'
+    - '\brouter (?:\S+ )?(?:has no|does not have an?|is missing an?) external (?:gateway|network|fixed ip)|expected at least one external fixed ip'
+    - 'multiple (?:un)?tagged security groups found|\bno (?:public|private) subnets? (?:are )?available|must have MapPublicIpOnLaunch'
+    - '\bsubnet \S+ is delegated to|\bsecondary range \S+ (?:not found|does not exist) in'
+    - 'unable to (?:resolve|discover) at least one subnet|could not find any suitable subnets'
+    - 'did not have EnableDNS(?:Support|Hostnames)|found multiple matching (?:RouteTables|InternetGateways|NatGateways)|unable to find route table for AWS cluster'
+    - '\bsubnets? (?:\S+ )?(?:is|are) not tagged|\brouter (?:\S+ )?has no gateway|is a legacy network'
   details: ['\b(?<network>(?:vpc|subnet|rtb)-[0-9a-f]{4,})']
   explains: [InvalidSpec, CloudResourceMissing]
   summary: 'The existing network[ ({network})] lacks a gateway, a route or an attribute[: {code}].'

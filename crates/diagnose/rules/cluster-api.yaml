@@ -15,8 +15,9 @@
 - id: capi-node-never-joins
   cause: NodeJoinTimeout
   scope: [cluster-api]
-  patterns: ['node failed to report startup in (?<timeout>\w+)', 'reason\W{1,4}(?-i:NodeStartupTimeout)', '(?:False|Warning) (?-i:NodeStartupTimeout)', '(?:cannot|could not|unable to) find (?:a )?node with matching ProviderID.{0,200}?timed? ?out|machine (?:\S+ )?has no node after']
-  details: ['report startup in (?<timeout>\w+)']
+  patterns: ['node failed to report startup in (?<timeout>\d\w+)', 'reason\W{1,4}(?-i:NodeStartupTimeout)', '(?:False|Warning) (?-i:NodeStartupTimeout)', '(?:cannot|could not|unable to) find (?:a )?node with matching ProviderID.{0,200}?timed? ?out|machine (?:\S+ )?has no node after',
+    'node failed to report startup in \W?Duration\{']
+  details: ['report startup in (?:\W?Duration\{Duration:)?(?<timeout>\d\w+)']
   summary: 'A machine did not become a node[ within {timeout}].'
   remedy: The cause lies deeper. Read cloud-init's and the kubelet's logs on the machine, and check that the cloud controller manager sets provider ids.
   examples: ['HealthCheckSucceeded False Warning NodeStartupTimeout Node failed to report startup in 10m0s']

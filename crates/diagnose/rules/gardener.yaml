@@ -18,6 +18,7 @@
     - 'Region ''(?<region>[^'']+)'''
     - '(?<reason>does not tolerate the seed''s taints|does not have available capacity for shoots)'
     - '(?<zones>at least 3 zones)'
+  unless: ['Informer to sync|Failed to schedule Shoot: (?:Operation cannot be fulfilled|Timeout|(?:Get|Put|Post) "|Internal error)']
   summary: 'No seed can host the control plane[ with the labels {selector}][ for provider {provider}][ in region {region}][ across {zones}][ ({reason})].'
   examples:
     - text: "Failed to schedule Shoot: none out of the 2 seeds has the matching labels required by seed selector of 'CloudProfile' (selector: 'tier=gold')"
@@ -54,8 +55,8 @@
   patterns:
     - 'Shoot cannot be (?:reconciled (?:on|with)|synced with) seed'
     - 'seed (?:has failing conditions|is not up to date|is not yet ready)'
-    - '\bseed (?:\S+ )?(?:is unhealthy|is not ready|has not (?:yet )?been (?:bootstrapped|reconciled)|is (?:already )?marked for deletion)'
-    - 'seeds?\.core\.gardener\.cloud "[^"]+" not found'
+    - '\bseed (?:\S+ )?(?:is unhealthy|is not (?:yet )?ready|has not (?:yet )?been (?:bootstrapped|reconciled)|is (?:already )?marked for deletion)'
+    - 'seeds?\.(?:core\.gardener\.cloud|garden\.sapcloud\.io) "[^"]+" not found'
     - 'destination Seed is not available to host|observing Gardener version not up to date'
   summary: The cluster's seed is out of order, so Gardener does not work on the cluster.
   remedy: Wait. If it lasts, tell the landscape's operators.
@@ -83,6 +84,8 @@
     - 'need to install an extension controller for "?(?<type>[\w/-]+)'
     - '\b(?:found no|no|could not find an?) controller ?(?:registration|installation)s? (?:found )?for|required extension controller.{0,120}?(?:not (?:yet )?(?:installed|healthy)|unhealthy)|no matches for kind "\w+" in version "extensions\.gardener\.cloud'
     - 'could not find Controller(?:Registration for extension kind|Installation for ControllerRegistration)'
+    - 'controller ?installation \S+ is (?:not (?:yet )?(?:healthy|installed)|missing the following condition|progressing for more than)'
+    - 'not all required extensions are|extension controller for (?<type>[\w/-]+) is not (?:installed|registered|ready)'
   details: ['missing or unready: (?:map)?\[?(?<type>[\w/-]+)']
   summary: 'The extension[ {type}] that the Shoot needs is not installed, or not ready.'
   remedy: 'Have the landscape''s operators install the extension[ {type}], or stop asking for it.'
@@ -95,7 +98,7 @@
   cause: CredentialsMissing
   scope: [gardener]
   patterns:
-    - '(?:secret|credentials)bindings?\.(?:core|security)\.gardener\.cloud "(?<name>[^"]+)" not found'
+    - '(?:secret|credentials)bindings?(?:\.[\w.]+)? "(?<name>[^"]+)" not found'
     - 'could not (?:get|find|read) (?:referenced |the )?(?:dns provider|cloud ?provider|infrastructure|backup) (?:secret|credentials).{0,160}?"(?<name>[^"]+)" not found'
     - 'secrets? "(?<name>cloudprovider)" not found'
     - 'missing "(?<name>\w+)" field in secret'
@@ -113,18 +116,58 @@
 - id: gardener-profile-absent
   cause: OperatorMisconfigured
   scope: [gardener]
-  patterns: ['cloudprofiles?\.core\.gardener\.cloud "(?<name>[^"]+)" not found']
+  patterns: ['cloudprofiles?(?:\.[\w.]+)? "(?<name>[^"]+)" not found']
   summary: 'Gardener has no cloud profile "{name}".'
   examples: ['could not find referenced cloud profile: cloudprofile.core.gardener.cloud "az" not found']
 
 - id: gardener-access-denied
   cause: GardenerAccessDenied
   scope: [gardener]
-  patterns: ['User "(?<user>[^"]+)" cannot (?<verb>\w+) resource "(?<resource>[\w/]+)" in API group "\w+\.gardener\.cloud"', 'user "(?<user>[^"]+)" is not allowed to (?<verb>set|change) \.(?<resource>spec\.\w+)']
+  patterns: ['User "(?<user>[^"]+)" cannot (?<verb>\w+) resource "(?<resource>[\w/]+)" in API group "(?:(?:core|seedmanagement|security|authentication|operations|settings|operator)\.gardener\.cloud|garden\.sapcloud\.io)"', 'user "(?<user>[^"]+)" is not allowed to (?<verb>set|change) \.(?<resource>spec\.\w+)',
+    'User "(?<user>[^"]+)" cannot (?<verb>\w+) (?<resource>\w+)\.garden\.sapcloud\.io', 'User "(?<user>gardener\.cloud:system:seed:[^"]+)" cannot (?<verb>\w+) resource "(?<resource>[\w/]+)"']
   explains: [ClusterUnauthorized, PermissionDenied]
   summary: 'Gardener does not let {user} {verb} {resource}.'
   examples:
     - 'shoots.core.gardener.cloud is forbidden: User "robot" cannot list resource "shoots" in API group "core.gardener.cloud" at the cluster scope'
+
+- id: gardener-caller-refused
+  cause: GardenerAccessDenied
+  patterns:
+    - 'cannot reference an? [\w ]{1,30} you are not allowed to read|is not allowed to read the (?:newly|previously) referenced'
+    - 'not allowed to both confirm the deletion and send'
+    - '\b(?:get|list|creat|fetch)\w* (?:the )?(?:\*?v1\w+\.)?shoots?\b[^:]{0,80}: (?-i:Unauthorized)\b'
+  explains: [ClusterUnauthorized, PermissionDenied]
+  summary: Gardener does not accept the caller, or does not let it do this.
+  examples: ['while listing shoots in the project: Unauthorized']
+
+- id: gardener-landscape-incomplete
+  cause: OperatorMisconfigured
+  patterns:
+    - '(?:need to specify|require) an internal domain secret|can only accept at most one internal domain secret'
+    - 'does not have shoot service account hostname configured|is not supported in this Gardener installation|feature gate is disabled in gardener-apiserver'
+  explains: [InvalidSpec, CredentialsMissing]
+  summary: The Gardener landscape lacks a setting that is needed.
+  remedy: Have the landscape's operators add what the evidence names.
+  examples: ['need to specify an internal domain secret but found none']
+
+- id: gardener-still-referenced
+  cause: DependencyBlocking
+  patterns: ['is still referenced by a managed seed|BackupEntries are still referencing it|is still in use by (?:at least one )?shoot\b|is still in use by NamespacedCloudProfile|cannot delete seed \S+ since it is still used by']
+  explains: [InvalidSpec, UnsupportedVersion]
+  summary: Gardener keeps an object or a version that others still use.
+  remedy: Delete or change what the evidence names first.
+  examples: ['cannot delete shoot garden/a since it is still referenced by a managed seed']
+
+- id: gardener-rule-broken
+  cause: InvalidSpec
+  weak: true
+  patterns:
+    - 'uses a default domain but does not match expected scheme|provider type in shoot must (?:equal|match) provider type|do not match with the shoot provider type'
+    - 'can only specify either cloudProfileName or|no cloudprofile reference has been provided|volumeType \S+ not found in CloudProfile|is workerless and uses non-supported extension type'
+    - 'cannot be more than the Node.s (?:CPU|memory) capacity|conflicts with the ones of referenced exposureclass|please use the shoots/binding subresource'
+  summary: Gardener refuses a setting of the Shoot.
+  remedy: Correct the setting that the evidence names.
+  examples: ['provider type in shoot must match provider type of referenced SecretBinding: "aws"']
 
 - id: gardener-binding-quota
   cause: QuotaExceeded
@@ -142,7 +185,7 @@
 
 - id: gardener-shoot-exists
   cause: NameConflict
-  patterns: ['shoots?\.core\.gardener\.cloud "(?<name>[^"]+)" already exists']
+  patterns: ['shoots?\.(?:core\.gardener\.cloud|garden\.sapcloud\.io) "(?<name>[^"]+)" already exists']
   owner: User
   summary: 'A Shoot named {name} exists already in the project.'
   remedy: 'Do not delete it: it may be a running cluster. Trellis adopts the Shoot {name} if it carries this Runtime''s id or matches the Runtime, and otherwise with the annotation infrastructuremanager.kyma-project.io/adopt-shoot=true. For a separate cluster, choose another name.'
@@ -150,7 +193,8 @@
 
 - id: gardener-project-absent
   cause: OperatorMisconfigured
-  patterns: ['cannot find Project for namespace \W(?<name>[\w-]+)', 'projects?\.core\.gardener\.cloud "(?<name>[^"]+)" not found']
+  patterns: ['cannot find Project for namespace \W(?<name>[\w-]+)', 'projects?\.core\.gardener\.cloud "(?<name>[^"]+)" not found',
+    'no project found for namespace \W?(?<name>[\w-]+)']
   summary: 'Gardener has no project for {name}.'
   remedy: 'Create the project, or correct the name {name}.'
   examples: ["cannot find Project for namespace 'garden-a'"]
@@ -189,6 +233,7 @@
     - 'machine type "(?<type>[^"]+)" (?:is unusable|is unavailable in at least one zone|does not support CPU architecture)'
     - 'machine type "(?<type>[^"]+)" not found in cloud profile'
     - 'cloud profile does not contain the machine type "(?<type>[^"]+)"'
+    - 'machineType (?<type>\S+) not found in CloudProfile'
   explains: [InvalidSpec]
   summary: 'The cloud profile does not offer the machine type {type} here.'
   remedy: 'Choose another machine type than {type}, or only zones for which the cloud profile offers it.'
@@ -201,6 +246,7 @@
     - 'could not find (?:an? )?(?:machine image|AMI|image) (?:for|with) (?:name |region )?'
     - 'could not find machine image'
     - 'could not find architecture capability for machine image|no available image with name (?<image>\S+) found|no compatible flavor found'
+    - 'no valid machine image found that supports architecture'
   unless: ['opts (?:runtime|target) version|inject chart']
   details: ['machine image for (?<image>[\w./-]+)']
   summary: 'The cloud profile maps the machine image[ {image}] to no image of the provider.'
@@ -242,6 +288,14 @@
   examples:
     - text: 'Machine shoot--a--b-gpu-z2-5d9f8-x7k2p failed to join the cluster in 20m0s minutes.'
       says: of shoot--a--b-gpu-z2 did not join the cluster within 20m0s
+
+- id: gardener-machines-stay-pending
+  cause: NodeJoinTimeout
+  scope: [gardener]
+  lastResort: true
+  patterns: ['deadline exceeded, last error: Waiting until machines are available \(.{0,120}?\b(?<count>[1-9]\d*) machine\(s\) pending']
+  summary: 'The wait for the workers ran out with {count} of their machines pending.'
+  examples: ['retry failed with context deadline exceeded, last error: Waiting until machines are available (0/2 desired machine(s) available, 2 machine(s) pending)']
 
 - id: gardener-machine-unhealthy
   cause: ComponentUnhealthy
@@ -343,6 +397,14 @@
   examples: ['retry failed with context deadline exceeded, last error: namespace "shoot--a--b" is not yet cleaned up']
   counterexamples: ['namespace "shoot--a--b" is not yet cleaned up']
 
+- id: gardener-resource-remains
+  cause: CleanupBlocked
+  scope: [gardener]
+  lastResort: true
+  patterns: ['\bresource (?<name>\S+/\S+) still exists']
+  summary: 'The managed resource {name} has not gone away.'
+  examples: ['resource shoot--a--b/addons still exists']
+
 - id: gardener-bastions-remain
   cause: DependencyBlocking
   scope: [gardener]
@@ -352,12 +414,12 @@
   remedy: Delete the Shoot's Bastions in the Gardener project, or wait until they expire.
   examples: ['shoot has still Bastions']
 
-# Health checks
+# Health checks. Releases differ in how they quote names.
 
 - id: gardener-workload-unhealthy
   cause: ComponentUnhealthy
   scope: [gardener]
-  patterns: ['\b(?<kind>(?:machine )?deployment|DaemonSet|StatefulSet|ManagedResource) "(?<name>[^"]+)" (?:in namespace "[^"]+" )?is (?<state>unhealthy|missing)']
+  patterns: ['\b(?<kind>(?:machine )?deployment|Daemon ?Set|Stateful ?Set|ManagedResource) \W?(?<name>[\w./-]*\w)\W? (?:in namespace \S+ )?is (?<state>unhealthy|missing)']
   summary: 'The {kind} {name} is {state}.'
   remedy: 'The cause lies deeper: describe the {kind} {name}, and read the events and logs of its pods.'
   examples:
@@ -374,7 +436,8 @@
 - id: gardener-etcd-unhealthy
   cause: EtcdUnhealthy
   scope: [gardener]
-  patterns: ['Etcd extension resource "(?<name>[^"]+)" is unhealthy', 'etcd "(?<name>[^"]+)" is (?:not ready yet|reported as unready)', 'error while waiting for Etcd \S+?(?<name>etcd-\w+) to become ready: (?:error during|etcd|is not ready|.{0,80}?not enough ready)']
+  patterns: ['Etcd extension resource \W?(?<name>[\w./-]*\w)\W? is unhealthy', 'etcd \W?(?<name>[\w./-]*\w)\W? is (?:not ready yet|reported as unready)', 'error while waiting for Etcd \S+?(?<name>etcd-\w+) to become ready: (?:error during|etcd|is not ready|.{0,80}?not enough ready)',
+    'Stateful ?set \W?(?<name>etcd-\w+)\W? is unhealthy']
   details: ['(?<backup>backup) for etcd']
   owner: Gardener
   retry: Automatic
@@ -412,7 +475,7 @@
   cause: ComponentUnhealthy
   scope: [gardener]
   patterns:
-    - 'Not enough worker nodes registered in worker pool "(?<pool>[^"]+)" to meet minimum desired machine count\. \((?<have>\d+)/(?<want>\d+)\)'
+    - 'Not enough worker nodes registered in worker pool \W?(?<pool>[\w./-]*\w)\W? to meet minimum desired machine count\. \((?<have>\d+)/(?<want>\d+)\)'
     - 'not enough ready worker nodes registered in the cluster \((?<have>\d+)/(?<want>\d+)\)'
   summary: 'Only {have} of {want} nodes are there[ in the pool {pool}].'
   remedy: 'The cause lies deeper: look at the nodes that are not ready, and at the machines in the cloud account.'
@@ -421,21 +484,21 @@
 - id: gardener-node-unhealthy
   cause: ComponentUnhealthy
   scope: [gardener]
-  patterns: ['Node "(?<node>[^"]+)" in worker group "(?<pool>[^"]+)" is unhealthy']
+  patterns: ['Node \W?(?<node>[\w./-]*\w)\W? in worker group \W?(?<pool>[\w./-]*\w)\W? is unhealthy']
   summary: 'The node {node} of the pool {pool} is unhealthy.'
   examples: ['Node "n1" in worker group "gpu" is unhealthy: condition "Odd" has invalid status True']
 
 - id: gardener-node-disk-pressure
   cause: DiskFull
   scope: [gardener]
-  patterns: ['Node "(?<node>[^"]+)" in worker group "(?<pool>[^"]+)" is unhealthy: condition "DiskPressure" has invalid status True']
+  patterns: ['Node \W?(?<node>[\w./-]*\w)\W? in worker group \W?(?<pool>[\w./-]*\w)\W? is unhealthy: condition "DiskPressure" has invalid status True']
   summary: 'The node {node} of the pool {pool} is running out of disk space.'
   examples: ['Node "n1" in worker group "gpu" is unhealthy: condition "DiskPressure" has invalid status True (expected False)']
 
 - id: gardener-node-memory-pressure
   cause: OutOfMemory
   scope: [gardener]
-  patterns: ['Node "(?<node>[^"]+)" in worker group "(?<pool>[^"]+)" is unhealthy: condition "MemoryPressure" has invalid status True']
+  patterns: ['Node \W?(?<node>[\w./-]*\w)\W? in worker group \W?(?<pool>[\w./-]*\w)\W? is unhealthy: condition "MemoryPressure" has invalid status True']
   summary: 'The node {node} of the pool {pool} is running out of memory.'
   examples: ['Node "n1" in worker group "gpu" is unhealthy: condition "MemoryPressure" has invalid status True (expected False)']
 
@@ -443,9 +506,9 @@
   cause: KubeletUnhealthy
   scope: [gardener]
   patterns:
-    - 'gardener-node-agent (?:is not|stopped) running on node "(?<node>[^"]+)"'
-    - 'systemd units are not healthy on node "(?<node>[^"]+)"'
-    - 'gardener-node-agent lease has expired for node "(?<node>[^"]+)"'
+    - 'gardener-node-agent (?:is not|stopped) running on node \W?(?<node>[\w./-]*\w)\W?'
+    - 'systemd units are not healthy on node \W?(?<node>[\w./-]*\w)\W?'
+    - 'gardener-node-agent lease has expired for node \W?(?<node>[\w./-]*\w)\W?'
     - 'systemd units are not healthy on (?<node>[\w-]*[\d-][\w.-]*)'
   summary: 'The system services of the node {node} are down.'
   examples: ['gardener-node-agent stopped running on node "n1"']

@@ -82,6 +82,16 @@
   remedy: Delete what else lives in the cluster's network, such as load balancers, endpoints and security groups.
   examples: ['Error: not making progress deleting resources; giving up']
 
+- id: kops-delete-waits
+  cause: DependencyBlocking
+  scope: [kops]
+  weak: true
+  patterns: ['(?<object>[\w-]+:\S+) still has dependencies, will retry']
+  unless: ['Deleted cluster: ']
+  summary: 'Something still depends on {object}.'
+  remedy: If it lasts, delete what else lives in the cluster's network, such as load balancers, endpoints and security groups.
+  examples: ['vpc:vpc-0a1b still has dependencies, will retry']
+
 - id: kops-machine-not-joined
   cause: NodeJoinTimeout
   scope: [kops]

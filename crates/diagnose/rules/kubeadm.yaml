@@ -53,7 +53,8 @@
 
 - id: host-cgroups
   cause: HostPrerequisiteUnmet
-  patterns: ['cgroup driver: \S+ is different from \w+ cgroup driver', 'missing required cgroups', 'failed to find memory cgroup', 'cgroup subsystems? not mounted', 'expected cgroupsPath to be of format', 'configured to not run on a host using cgroup v1', 'cgroup mountpoint does not exist', 'mountpoint for cpu not found', 'failed to (?:find|mount) (?:\w+ )?cgroups?\b|cgroups? \S+ (?:is )?not (?:mounted|enabled)', 'cannot enter cgroupv2 \S+ with domain controllers|root container \[kubepods\] doesn.t exist|cgroup \S+ has some missing (?:controllers|paths)|failed to find (?:cpuset|cpu|pids) cgroup|systemd cgroup flag passed, but systemd support']
+  patterns: ['cgroup driver: \S+ is different from \w+ cgroup driver', 'missing required cgroups', 'failed to find memory cgroup', 'cgroup subsystems? not mounted', 'expected cgroupsPath to be of format', 'configured to not run on a host using cgroup v1', 'cgroup mountpoint does not exist', 'mountpoint for cpu not found', 'failed to (?:find|mount) (?:\w+ )?cgroups?\b|cgroups? \S+ (?:is )?not (?:mounted|enabled)', 'cannot enter cgroupv2 \S+ with domain controllers|root container \[kubepods\] doesn.t exist|cgroup \S+ has some missing (?:controllers|paths)|failed to find (?:cpuset|cpu|pids) cgroup|systemd cgroup flag passed, but systemd support',
+    'could not find a log line that matches "Reached target']
   explains: [KubeletUnhealthy]
   summary: The host's cgroups do not suit the kubelet and the container runtime.
   remedy: Use cgroup v2 with the cpu and memory controllers on, and the systemd driver in both the kubelet and the runtime.
@@ -63,7 +64,8 @@
 
 - id: host-kernel-limit
   cause: HostPrerequisiteUnmet
-  patterns: ['inotify\w*\b.{0,160}?(?:no space left on device|too many open files)', 'too many open files', 'limit for number of file watchers reached', 'nf_conntrack: table full', 'unable to create session key']
+  patterns: ['inotify\w*\b.{0,160}?(?:no space left on device|too many open files)', 'too many open files', 'limit for number of file watchers reached', 'nf_conntrack: table full', 'unable to create session key',
+    'nf_conntrack_max: permission denied']
   explains: [KubeletUnhealthy]
   summary: A kernel limit on files, watches or connections is reached.
   remedy: Raise fs.inotify.max_user_watches and max_user_instances, the open-file limit or nf_conntrack_max, as the evidence shows.
@@ -71,7 +73,9 @@
 
 - id: host-lacks-software
   cause: HostPrerequisiteUnmet
-  patterns: ['\b(?<name>kubeadm|kubelet|containerd|crictl|conntrack|iptables|socat|docker): (?:command )?not found', '"(?<name>kubelet|crictl|conntrack|iptables|socat|ebtables|docker|runc|apparmor_parser)": executable file not found', 'FATAL: Module (?<name>\w+) not found', '(?<name>bridge-nf-call-iptables): no such file', 'can.t initialize (?<name>ip6?tables) table', 'unable to locate package (?<name>[\w.-]+)', '(?<name>/run/systemd/resolve/resolv\.conf): no such file', '/var/lib/cloud/\S+ (?:line )?\d+: (?<name>[\w.-]+): (?:command )?not found', '/bootstrap\S* line \d+: (?<name>\S+): command not found', 'unit (?:file )?(?<name>kubelet|docker|containerd|crio)\.service (?:not found|could not be found|does not exist)|(?:kubelet|docker) service does not exist', 'invalid kernel flag: (?<name>[\w/.]+)|iptables \S+ \(\w+\): (?:Couldn.t load match|Could not fetch rule set generation id)|driver not supported.{0,80}?(?:graphdriver|overlay)|error initializing graphdriver|overlay\w*\W snapshotter cannot be enabled', '\bNo package (?<name>kube\w+|containerd\S*|docker\S*) available', 'open (?<name>/dev/kmsg): (?:no such file|operation not permitted)']
+  patterns: ['\b(?<name>kubeadm|kubelet|containerd|crictl|conntrack|iptables|socat|docker): (?:command )?not found', '"(?<name>kubelet|crictl|conntrack|iptables|socat|ebtables|docker|runc|apparmor_parser)": executable file not found', 'FATAL: Module (?<name>\w+) not found', '(?<name>bridge-nf-call-iptables): no such file', 'can.t initialize (?<name>ip6?tables) table', 'unable to locate package (?<name>[\w.-]+)', '(?<name>/run/systemd/resolve/resolv\.conf): no such file', '/var/lib/cloud/\S+ (?:line )?\d+: (?<name>[\w.-]+): (?:command )?not found', '/bootstrap\S* line \d+: (?<name>\S+): command not found', 'unit (?:file )?(?<name>kubelet|docker|containerd|crio)\.service (?:not found|could not be found|does not exist)|(?:kubelet|docker) service does not exist', 'invalid kernel flag: (?<name>[\w/.]+)|iptables \S+ \(\w+\): (?:Couldn.t load match|Could not fetch rule set generation id)|driver not supported.{0,80}?(?:graphdriver|overlay)|error initializing graphdriver|overlay\w*\W snapshotter cannot be enabled', '\bNo package (?<name>kube\w+|containerd\S*|docker\S*) available', 'open (?<name>/dev/kmsg): (?:no such file|operation not permitted)',
+    '\b(?:ba|z)?sh: (?<name>kubectl|helm|kind|jq|yq|snap|curl): command not found',
+    'Couldn.t load (?:target|match) \W(?<name>[\w-]+)\W+No such file']
   unless: ['\[WARNING ']
   summary: 'The host lacks a program, file or kernel module[: {name}].'
   remedy: 'Install or load it[ ({name})], or use a machine image that is built for Kubernetes.'
@@ -98,7 +102,7 @@
 
 - id: host-no-route
   cause: HostPrerequisiteUnmet
-  patterns: ['unable to select an IP from default routes', 'no default routes found in "/proc/net', 'cannot use "[\d.:]+" as the bind address', 'bind: cannot assign requested address', 'failed to get default interface', 'node IP: "[^"]+" not found in the host.s network interfaces']
+  patterns: ['unable to select an IP from default routes', 'no default routes found in "/proc/net', 'cannot use "[\da-f.:]+" as the bind address', 'bind: cannot assign requested address', 'failed to get default interface', 'node IP: "[^"]+" not found in the host.s network interfaces']
   summary: The host has no default route, or not the address that it is told to use.
   remedy: Add a default route, or give an address of one of its interfaces as the advertise address and node IP.
   examples: ['unable to select an IP from default routes.']
@@ -120,7 +124,8 @@
 
 - id: kubeadm-certificates
   cause: CertificateInvalid
-  patterns: ['none of the public keys \S+ are pinned', 'public key \S+ not pinned', 'exists already but has got the wrong CA cert', 'failure loading (?:certificate|key) for', 'certificate \S+ (?:is )?not signed by (?:corresponding )?CA']
+  patterns: ['none of the public keys \S+ are pinned', 'public key \S+ not pinned', 'exists already but has got the wrong CA cert', 'failure loading (?:certificate|key) for', 'certificate \S+ (?:is )?not signed by (?:corresponding )?CA',
+    'token CA hash does not match']
   summary: The cluster's authority is not the expected one, or its certificates are missing on this host.
   remedy: Take a fresh join command from the control plane, and remove certificates that an earlier cluster left in /etc/kubernetes.
   examples: ['cluster CA found in cluster-info ConfigMap is invalid: none of the public keys "sha256:0a1b" are pinned']
@@ -141,12 +146,13 @@
 
 - id: kubeadm-join-unreachable
   cause: EndpointUnreachable
-  patterns: ['couldn.t validate the identity of the API Server', 'failed to request cluster.info', 'unable to fetch the kubeadm-config ConfigMap']
+  patterns: ['couldn.t validate the identity of the API Server', 'failed to request cluster.info', 'unable to fetch the kubeadm-config ConfigMap',
+    'error execution phase (?:check-etcd|control-plane-(?:join|prepare)|upload-c|addon|mark-control-plane|bootstrap-token)\S* .{0,400}?dial tcp \S+:6?443: ']
   when: ['i/o timeout|timed out|connection refused|no route to host|network is unreachable|Client\.Timeout|deadline exceeded|\bEOF\b']
   unless: ['lookup |x509|JWS|forbidden|Unauthorized']
   details: ['https://(?<address>[\w.:-]+)']
   explains: [BootstrapFailed]
-  summary: 'The joining node cannot reach the API server[ at {address}].'
+  summary: 'kubeadm cannot reach the API server[ at {address}].'
   remedy: The cause lies deeper. Check the join address, the load balancer before it and the firewall, and that the control plane runs.
   examples: ['error execution phase preflight: couldn''t validate the identity of the API Server: Get "https://192.0.2.7:6443/api": dial tcp 192.0.2.7:6443: i/o timeout']
 
@@ -183,7 +189,8 @@
 - id: plain-nodes-never-join
   cause: NodeJoinTimeout
   lastResort: true
-  patterns: ['\b(?:nodes?|instances?|machines?|workers?)\b[^:]{0,60}?\b(?:(?:failed|unable) to|did not|didn.t|never|could not) (?:join|register)', '(?:timed out|timeout)\b.{0,40}?waiting for .{0,40}?\bnodes?\b.{0,40}?\bto (?:join|register|become ready|be ready|appear)', 'node not registered with cluster', 'nodes? "[^"]+" not found.{0,200}?(?:timed out waiting|Initial timeout of)', '(?:has|have) not (?:yet )?joined (?:the )?cluster (?:after|within|in)\b|node (?:startup|registration) timed? ?out', 'timed out waiting for \d+ (?:\w+ )?nodes to be created|no control plane machines came into existence']
+  patterns: ['\b(?:nodes?|instances?|machines?|workers?)\b[^:]{0,60}?\b(?:(?:failed|unable) to|did not|didn.t|never|could not) (?:join|register)', '(?:timed out|timeout)\b.{0,40}?waiting for .{0,40}?\bnodes?\b.{0,40}?\bto (?:join|register|become ready|be ready|appear)', 'node not registered with cluster', 'nodes? "[^"]+" not found.{0,200}?(?:timed out waiting|Initial timeout of)', '(?:has|have) not (?:yet )?joined (?:the )?cluster (?:after|within|in)\b|node (?:startup|registration) timed? ?out', 'timed out waiting for \d+ (?:\w+ )?nodes to be created|no control plane machines came into existence',
+    '\bnode\(s\) (?:failed to|did not) (?:join|register)|waiting for agent to check in']
   summary: A machine did not become a node.
   examples: ['two workers did not register within 20 minutes']
 
@@ -196,6 +203,8 @@
     - '\b(?:bootstrap(?:ping)?|cloud-init|user.?data|(?:startup|provisioning|init) script) (?:\w+ )?(?:failed|timed out)'
     - '(?:failed|unable) to bootstrap\b'
     - 'install\w*\.sh\b.{0,400}?non-zero (?:exit|return)|remote-exec provisioner error|error executing "/tmp/terraform_'
+    - '\bignition failed|error running provisioning: |error installing docker'
+    - '\b(?:problem with|error during|error running) (?:\w+ )?bootstrap\b|\[kubelet-check\] Initial timeout of \S+ passed\.?$'
   unless: ['(?:seed|garden) bootstrapping']
   summary: A machine's start-up script failed.
   examples: ["setup.sh: 'kubeadm join 192.0.2.7:6443' exited with status 1"]
@@ -214,5 +223,13 @@
     - 'Active: failed \(Result|\[-\][\w/-]+ failed: reason withheld'
     - '(?:apiserver|controller-manager|scheduler)\S* (?:was not able|was unable|failed) to start'
     - '\bmanaged ?resource \S+ is not healthy|\b(?:deployment|statefulset|daemonset) \S+ (?:does not have|has not) (?:enough|minimum) (?:\w+ )?(?:replicas|availability)|(?:readiness|liveness|startup) probe (?:failed|errored).{0,300}?\(x\d\d+ over|\(x\d\d+ over .{0,80}?(?:readiness|liveness|startup) probe failed'
+    - 'waiting for probes: (?<name>[\w-]+)'
+    - 'resource not ready, name: (?<name>[\w-]+)'
+    - '\bWarning Unhealthy\b.{0,120}?(?:readiness|liveness|startup) probe (?:failed|errored)'
+    - 'could not find a ready (?<name>[\w-]+) pod'
+    - '(?<name>[\w-]+) does not have enough (?:updated|available|ready) replicas'
+    - 'last error: (?:deployment|statefulset) "(?<name>[^"]+)" is progressing|there are still non-terminated old pods|pod is in invalid phase'
+    - '\b(?:deployment|daemonset|statefulset|pod) "?(?<name>[\w./-]+)"? is not ready after'
+    - 'Terminated Reason: Error Exit Code: [1-9]'
   summary: 'A component[ ({name})] is not healthy.'
   examples: ['systemd[1]: Unit kube-proxy.service entered failed state.']

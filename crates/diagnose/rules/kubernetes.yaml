@@ -46,7 +46,8 @@
 
 - id: endpoint-refuses
   cause: EndpointUnreachable
-  patterns: ['dial tcp (?<address>\S+): (?:(?:connect|getsockopt): )?connection refused', 'connection to the server (?<address>\S+) was refused', 'target machine actively refused it', 'failed to connect to (?<address>\S+) port \d+.{0,30}?refused', 'failed to establish a new connection', 'unable to connect to the server: (?:EOF|unexpected EOF|context deadline|Bad Gateway|Service Unavailable|read tcp)', '(?:Get|Post|Put|Patch) "?https://(?<address>[\w.:-]+)/(?:apis?|version|healthz|readyz)\S*: (?:(?:unexpected )?EOF|context deadline exceeded|read tcp \S+ read: connection reset)', 'http2: client connection lost', 'could not connect to the endpoint URL', 'unable to establish connection to http', 'connect ECONNREFUSED (?<address>[\w.:]+)', 'could not connect to \S+:\d+ \([\da-f.:]+\)\W+(?:connect \(1\d\d|connection timed out)']
+  patterns: ['dial tcp (?<address>\S+): (?:(?:connect|getsockopt): )?connection refused', 'connection to the server (?<address>\S+) was refused', 'target machine actively refused it', 'failed to connect to (?<address>\S+) port \d+.{0,30}?refused', 'failed to establish a new connection', 'unable to connect to the server: (?:EOF|unexpected EOF|context deadline|Bad Gateway|Service Unavailable|read tcp)', '(?:Get|Post|Put|Patch) "?https://(?<address>[\w.:-]+)/(?:apis?|version|healthz|readyz)\S*: (?:(?:unexpected )?EOF|context deadline exceeded|read tcp \S+ read: connection reset)', 'http2: client connection lost', 'could not connect to the endpoint URL', 'unable to establish connection to http', 'connect ECONNREFUSED (?<address>[\w.:]+)', 'could not connect to \S+:\d+ \([\da-f.:]+\)\W+(?:connect \(1\d\d|connection timed out)',
+    'connect to host (?<address>\S+) port \d+: connection refused']
   unless: [*not-the-api, 'server localhost:8080|http://localhost(?::8080)?/(?:api|version)']
   summary: 'The server[ at {address}] refuses or drops connections.'
   remedy: 'The cause lies deeper. Check that the server[ at {address}] runs, and read its log for why it stopped.'
@@ -98,7 +99,8 @@
 
 - id: cluster-login-refused
   cause: ClusterUnauthorized
-  patterns: ['server has asked for the client to provide credentials', 'must be logged in to the server', 'error from server \(Unauthorized\)', 'unable to authenticate the request', '"reason": ?"Unauthorized"', '(?:with API server|failed to (?:list|watch) \*?v1\.\w+|server version|cluster unreachable|server groups|certificate signing request)\b.{0,80}?\W(?-i:Unauthorized)\b', 'error: (?-i:Unauthorized) (?:with (?:module\.\S+\.)?(?:kubernetes|helm)_|on \S+ line \d+, in resource "kubernetes_)', 'unable to upgrade connection: Unauthorized', '(?:error (?:listing|getting|retrieving)|(?:cannot|could not|couldn.t|unable to|failed to) (?:get|list|watch|retrieve)) (?:the )?(?:nodes?|pods?|namespaces?|config ?maps?|secrets?|resource lock)\b.{0,120}?: (?-i:Unauthorized)\b', 'your current user or role does not have access to Kubernetes objects', 'square/go-jose: error in cryptographic primitive|oidc: (?:token is expired|verify token|id token issued by a different)|failed to verify id token signature', 'no auth provider found for name']
+  patterns: ['server has asked for the client to provide credentials', 'must be logged in to the server', 'error from server \(Unauthorized\)', 'unable to authenticate the request', '"reason": ?"Unauthorized"', '(?:with API server|failed to (?:list|watch) \*?v1\.\w+|server version|cluster unreachable|server groups|certificate signing request)\b.{0,80}?\W(?-i:Unauthorized)\b', 'error: (?-i:Unauthorized) (?:with (?:module\.\S+\.)?(?:kubernetes|helm)_|on \S+ line \d+, in resource "kubernetes_)', 'unable to upgrade connection: Unauthorized', '(?:error (?:listing|getting|retrieving)|(?:cannot|could not|couldn.t|unable to|failed to) (?:get|list|watch|retrieve)) (?:the )?(?:nodes?|pods?|namespaces?|config ?maps?|secrets?|resource lock)\b.{0,120}?: (?-i:Unauthorized)\b', 'your current user or role does not have access to Kubernetes objects', 'square/go-jose: error in cryptographic primitive|oidc: (?:token is expired|verify token|id token issued by a different)|failed to verify id token signature', 'no auth provider found for name',
+    '^(?-i:Unauthorized)$', 'is forbidden: unknown user']
   summary: The cluster does not accept the caller's credentials.
   examples:
     - 'error: You must be logged in to the server (Unauthorized)'
@@ -114,7 +116,8 @@
 
 - id: credentials-secret-absent
   cause: CredentialsMissing
-  patterns: ['secrets? "(?<name>[\w.-]*(?:credential|creds|cloud-config|cloud-provider|identity)[\w.-]*)" not found']
+  patterns: ['secrets? "(?<name>[\w.-]*(?:credential|creds|cloud-config|cloud-provider|identity)[\w.-]*)" not found',
+    'couldn.t find key \S+ in Secret (?:\S+/)?(?<name>[\w.-]*(?:credential|creds|cloud-?provider)[\w.-]*)']
   summary: 'The Secret[ {name}] that holds the cloud credentials does not exist.'
   remedy: 'Create the Secret[ {name}] in the namespace of whatever mounts or reads it.'
   examples: ['MountVolume.SetUp failed for volume "config" : secret "cloud-config" not found']
@@ -122,7 +125,8 @@
 - id: cluster-access-forbidden
   cause: ClusterUnauthorized
   patterns: ['User "(?<user>[^"]+)" cannot (?<verb>get|list|watch|create|update|patch|delete|deletecollection|impersonate|proxy|post) (?:resource |path )?"?(?<resource>[\w./-]+)', 'attempting to grant RBAC permissions not currently held', 'Forbidden \(user=(?<user>[^,]+), verb=(?<verb>\w+), resource=(?<resource>\w+)', 'is forbidden: attempt to grant extra privileges|is forbidden: node "[^"]+" (?:is not allowed to modify|cannot modify)|no relationship found between node']
-  unless: ['gardener\.cloud']
+  unless: ['(?:core|seedmanagement|security|authentication|operations|settings|operator)\.gardener\.cloud(?:"| is forbidden| "[^"]*" is forbidden)',
+    'garden\.sapcloud\.io(?:"| is forbidden| "[^"]*" is forbidden)|no relationship found between seed']
   summary: 'The cluster''s RBAC refuses the caller[: {user} may not {verb} {resource}].'
   remedy: 'Bind[ {user} to] a role that allows it[ to {verb} {resource}]. For system:anonymous, the caller sent no valid credentials.'
   examples:
@@ -131,7 +135,8 @@
 
 - id: kubernetes-api-removed
   cause: UnsupportedVersion
-  patterns: ['no matches for kind "(?<kind>\w+)" in version "(?<version>(?:extensions|apps|batch|policy|autoscaling|[a-z]+\.k8s\.io|rbac\.authorization\.k8s\.io)/v\d(?:alpha|beta)\d)"', 'invalid apiVersion "(?<version>client\.authentication\.k8s\.io/\w+)"', 'chart requires kubeVersion', 'client version [\d.]+ is too (?:old|new)', 'exec plugin is configured to use API version (?<version>[\w./]+)', 'kubernetes api\(s\) for this kubernetes version|is incompatible with Kubernetes v?1\.|minimum supported API version is']
+  patterns: ['no matches for kind "(?<kind>\w+)" in version "(?<version>(?:extensions|apps|batch|policy|autoscaling|[a-z]+\.k8s\.io|rbac\.authorization\.k8s\.io)/v\d(?:alpha|beta)\d)"', 'invalid apiVersion "(?<version>client\.authentication\.k8s\.io/\w+)"', 'chart requires kubeVersion', 'client version [\d.]+ is too (?:old|new)', 'exec plugin is configured to use API version (?<version>[\w./]+)', 'kubernetes api\(s\) for this kubernetes version|is incompatible with Kubernetes v?1\.|minimum supported API version is',
+    'failed to list \*v\d(?:alpha|beta)\d\.(?<kind>Ingress|PodDisruptionBudget|PodSecurityPolicy|CronJob|EndpointSlice|CustomResourceDefinition|CSINode|CSIDriver|CSIStorageCapacity|VolumeAttachment|HorizontalPodAutoscaler|Deployment|DaemonSet|StatefulSet|ReplicaSet|CertificateSigningRequest|\w+WebhookConfiguration): the server could not find the requested resource']
   summary: 'Two components disagree on an API version[: {version}][, for {kind}].'
   remedy: Upgrade the manifest, client or container runtime to a release made for this Kubernetes version.
   examples: ['no matches for kind "PodSecurityPolicy" in version "policy/v1beta1"']
@@ -139,7 +144,7 @@
 - id: kubernetes-object-invalid
   cause: InvalidSpec
   weak: true
-  patterns: ['"[^" ]+" is invalid: \[?(?<path>[\w./\[\]-]+)', '\b(?<path>spec\.[\w./\[\]-]+): (?:Invalid value|Required value|Unsupported value|Duplicate value|Forbidden)', 'error validating data: ', 'error converting YAML to JSON', 'unrecognized feature gate', 'runtime-config invalid key', '(?:error|failed to parse kubelet flag): unknown flag: (?<path>--[\w-]+)', 'no kind "\w+" is registered for version', 'cannot unmarshal \w+ into Go struct field', 'invalid CIDR address', '\b(?<path>[a-z]\w+(?:\.\w+)*): (?:Invalid value: (?:null|"")|field is immutable)', '(?<path>metadata\.(?:name|labels|annotations)(?:\[[\w./-]+\])?): (?:Invalid value|Too long|Forbidden|Required value)', 'cannot be handled as an? \w+: |(?:couldn.t find key \S+ in|references non-existent) (?:ConfigMap|config key)|cannot set feature gate \w+ to|unknown admission plugin|provided port is (?:not in the valid range|already allocated)']
+  patterns: ['"[^" ]+" is invalid: \[?(?<path>[\w./\[\]-]+)', '\b(?<path>spec\.[\w./\[\]-]+): (?:Invalid value|Required value|Unsupported value|Duplicate value|Forbidden)', 'error validating data: ', 'error converting YAML to JSON', 'unrecognized feature gate', 'runtime-config invalid key', '(?:error|failed to parse kubelet flag): unknown flag: (?<path>--[\w-]+)', 'no kind "\w+" is registered for version', 'cannot unmarshal \w+ into Go struct field \S*(?:spec|config|meta|values|option)', 'invalid CIDR address', '\b(?<path>[a-z]\w+(?:\.\w+)*): (?:Invalid value: (?:null|"")|field is immutable)', '(?<path>metadata\.(?:name|labels|annotations)(?:\[[\w./-]+\])?): (?:Invalid value|Too long|Forbidden|Required value)', 'cannot be handled as an? \w+: |(?:couldn.t find key \S+ in|references non-existent) (?:ConfigMap|config key)|cannot set feature gate \w+ to|unknown admission plugin|provided port is (?:not in the valid range|already allocated)']
   summary: 'A manifest or configuration is not valid[: {path}].'
   remedy: 'Correct the setting[ {path}] as the evidence asks.'
   examples: ['The AWSMachineTemplate "alpha" is invalid: spec.template.spec.instanceType: Required value']
@@ -159,12 +164,40 @@
 - id: webhook-unreachable
   cause: WebhookFailing
   patterns: ['failed calling (?:admission )?webhook "(?<webhook>[^"]+)"', 'failed to call webhook', 'conversion webhook for (?<webhook>\S+ Kind=\w+) failed', 'failed calling webhook (?<webhook>[\w.-]+):', 'failed (?:calling|invoking) (?:mutating|validating|conversion) webhook|(?:mutating|validating|admission) webhook \S+ (?:timed out|is not (?:ready|available|reachable))|admission plugin "\w+Webhook" failed to complete']
-  explains: [EndpointUnreachable, DnsNotResolving, CertificateInvalid, CloudInternalError, ComponentUnhealthy]
+  explains: [EndpointUnreachable, DnsNotResolving, CloudInternalError, ComponentUnhealthy]
   summary: 'The API server cannot call the webhook[ {webhook}].'
   remedy: 'Bring up the pods behind the webhook[ {webhook}], and let the API server reach their port. If it is a leftover, delete its configuration.'
   examples:
     - text: 'Internal error occurred: failed calling webhook "policy.example.com": Post "https://policy.shop.svc:443/check": dial tcp 192.0.2.14:443: connect: connection refused'
       says: policy.example.com
+
+- id: webhook-certificate
+  cause: CertificateInvalid
+  patterns: ['(?:failed calling (?:admission )?webhook "(?<webhook>[^"]+)"|conversion webhook for ).{0,500}?x509: (?<problem>certificate (?:signed by unknown authority|has expired))?']
+  summary: 'The API server does not accept the certificate of the webhook[ {webhook}][: {problem}].'
+  remedy: 'Issue the certificate of the webhook[ {webhook}] again, and put its authority into the caBundle of the webhook''s configuration.'
+  examples:
+    - text: 'failed calling webhook "policy.example.com": Post "https://policy.shop.svc:443/check": x509: certificate signed by unknown authority'
+      says: policy.example.com
+
+- id: webhook-fails-itself
+  cause: WebhookFailing
+  weak: true
+  patterns:
+    - 'webhook "(?<webhook>[^"]+)" (?:does not support dry run|denied the request(?: without explanation|: (?:panic: |runtime error|internal (?:server )?error|no matches for kind|no kind "|context (?:deadline|cancel)|(?:Get|Post) "?http|rpc error|(?:could not|couldn.t|failed to|unable to|error) (?:get|list|read|fetch|retriev|connect|creat)\w* )))'
+  explains: [InvalidSpec, EndpointUnreachable, CloudInternalError]
+  summary: 'The webhook {webhook} refuses requests because of an error of its own.'
+  remedy: 'Read the log of the webhook {webhook}. If it is a leftover, delete its configuration.'
+  examples: ['admission webhook "inject.example.com" denied the request: could not read its template: EOF']
+
+# Nobody can change what a deletion asks for, so here the webhook is at fault.
+- id: webhook-blocks-deletion
+  cause: WebhookFailing
+  patterns: ['(?:task "(?:Cleaning|Deleting|Destroying) [^"]*" failed|failed to (?:clean up|delete) all).{0,400}?admission webhook "(?<webhook>[^"]+)" denied the request']
+  explains: [InvalidSpec]
+  summary: 'The webhook {webhook} forbids a deletion that the clean-up needs.'
+  remedy: 'Exempt deletions from the webhook {webhook}, or delete its configuration.'
+  examples: ['task "Cleaning Kubernetes resources" failed: admission webhook "keep.example.com" denied the request: protected']
 
 - id: webhook-not-ready
   cause: WebhookFailing
@@ -194,7 +227,9 @@
 
 - id: etcd-unavailable
   cause: EtcdUnhealthy
-  patterns: ['etcd cluster is (?:unavailable|not healthy|unhealthy)', 'etcdserver: (?:request timed out|no leader|leader changed|unhealthy cluster|too many requests|re-configuration failed|publish error|server stopped)', '\[-\]etcd(?:-readiness)? failed', 'dial tcp \S+:23(?:79|80): (?:i/o timeout|(?:connect|getsockopt): )', 'is unhealthy: failed to (?:commit proposal|connect)', 'failed to publish local member to cluster through raft', 'cluster ID mismatch', 'has already been bootstrapped', 'member has been permanently removed from the cluster', 'walpb: crc mismatch', 'failed to find database snapshot file', 'error syncing endpoints with etc', 'unable to create storage backend', 'waiting for etcd cluster to be available', 'etcdserver: (?:corrupt cluster|data corruption)', 'alarm:CORRUPT', 'recovering backend from snapshot error', 'freepages: failed to get all reachable pages', 'is out of range \[lastIndex', 'etcd ?server is not ready|etcd is not (?:ready|healthy)', 'retrying of unary invoker failed.{0,300}?(?:DeadlineExceeded|Unavailable)', '\betcd-\d Unhealthy ', 'can only promote a learner member', 'prober detected unhealthy status', 'failed to dial endpoint \S+ with maintenance client', 'error creating local etcd static pod manifest', 'etcdserver: rpc not supported for learner', 'unable to communicate with etcd|nodeToMember should never fail|failed to nodeToMember', '\betcd[\w-]{0,8}\.service(?:: (?:main process exited, code=exited, status=[1-9]|Failed with result)| entered failed state| failed)', 'failed to start etcd|error (?:validating peerURLs|creating etcd client)|(?-i: C \| etcd(?:main|server): )', 'health check for peer \w+ could not connect|lost the TCP streaming connection with peer|failed to reach the peerURL', 'all the given peers are not reachable|no etcd leader|etcd\w* (?:has )?lost (?:its )?(?:quorum|leader)', 'etcdserver: (?:can not|cannot) (?:fetch|get) cluster|could not get cluster response from', 'etcdserver: (?:member not found|Peer URLs already exists|not capable)|member count is unequal|couldn.t find local name \S+ in the initial cluster|failed to (?:get etcd status|check etcd cluster|defragment etcd)|\betcd member \S+ is not healthy|tocommit\(\d+\) is out of range|wal: (?:file not found|max entry size limit)|error (?:waiting for|checking) etcd (?:cluster )?health|etcd cluster has no (?:leader|quorum)', 'failed to (?:add|remove|promote|list) etcd members?\b|etcd member \S+ has no leader|errored with 0 known peers|\bError: unhealthy cluster|snapshot (?:file )?(?:is )?corrupt\w*\b.{0,60}?etcd']
+  patterns: ['etcd cluster is (?:unavailable|not healthy|unhealthy)', 'etcdserver: (?:request timed out|no leader|leader changed|unhealthy cluster|too many requests|re-configuration failed|publish error|server stopped)', '\[-\]etcd(?:-readiness)? failed', 'dial tcp \S+:23(?:79|80): (?:i/o timeout|(?:connect|getsockopt): )', 'is unhealthy: failed to (?:commit proposal|connect)', 'failed to publish local member to cluster through raft', 'cluster ID mismatch', 'has already been bootstrapped', 'member has been permanently removed from the cluster', 'walpb: crc mismatch', 'failed to find database snapshot file', 'error syncing endpoints with etc', 'unable to create storage backend', 'waiting for etcd cluster to be available', 'etcdserver: (?:corrupt cluster|data corruption)', 'alarm:CORRUPT', 'recovering backend from snapshot error', 'freepages: failed to get all reachable pages', 'is out of range \[lastIndex', 'etcd ?server is not ready|etcd is not (?:ready|healthy)', 'retrying of unary invoker failed.{0,300}?(?:DeadlineExceeded|Unavailable)', '\betcd-\d Unhealthy ', 'can only promote a learner member', 'prober detected unhealthy status', 'failed to dial endpoint \S+ with maintenance client', 'error creating local etcd static pod manifest', 'etcdserver: rpc not supported for learner', 'unable to communicate with etcd|nodeToMember should never fail|failed to nodeToMember', '\betcd[\w-]{0,8}\.service(?:: (?:main process exited, code=exited, status=[1-9]|Failed with result)| entered failed state| failed)', 'failed to start etcd|error (?:validating peerURLs|creating etcd client)|(?-i: C \| etcd(?:main|server): )', 'health check for peer \w+ could not connect|lost the TCP streaming connection with peer|failed to reach the peerURL', 'all the given peers are not reachable|no etcd leader|etcd\w* (?:has )?lost (?:its )?(?:quorum|leader)', 'etcdserver: (?:can not|cannot) (?:fetch|get) cluster|could not get cluster response from', 'etcdserver: (?:member not found|Peer URLs already exists|not capable)|member count is unequal|couldn.t find local name \S+ in the initial cluster|failed to (?:get etcd status|check etcd cluster|defragment etcd)|\betcd member \S+ is not healthy|tocommit\(\d+\) is out of range|wal: (?:file not found|max entry size limit)|error (?:waiting for|checking) etcd (?:cluster )?health|etcd cluster has no (?:leader|quorum)', 'failed to (?:add|remove|promote|list) etcd members?\b|etcd member \S+ has no leader|errored with 0 known peers|\bError: unhealthy cluster|snapshot (?:file )?(?:is )?corrupt\w*\b.{0,60}?etcd',
+    'failed to open database.{0,120}?member/snap/db|not all etcd stateful sets are ready',
+    'must issue restore-backup command|insufficient peers to form a cluster']
   explains: [EndpointUnreachable, CloudInternalError]
   summary: etcd is down, too slow, or without a quorum.
   examples:
@@ -205,7 +240,8 @@
 
 - id: scheduler-no-room
   cause: InsufficientResources
-  patterns: ['\b(?<count>\d+) Insufficient (?<resource>cpu|memory|pods|ephemeral-storage|hugepages-\w+|[\w.-]+/[\w.-]*\w)', '\bInsufficient (?<resource>cpu|memory|pods) \((?<count>\d+)\)', '\b(?<count>\d+) Too many (?<resource>pods)', 'node didn.t have enough resource: (?<resource>\w+)', '(?-i:\bOutOf(?<resource>cpu|memory|pods)\b)', 'fit failure .{0,80}?Insufficient (?<resource>cpu|memory|pods)', 'no set of running pods found to reclaim resources|requested number of devices unavailable|requested more (?<resource>cpu|memory) than (?:is )?allocatable']
+  patterns: ['\b(?<count>\d+) Insufficient (?<resource>cpu|memory|pods|ephemeral-storage|hugepages-\w+|[\w.-]+/[\w.-]*\w)', '\bInsufficient (?<resource>cpu|memory|pods) \((?<count>\d+)\)', '\b(?<count>\d+) Too many (?<resource>pods)', 'node didn.t have enough resource: (?<resource>\w+)', '(?-i:\bOutOf(?<resource>cpu|memory|pods)\b)', 'fit failure .{0,80}?Insufficient (?<resource>cpu|memory|pods)', 'no set of running pods found to reclaim resources|requested number of devices unavailable|requested more (?<resource>cpu|memory) than (?:is )?allocatable',
+    'can.t be scheduled on .{0,200}?Insufficient (?<resource>cpu|memory|pods)']
   summary: 'A pod cannot be scheduled[ for lack of room for {resource}][, on {count} of the nodes].'
   remedy: 'Add nodes or use larger ones, or lower what the pod requests[ of {resource}].'
   examples:
@@ -234,7 +270,8 @@
 - id: disk-full
   cause: DiskFull
   codes: [ENOSPC]
-  patterns: ['no space left on device', 'not enough space on the disk', 'disk quota exceeded', 'don.t have enough free space in (?<path>/\S*)']
+  patterns: ['no space left on device', 'not enough space on the disk', 'disk quota exceeded', 'don.t have enough free space in (?<path>/\S*)',
+    '(?:/dev/(?:xvd|sd|vd|nvme|mapper|root)\S*|\boverlay) [\d.]+[KMGT]?i? \S+ \S+ 100% (?<path>/\S*)']
   unless: ['inotify|file watchers|/sys/fs/cgroup|session key|failed to watch']
   details: ['(?:write|mkdir|open|create|symlink|link|sync) (?<path>/(?:[\w.-]+/){0,2}[\w.-]+)']
   explains: [ImagePullFailed]
@@ -248,7 +285,8 @@
 - id: node-disk-pressure
   cause: DiskFull
   codes: [KubeletHasDiskPressure, NodeHasDiskPressure, FreeDiskSpaceFailed]
-  patterns: ['low on resource: (?:ephemeral-storage|nodefs|imagefs|inodes)', 'node had condition: \[?DiskPressure', 'kubelet has disk pressure', 'had (?:untolerated )?taints? \{\[?node\.kubernetes\.io/disk-pressure', 'failed to garbage collect required amount of images', 'attempting to reclaim (?:ephemeral-storage|nodefs|imagefs)', 'ephemeral local storage usage exceeds', 'must evict pod\(s\) to reclaim\W+(?:resourceName\W+)?(?:ephemeral-storage|nodefs|imagefs)', 'usage of EmptyDir volume \S+ exceeds the limit|exceeded its local ephemeral storage limit|(?-i:NodeOutOfDisk|KubeletOutOfDisk)|wanted to free \d+ bytes, but freed']
+  patterns: ['low on resource: \[?(?:DiskPressure|ephemeral-storage|nodefs|imagefs|inodes)', 'node had condition: \[?DiskPressure', 'kubelet has disk pressure', 'had (?:untolerated )?taints? \{\[?node\.kubernetes\.io/disk-pressure', 'failed to garbage collect required amount of images', 'attempting to reclaim (?:ephemeral-storage|nodefs|imagefs)', 'ephemeral local storage usage exceeds', 'must evict pod\(s\) to reclaim\W+(?:resourceName\W+)?(?:ephemeral-storage|nodefs|imagefs)', 'usage of EmptyDir volume \S+ exceeds the limit|exceeded its local ephemeral storage limit|(?-i:NodeOutOfDisk|KubeletOutOfDisk)|wanted to free \d+ bytes, but freed',
+    'Taints: (?:\S+:\w+ ){0,6}node\.kubernetes\.io/disk-pressure']
   details: ['Node "(?<node>[^"]+)"']
   summary: 'A node[ ({node})] is running out of disk space.'
   examples: ['The node was low on resource: ephemeral-storage.']
@@ -272,7 +310,8 @@
 - id: node-memory-pressure
   cause: OutOfMemory
   codes: [KubeletHasInsufficientMemory, NodeHasInsufficientMemory]
-  patterns: ['low on resource: memory', 'node had condition: \[?MemoryPressure', 'had (?:untolerated )?taints? \{node\.kubernetes\.io/memory-pressure', 'must evict pod\(s\) to reclaim\W+(?:resourceName\W+)?memory']
+  patterns: ['low on resource: \[?memory', 'node had condition: \[?MemoryPressure', 'had (?:untolerated )?taints? \{node\.kubernetes\.io/memory-pressure', 'must evict pod\(s\) to reclaim\W+(?:resourceName\W+)?memory',
+    'Taints: (?:\S+:\w+ ){0,6}node\.kubernetes\.io/memory-pressure']
   details: ['Node "(?<node>[^"]+)"']
   summary: 'A node[ ({node})] is running out of memory.'
   examples: ['The node was low on resource: memory. Threshold quantity: 100Mi']
@@ -358,7 +397,7 @@
   weak: true
   codes: [FailedAttachVolume]
   patterns: ['Multi-Attach error for volume "(?<volume>[^"]+)"', '(?:Attach|Mount)Volume\.\w+ failed for volume "(?<volume>[^"]+)"', 'unable to (?:attach or )?mount volumes', 'failed to provision volume with StorageClass', 'not found in the list of registered CSI drivers', 'timeout expired waiting for volumes to attach', 'failed to (?:find|get) (?:the )?device path for|volume attachment is being deleted|does not contain driver \S+\.csi\.|MapVolume\.\w+ failed for volume|(?:Unmount|Detach)Volume\.\w+ failed for volume|error generating accessibility requirements']
-  explains: [DependencyBlocking]
+  explains: [DependencyBlocking, InvalidSpec]
   summary: 'A volume[ ({volume})] cannot be provisioned, attached or mounted.'
   remedy: 'Read the events of the volume[ {volume}] and the CSI driver''s log, and check whether another node still holds it.'
   examples: ['Multi-Attach error for volume "pvc-0a1b" Volume is already exclusively attached to one node']
@@ -388,22 +427,26 @@
 - id: kubelet-said-down
   cause: KubeletUnhealthy
   lastResort: true
-  patterns: ['\b(?:kubelet|containerd) (?:service )?(?:is (?:unhealthy|down|not (?:running|healthy|responding))|failed to start|did not start)', 'from (?:runtime|image) service failed.{0,120}?(?:DeadlineExceeded|Unavailable)', 'snap\.kubelet\.daemon\.service: (?:Failed|Main process exited)', 'from runtime service failed.{0,120}?(?:operation timeout|deadline exceeded)']
-  when: ['error|fail|\bE\d{4} ']
+  patterns: ['\b(?:kubelet|containerd) (?:service )?(?:is (?:unhealthy|down|not (?:running|healthy|responding))|failed to start|did not start)', 'from (?:runtime|image) service failed.{0,120}?(?:DeadlineExceeded|Unavailable)', 'snap\.kubelet\.daemon\.service: (?:Failed|Main process exited)', 'from runtime service failed.{0,120}?(?:operation timeout|deadline exceeded)',
+    '(?-i:ContainerGCFailed).{0,120}?(?:DeadlineExceeded|Unavailable|operation timeout)',
+    'kubelet\.service - .{0,500}?Active: inactive \(dead\)']
+  when: ['error|fail|\bE\d{4} |\(dead\)']
   summary: A node's kubelet or container runtime does not work.
   examples: ['check failed: the kubelet is not running']
 
 - id: kubelet-port-blocked
   cause: KubeletUnhealthy
   patterns: ['dial tcp (?<address>\S+):10250: (?:i/o timeout|(?:connect|getsockopt): (?:no route|connection timed))']
+  unless: ['error dialing backend']
   summary: 'The kubelet''s port 10250[ on {address}] cannot be reached.'
   remedy: Check that the node runs, and that firewalls let the control plane reach that port.
-  examples: ['error dialing backend: dial tcp 192.0.2.31:10250: i/o timeout']
+  examples: ['unable to fetch metrics from node-1: dial tcp 192.0.2.31:10250: i/o timeout']
 
 - id: kubelet-cannot-start
   cause: KubeletUnhealthy
   weak: true
   patterns: ['failed to run kubelet', 'failed to start ContainerManager', 'kubelet\.service: (?:Main process exited, code=exited, status=[1-9]|Failed with result)', 'failed to load kubelet config file', 'kubelet\.service (?:entered failed state|failed\b)|repeated too quickly for kubelet|failed to start (?:Kubernetes )?kubelet', 'ExecStart=\S*/kubelet\b.{0,900}?\(code=exited, status=[1-9]', 'kubelet\.service\b.{0,400}?Active: (?:failed|activating \(auto-restart\))', 'failed to (?:create|initialize) kubelet|Job for kubelet\.service failed']
+  yieldsTo: [InvalidSpec, CredentialsMissing, CredentialsInvalid, PermissionDenied]
   summary: The kubelet exits at start.
   remedy: Read the lines before the exit in `journalctl -u kubelet`.
   examples:
@@ -432,7 +475,7 @@
 - id: object-long-terminating
   cause: CleanupBlocked
   lastResort: true
-  patterns: ['(?-i:Terminating) (?:\d+ )?\d+[dhy]\w*$']
+  patterns: ['(?-i:Terminating) (?:\d+ )?(?:\d+[dhy]\w*|[3-9]\dm|\d{3}m)$']
   summary: An object is being deleted, and has not gone away.
   examples: ['shop Terminating 40d']
 
@@ -456,7 +499,8 @@
 
 - id: node-not-ready
   cause: ComponentUnhealthy
-  patterns: ['(?<node>[a-z][\w.-]*) (?-i:NotReady)(?:,SchedulingDisabled)? \S+ \d+[smhdy]\w* v1\.', '[1-9]\d* nodes out of \d+ are unhealthy']
+  patterns: ['(?<node>[a-z][\w.-]*) (?-i:NotReady)(?:,SchedulingDisabled)? \S+ \d+[smhdy]\w* v1\.', '[1-9]\d* nodes out of \d+ are unhealthy',
+    'Taints: (?:\S+:\w+ ){0,6}node\.kubernetes\.io/(?:unreachable|not-ready)', 'node\(s\) had (?:untolerated )?taint \{node\.kubernetes\.io/(?:unreachable|not-ready)']
   summary: 'A node[ ({node})] is not ready.'
   remedy: The cause lies deeper. Diagnose `kubectl get node NAME -o yaml`, and the kubelet's log.
   examples:
@@ -485,7 +529,11 @@
   patterns:
     - 'had (?:untolerated )?taints? \{node\.(?:cloudprovider\.kubernetes|cluster\.x-k8s)\.io/uninitialized|taints: node\.cloudprovider\.kubernetes\.io/uninitialized'
     - '\bnodes? (?:\S+ )?(?:has no|does not have(?: a)?|is missing(?: a)?) (?:spec\.)?provider ?ID|provider ?ID (?:is )?(?:not set|empty|missing) (?:on|for) (?:the )?node'
+    - 'waiting for a node with spec\.providerID \S+ to exist|(?:cannot|could not|unable to) find (?:a )?node with matching ProviderID'
+    - 'Taints: (?:\S+:\w+ ){1,6}node\.cloudprovider\.kubernetes\.io/uninitialized'
+    - '\btaints: (?:- effect: \w+ key: \S+ ){0,4}- effect: NoSchedule key: node\.cloudprovider\.kubernetes\.io/uninitialized'
   explains: [InsufficientResources]
+  unless: ['matching ProviderID.{0,200}?timed? ?out']
   summary: The nodes have not been initialised by a cloud controller manager.
   examples: ['0/2 nodes are available: 2 node(s) had untolerated taint {node.cloudprovider.kubernetes.io/uninitialized: true}.']
 
@@ -508,7 +556,8 @@
 - id: plain-volume
   cause: VolumeUnavailable
   lastResort: true
-  patterns: ['(?:(?:failed|unable) to|could not|cannot|error) (?:attach|mount|detach|provision|bind)(?:ing)? (?:\w+ ){0,2}(?:volumes?|disks?|pvc)\b', '\b(?:volume|disk) (?:attach|mount|detach)\w* (?:failed|timed out)', '(?-i:\bFailed(?:Mount|Binding|MapVolume)\b|\bProvisioningFailed\b.{0,80}?(?:volume|csi))', 'no default storage ?class', '\b(?:volume|pvc|persistent ?volume(?: ?claim)?)s?\b[^:]{0,80}?\b(?:(?:is|are) not (?:yet )?bound|(?:could not|cannot) be (?:attached|mounted|detached|provisioned)|failed to (?:attach|mount|bind)|is already attached to)', 'wrong fs type, bad option|mount failed: exit status|mount\.nfs4?: |could not format \S+ and mount|(?-i:VolumeResizeFailed)', 'persistentvolumeclaim "[^"]+" is being deleted|failed to (?:create|prepare) subPath|(?:Node(?:Stage|Publish)|ControllerPublish|Create)Volume failed|failed to (?:provision|attach) filesystem', '(?:timed out|timeout)(?: while)? waiting for .{0,80}?(?:\b(?:volume|disk)s? (?:\S+ )?to (?:be )?(?:attach|detach|mount|bound)|to attach volume)|storage ?class (?:\S+ )?(?:not found|does not exist)', '(?-i:VolumeFailedDelete)']
+  patterns: ['(?:(?:failed|unable) to|could not|cannot|error) (?:attach|mount|detach|provision|bind)(?:ing)? (?:\w+ ){0,2}(?:volumes?|disks?|pvc)\b', '\b(?:volume|disk) (?:attach|mount|detach)\w* (?:failed|timed out)', '(?-i:\bFailed(?:Mount|Binding|MapVolume)\b|\bProvisioningFailed\b.{0,80}?(?:volume|csi))', 'no default storage ?class', '\b(?:volume|pvc|persistent ?volume(?: ?claim)?)s?\b[^:]{0,80}?\b(?:(?:is|are) not (?:yet )?bound|(?:could not|cannot) be (?:attached|mounted|detached|provisioned)|failed to (?:attach|mount|bind)|is already attached to)', 'wrong fs type, bad option|mount failed: exit status|mount\.nfs4?: |could not format \S+ and mount|(?-i:VolumeResizeFailed)', 'persistentvolumeclaim "[^"]+" is being deleted|failed to (?:create|prepare) subPath|(?:Node(?:Stage|Publish)|ControllerPublish|Create)Volume failed|failed to (?:provision|attach) filesystem', '(?:timed out|timeout)(?: while)? waiting for .{0,80}?(?:\b(?:volume|disk)s? (?:\S+ )?to (?:be )?(?:attach|detach|mount|bound)|to attach volume)|storage ?class (?:\S+ )?(?:not found|does not exist)', '(?-i:VolumeFailedDelete)',
+    '^\S+ (?:\S+ )?(?-i:Pending) (?:standard|default|gp[23]|local-path|managed-\w+) \d+[smhd]']
   summary: A volume cannot be provisioned, attached or mounted.
   examples: ['could not attach the data disk to the node']
 
@@ -530,6 +579,7 @@
 - id: plain-cleanup
   cause: CleanupBlocked
   lastResort: true
-  patterns: ['waiting (?:for|on) (?:\S+ ){0,4}finalizers?\b', 'stuck (?:in |on |at )?\W?(?:terminating|deleting)', 'finalizers? (?:\S+ ){0,2}(?:remain|still present|blocking|preventing)', 'timed out waiting for .{0,80}?(?:namespace|pvc|volume|object|resource)s?\b.{0,60}?to be (?:deleted|removed)', 'is ensuring all content is removed from this namespace', '(?:timed out|timeout)(?: while)? waiting for .{0,80}?(?:deletion|to be deleted|to terminate)|object is being deleted|because it is being terminated', 'status: Terminating \(lasts (?:\d+[hdy]|<invalid>)', '\b(?:blocked|held|prevented) by (?:\w+ ){0,2}finalizers?', 'while custom resource definition is terminating']
+  patterns: ['waiting (?:for|on) (?:\S+ ){0,4}finalizers?\b', 'stuck (?:in |on |at )?\W?(?:terminating|deleting)', 'finalizers? (?:\S+ ){0,2}(?:remain|still present|blocking|preventing)', 'timed out waiting for .{0,80}?(?:namespace|pvc|volume|object|resource)s?\b.{0,60}?to be (?:deleted|removed)', 'is ensuring all content is removed from this namespace', '(?:timed out|timeout)(?: while)? waiting for .{0,80}?(?:deletion|to be deleted|to terminate)|object is being deleted|because it is being terminated', 'status: Terminating \(lasts (?:\d+[hdy]|<invalid>)', '\b(?:blocked|held|prevented) by (?:\w+ ){0,2}finalizers?', 'while custom resource definition is terminating',
+    '\b(?:namespace|pvc|crd) \S+ (?:still exists|is still (?:present|terminating)) after|finalizers? (?:\S+ )?(?:was|were|is|are) (?:not|never) removed']
   summary: Objects in the cluster do not go away.
   examples: ['namespace shop is stuck in Terminating']

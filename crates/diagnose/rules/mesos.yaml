@@ -59,7 +59,8 @@
 - id: mesos-agent-host-unfit
   cause: HostPrerequisiteUnmet
   scope: [mesos]
-  patterns: ['failed to create (?:a containerizer|Linux launcher|isolator)', 'failed to (?:mount cgroups hierarchy|determine the hierarchy|prepare hierarchy)', 'incompatible (?:slave|agent) info detected', 'failed to (?:get|initialize) (?:docker version|systemd)', 'failed to (?:chown|get user information for) .{0,200}?(?:no such user|user \S+ (?:not found|does not exist))', 'no mesos in java\.library\.path', 'clock is (?:in unsync state|not synchronized)', '(?:checking (?:if|docker|systemd) [^:]{1,80}: FAIL|\bFAIL Is SELinux disabled)', 'failed to obtain the IP address for|cannot (?:communicate with|connect to) remote (?:schedulers|masters?).{0,20}?LIBPROCESS_IP|insufficient version (?:\S+ )?of Docker|docker (?:containerizer|isolator) requires root|failed to locate systemd runtime directory|UnsatisfiedLinkError.{0,120}?mesos|none of the enabled containerizers']
+  patterns: ['failed to create (?:a containerizer|Linux launcher|isolator)', 'failed to (?:mount cgroups hierarchy|determine the hierarchy|prepare hierarchy)', 'incompatible (?:slave|agent) info detected', 'failed to (?:get|initialize) (?:docker version|systemd)', 'failed to (?:chown|get user information for) .{0,200}?(?:no such user|user \S+ (?:not found|does not exist))', 'no mesos in java\.library\.path', 'clock is (?:in unsync state|not synchronized)', '(?:checking (?:if|docker|systemd) [^:]{1,80}: FAIL|\bFAIL Is SELinux disabled)', 'failed to obtain the IP address for|cannot (?:communicate with|connect to) remote (?:schedulers|masters?).{0,20}?LIBPROCESS_IP|insufficient version (?:\S+ )?of Docker|docker (?:containerizer|isolator) requires root|failed to locate systemd runtime directory|UnsatisfiedLinkError.{0,120}?mesos|none of the enabled containerizers',
+    'failed to perform recovery: ']
   summary: The host lacks what a Mesos agent needs, or holds the state of an agent with other settings.
   remedy: Check Docker, the cgroup mounts and the task's user. After changing an agent's resources, remove meta/slaves/latest from its work directory.
   examples: ['EXIT with status 1: Failed to create a containerizer: Could not create DockerContainerizer']
@@ -120,7 +121,7 @@
   cause: ComponentUnhealthy
   scope: [mesos]
   codes: ['TASK_(?:FAILED|LOST|ERROR|UNREACHABLE)', REASON_CONTAINER_LAUNCH_FAILED, REASON_EXECUTOR_REGISTRATION_TIMEOUT]
-  patterns: ['failed to fetch all URIs for container', 'abnormal executor termination', 'tasks stuck in staging', 'failed to fetch URIs for container|failed to perform recovery|because it did not register within|failed to launch container|container \S+ for executor .{0,200}?failed to start', 'command exited with status [1-9]\d* \(pid', 'task was killed since health check failed',
+  patterns: ['failed to fetch all URIs for container', 'abnormal executor termination', 'tasks stuck in staging', 'failed to fetch URIs for container|because it did not register within|failed to launch container|container \S+ for executor .{0,200}?failed to start', 'command exited with status [1-9]\d* \(pid', 'task was killed since health check failed',
     'killed for failing too many health checks']
   unless: ['TASK_(?:FAILED|LOST|ERROR|UNREACHABLE)\W{1,4}0\b']
   summary: 'A task failed[ ({code})].'

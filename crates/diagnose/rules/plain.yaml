@@ -15,12 +15,14 @@
     - '\(uniqueness_error\)|already (?:have|has|own) an? (?:\w+ ){1,3}(?:named|called|with (?:the|that|this) name)|\bname (?:conflict|collision|clash)|conflicts with (?:an? )?existing (?:\w+ )?name|exists already\b|exists and cannot be imported'
     - '\bname (?:\S+ )?is (?:already reserved|not available|unavailable|taken)|\b(?:cluster|network|server|bucket|pool|group) (?:named|called) \S+ exists\b'
     - '\b(?:multiple|more than one|several|ambiguous) (?:\w+ ){1,3}(?:found|matched|matches|exists?)\b'
+    - 'duplicate hostname'
   # The last alternative is a short text with no timestamp: a message that was quoted by itself.
   when: [&trouble '\b(?:err|erro|errors?|fata|fatal|fail|fails|failure|cannot|can.t|could ?n.?o?t|unable|denied|rejected|refused|invalid|conflict|bad ?request)\b|\bstatus(?: ?code)?\W{1,4}(?:false|[45]\d\d)\b|\bfailed(?:[^="\w]|$|=[1-9]|": ?true)|(?-i:[a-z](?:Error|Exception|Failed)\b|\bFailed[A-Z]|_FAILED|\b[EF]\d{4} \d\d:)|^[a-z"(][^\d\[]{15}.{0,200}$']
   unless:
     - &handled '\b(?:skipping|ignoring|ignored|reusing|will (?:be )?creat\w+|creating (?:it|a new|one)|falling back|assuming)\b'
     - '(?:file|directory|layer|link|device|sandbox|container|task|key|rule|chain|snapshot|/[\w.-]+)\W{0,3}(?:\S+ )?already exists|: Already exists'
-    - '\b(?:pods|secrets|configmaps|events|leases|nodes|endpoints)\S* "[^"]+" already exists'
+    - '\b(?:pods|events|leases|nodes|endpoints)\S* "[^"]+" already exists|\b[EW]\d{4} .{0,400}?\b(?:secrets|configmaps) "[^"]+" already exists'
+    - 'metrics collector'
   explains: [InvalidSpec]
   summary: Something of that name exists already.
   examples:
@@ -56,6 +58,7 @@
     - '(?:unable to|could not|failed to) find (?:vm )?template\b'
     - '\b(?:invalid|unknown|no such|missing|non-?existent) (?:(?:machine|os|vm|boot|source|node) image|AMI id)\b|found (?:no|0|zero) (?:\w+ )?(?:images?|AMIs)\b|specified an invalid image|\bimage\b[^:]{0,80}?\b(?:is obsolete|(?:was|has been) (?:deleted|deregistered|removed))'
     - '(?:could not|unable to|failed to|cannot) (?:get|determine) (?:the )?(?:machine |os )?(?:image|AMI)(?: id)?\b.{0,60}?\bno (?:results?|match)|\bvm template \S+ (?:is )?missing'
+    - '(?:\bis no|n.t have an?|not have an?|\bno (?:known|default|suitable)) (?:AMI|machine image|OS image)s? (?:for|in)\b|\bssm parameter \S+/image_id\b.{0,20}?not found'
   when: [*trouble]
   unless: [*handled, 'docker|container|registry|pull|manifest|sha256|kubelet|locally|imagefs|chart|opts (?:runtime|target) version']
   explains: [InvalidSpec, CloudResourceMissing]
@@ -81,6 +84,8 @@
     - 'docker|sandbox|container|\bcni\b|network (?:plugin|interface|namespace)|(?:command|file|executable|context|page) (?:\S+ )?not found|kubeconfig|cgroup|no such file|find template'
     # Kubernetes objects come and go while controllers catch up.
     - '(?:\b(?:pod|secret|configmap|node|namespace|service|endpoint|deployment|lease|serviceaccount)s?|\.(?:io|cloud|apps)) "[^"]*" not found'
+    - '\bin (?:the )?(?:cache|database|db|storage)\b|instance with instanceID|--- FAIL: '
+    - '\bpq: |SQLSTATE'
   explains: [InvalidSpec]
   summary: A cloud resource that the cluster refers to does not exist.
   examples:
@@ -104,8 +109,10 @@
     - '(?:cannot|can.t|unable to) (?:delete|remove) .{0,100}?\b(?:because|while|until|as) (?:it|there|they) (?:has|have|is|are|still)'
     - '\((?:resource_in_use|protected)\)|\bis (?:protected|locked) (?:from|against) (?:deletion|removal)|\bstill (?:has|have|holds?) (?:\w+ ){0,2}(?:ports|members|instances|interfaces|attachments|snapshots|resources|subnets)\b|\b(?:bucket|zone|group|network|project) (?:\S+ )?is not empty'
     - '\b(?:is|are) (?:attached to|used by) (?:an?|other|another|one or more)\b|\b(?:has|have) (?:active|attached|associated) (?:\w+ )?(?:endpoints|ports|resources|interfaces|instances|connections)|\b(?:resource|scope) is locked'
+    - '(?:subnet|gateway|security.?group|secgroup|network|router|vpc)\w*\b.{0,120}?timeout while waiting for state to become .(?:destroyed|deleted|detached)'
   when: [*trouble, 'delet|destroy|remov|terminat|detach|releas']
-  unless: [*handled, 'container|docker|dpkg']
+  unless: [*handled, 'container|docker|dpkg',
+    'Deleted cluster: ']
   explains: [InvalidSpec]
   summary: A cloud resource is still in use.
   examples: ['cannot remove the address pool: it is referenced by two listeners', 'cannot delete the network: it still has two ports']
@@ -171,7 +178,8 @@
     - '\((?:token_readonly|forbidden)\)|permission to perform this \w+ (?:was|is) denied|\b(?:forbidden|disallowed|prohibited|blocked|denied) by (?:\w+ ){0,3}policy|\bmissing (?:\w+ )?(?:privileges?|scopes?)\b|\black(?:s|ing)? (?:\S+ ){0,3}(?:privileges?|permissions?)\b|\bunauthori[sz]ed to (?:perform|access|create|delete)'
     - '\b(?:operation|action|request) is (?:forbidden|not permitted) (?:for|to) (?:this|the|your) (?:account|user|project)|authorization failed for'
   when: [*trouble]
-  unless: [*handled, *of-the-cluster, 'registry|docker|proxy|quota|systemd|systemctl|\bapt\b|\byum\b|Forbidden: |: Invalid value|"[^"]+" is forbidden', 'Error from server']
+  unless: [*handled, *of-the-cluster, 'registry|docker|proxy|quota|systemd|systemctl|\bapt\b|\byum\b|Forbidden: |: Invalid value|"[^"]+" is forbidden', 'Error from server',
+    'RBAC: access denied|(?:fetching|downloading) "?http']
   summary: The cloud identity lacks a permission.
   examples: ['cannot create the router: the caller has insufficient rights in this project', 'cannot clone the template: the user lacks a privilege']
 
@@ -260,7 +268,8 @@
 - id: plain-throttled
   cause: RateLimited
   lastResort: true
-  patterns: ['\btoo many requests', '\brate[ -]limit(?:ed|ing)?\b', '\b(?:being|was|were|is|got) throttled', '\(rate_limit_exceeded\)|\brequest (?:rate|limit) (?:is too high|exceeded|reached)|exceeded (?:the |your )?(?:\w+ )?request rate|limit of \d+ requests per \w+ (?:reached|exceeded)|due to (?:\w+ )?throttling', '\b(?:HTTP|status|response code)\W{1,3}429\b|please slow down']
+  patterns: ['\btoo many requests', '\brate[ -]limit(?:ed|ing)?\b', '\b(?:being|was|were|is|got) throttled', '\(rate_limit_exceeded\)|\brequest (?:rate|limit) (?:is too high|exceeded|reached)|exceeded (?:the |your )?(?:\w+ )?request rate|limit of \d+ requests per \w+ (?:reached|exceeded)|due to (?:\w+ )?throttling', '\b(?:HTTP|status|response code)\W{1,3}429\b|please slow down',
+    'acme:error:rateLimited']
   when: [*trouble]
   unless: ['evict|disruption|rate ?limiter|client-side|\bcpu\b|journal|imuxsock']
   summary: The provider is throttling API requests.
@@ -311,8 +320,10 @@
     - '\bversion\b[^:]{0,60}?\b(?:has (?:expired|been (?:retired|removed))|is (?:expired|retired|not offered|not recogni[sz]ed)|(?:newer|older) than (?:the )?(?:\w+ ){0,2}(?:supported|server|control plane))|only supports? (?:\w+ ){0,2}versions? \W{0,3}v?\d|(?:cannot|can.t|not allowed to|not possible to) skip (?:\w+ ){0,2}versions?|upgrad\w+ from \S+ to \S+ is not (?:supported|allowed|possible)'
     - '\bincompatible versions\b|\b(?:kubernetes|k8s|juju|mesos|docker|helm) v?\d+\.\d+\S* is (?:not|no longer) supported'
     - '\bversion \S+ is (?:invalid|not valid)\b|\ballowed (?:\w+ )?versions? (?:is|are)\b'
+    - '\bversion \S+ is not (?:in|among|one of) (?:the )?(?:list of )?(?:supported|available|allowed)|\b(?:kubelet|kubeadm|kubectl|client) v?\d+\.\d+\S* is (?:newer|older) than'
   when: [*trouble]
-  unless: [*handled, 'resource ?version|WARNING.{0,40}version|tls: |protocol version']
+  unless: [*handled, 'resource ?version|WARNING.{0,40}version|tls: |protocol version',
+    'unknown revision|\bgo: ']
   explains: [InvalidSpec]
   summary: A version is not supported, or does not fit the others.
   examples:
@@ -373,7 +384,8 @@
 - id: plain-name-unresolved
   cause: DnsNotResolving
   lastResort: true
-  patterns: ['(?:unable to|failed to|could not|cannot|can.t|couldn.t) resolve (?:the )?(?:host|dns|domain|address|name|server)', '(?:dns|name) (?:resolution|lookup) (?:has )?(?:fail|error|timed)', '\bNXDOMAIN\b|\bSERVFAIL\b', 'unknown host\b|UnknownHostException', 'lookup [\w.-]+ on \S+:53: ', '\b(?:host ?name|domain|dns name|fqdn)\b[^:]{0,60}?\b(?:(?:cannot|could not|can.t) be resolved|(?:does not|doesn.t|did not) resolve|is not resolvable)', 'unresolvable host|remote name could not be resolved|getaddrinfo failed|UnresolvedAddressException', 'nslookup: can.t resolve|(?:wget|ping|nc): bad address', '\bDNS (?:query|request) (?:timed out|failed)|(?:failed to|unable to|could not|cannot) look ?up (?:the )?host']
+  patterns: ['(?:unable to|failed to|could not|cannot|can.t|couldn.t) resolve (?:the )?(?:host|dns|domain|address|name|server)', '(?:dns|name) (?:resolution|lookup) (?:has )?(?:fail|error|timed)', '\bNXDOMAIN\b|\bSERVFAIL\b', 'unknown host\b|UnknownHostException', 'lookup [\w.-]+ on \S+:53: ', '\b(?:host ?name|domain|dns name|fqdn)\b[^:]{0,60}?\b(?:(?:cannot|could not|can.t) be resolved|(?:does not|doesn.t|did not) resolve|is not resolvable)', 'unresolvable host|remote name could not be resolved|getaddrinfo failed|UnresolvedAddressException', 'nslookup: can.t resolve|(?:wget|ping|nc): bad address', '\bDNS (?:query|request) (?:timed out|failed)|(?:failed to|unable to|could not|cannot) look ?up (?:the )?host',
+    '\bno (?:A|AAAA|NS|SOA|CNAME) records? (?:were |was )?found|\bDNS records? .{0,80}?not (?:yet )?propagated']
   when: [*trouble]
   unless: [*handled, 'sudo: |\[WARNING ']
   summary: A name cannot be resolved.
@@ -395,6 +407,13 @@
   patterns:
     - '(?:timed out|timeout)(?: while)? waiting for (?:the )?etcd\b|(?:failed to|unable to|cannot|could not) (?:connect to|reach|restore|dial) (?:the )?etcd\b'
     - '\betcd (?:cluster |server |member )?(?:is (?:unavailable|unhealthy|down|unreachable|not (?:running|available|reachable))|(?:backup )?restore failed)'
+    - '\bwaiting for etcd to be (?:healthy|ready)\b.{0,40}?(?:error|deadline|expected)|\bservice\W{1,2}etcd\W{1,2}(?:not in expected state|\W?Failed)'
+    - '(?:failed|unable) to (?:\w+ ){1,3}etcd (?:cluster|members?|status|health|leader|snapshot|data ?(?:dir|base))|\betcd (?:cluster )?(?:join|health ?check|defrag\w*|restor\w+) (?:has )?failed'
+    - '\[etcd\] .{0,80}?failed to report healthy|etcdserver: raft |failed to (?:recover v3 backend|restore (?:the )?(?:base )?snapshot|apply delta snapshots)'
+    - 'timed out waiting for read index response|error while waiting for Etcd \S+ to become ready'
+    - 'FAILED - RETRYING: .{0,60}?\betcd (?:cluster )?(?:to be|is) healthy'
+    - '\bwal: sync duration of [\d.]+s'
+    - 'etcdserver: .{0,300}?error:context deadline exceeded'
   when: [*trouble]
   explains: [EndpointUnreachable]
   summary: etcd does not answer, or is not healthy.
@@ -404,7 +423,8 @@
   cause: InsufficientResources
   lastResort: true
   patterns: ['\b(?:insufficient|not enough|not have enough|n.t have enough) (?:\w+ )?(?:resources|cpus?|memory|cores|gpus?|nodes)\b', 'no (?:matching|suitable|acceptable|sufficient) (?:resource )?offers?\b', '(?:pods?|tasks?) (?:is |are )?unschedulable', 'no nodes? (?:has|have|with) (?:enough|sufficient) ', 'job has not accepted any resources']
-  unless: [*handled, 'Has(?:In)?sufficient']
+  unless: [*handled, 'Has(?:In)?sufficient',
+    '\bnats: ']
   when: [*trouble]
   summary: There are not enough resources to run a workload.
   examples: ['cannot start the task: not enough memory on any agent']
@@ -443,7 +463,10 @@
     - '\bcgroups? ?v[12] (?:is )?(?:not supported|required|unsupported)|\b(?:requires|needs) cgroups? ?v2|(?:please|must) (?:disable|turn off) (?:swap|selinux|firewalld)|(?:swap|selinux) (?:must|should) be (?:disabled|off)|is not a shared (?:or slave )?mount|cpu does not support x86-64-v\d|(?:virtuali[sz]ation|VT-x\S*) (?:is )?(?:not (?:enabled|available|supported)|disabled)|has no installation candidate'
     - 'requires classic confinement|clock (?:is )?(?:out of sync|not synchroni[sz]ed)|cannot open shared object file|error creating overlay mount.{0,200}?invalid argument|/usr/bin/python\d?: (?:not found|no such file)'
     - 'can.t set sysctl|/sys/module/\S+ (?:operation not supported|read-only|permission denied)|sudo: (?:a password is required|no tty present)|permission denied while trying to connect to the Docker'
-  unless: [*handled, 'WARN|OCI runtime|container_linux|starting container process']
+    - 'bind source path does not exist|hostPath type check failed|has not been booted with systemd|\bkernel (?:version )?is too old|requires setting systemd property|please install:? \S*selinux'
+    - 'failed to get D-Bus connection|failed to connect to bus: '
+  unless: [*handled, 'WARN|OCI runtime|container_linux|starting container process',
+    '\b(?:extension|controller|CRD|module|addon|chart|provider)\b.{0,60}? is not installed']
   explains: [UnsupportedVersion]
   summary: 'The host is not fit to be a node[: it lacks {name}].'
   examples: ['./join.sh: line 12: jq: command not found']

@@ -30,7 +30,9 @@
 
 - id: transport-gardener-api
   cause: GardenerUnreachable
-  patterns: ['https://(?<address>[\w.:-]+)/apis/(?:core|seedmanagement|security|authentication|operations)\.gardener\.cloud/']
+  patterns:
+    - 'https://(?<address>[\w.:-]+)/apis/(?:(?:core|seedmanagement|security|authentication|operations)\.gardener\.cloud|garden\.sapcloud\.io)/'
+    - 'https://(?<address>(?:virtual-garden-kube|gardener)-apiserver[\w.:-]*)/'
   when: [*no-connection]
   explains: [EndpointUnreachable]
   summary: 'Gardener''s API[ at {address}] does not answer.'
@@ -38,21 +40,51 @@
 
 - id: transport-gardener-api-down
   cause: GardenerUnreachable
-  patterns: ['core\.gardener\.cloud/v1\w*: (?:the server is currently unable|stale GroupVersion)', 'currently unable to handle the request \(\w+ \w+\.core\.gardener\.cloud']
-  explains: [ComponentUnhealthy]
-  summary: Gardener's API server does not answer behind its cluster's.
+  patterns: ['core\.gardener\.cloud/v1\w*: (?:the server is currently unable|stale GroupVersion)', 'currently unable to handle the request \(\w+ \w+\.core\.gardener\.cloud',
+    '(?:has prevented the request from succeeding|may still be processing the request|unable to handle the request) \(\w+ \w+\.(?:(?:core|seedmanagement|security)\.gardener\.cloud|garden\.sapcloud\.io)',
+    'gardener-apiserver (?-i:False) \((?:MissingEndpoints|FailedDiscoveryCheck|ServiceNotFound)',
+    'core\.gardener\.cloud/v1\w*: the server could not find the requested resource|server doesn.t have a resource type "(?:shoot|seed|cloudprofile|secretbinding)s?"', 'no matches for kind "\w+" in (?:version|group) "(?:(?:core|seedmanagement|security)\.gardener\.cloud|garden\.sapcloud\.io)', '(?:gardener\.cloud|garden\.sapcloud\.io) "[^"]*" is forbidden: not yet ready to handle request']
+  unless: ['webhook|etcdserver: ']
+  explains: [ComponentUnhealthy, EndpointUnreachable, InvalidSpec]
+  summary: The cluster does not serve Gardener's API.
+  remedy: Check that the kubeconfig is for the garden cluster, and that gardener-apiserver runs there (`kubectl get apiservices`).
   examples: ['the server is currently unable to handle the request (get shoots.core.gardener.cloud)']
 
 - id: transport-tunnel
   cause: TunnelDown
-  patterns: ['(?:dialing|proxy error from|connect to|dial tcp|lookup) "?(?:vpn-seed-server|konnectivity-server)', '\bNo agent available\b', 'no SSH tunnels currently open', 'proxy error from \S+ while dialing \S+ code 50\d', 'TLS (?:key negotiation failed to occur within|Error: TLS handshake failed)']
-  explains: [EndpointUnreachable]
+  patterns: ['(?:dialing|proxy error from|connect to|dial tcp|lookup) "?(?:vpn-seed-server|konnectivity-server)', '\bNo agent available\b', 'no SSH tunnels currently open', 'proxy error from \S+ while dialing \S+ code 50\d', 'TLS (?:key negotiation failed to occur within|Error: TLS handshake failed)',
+    '\bno (?:\w+ )?tunnels? (?:is |are )?(?:currently )?available|err\W{1,3}No backend available|failed to find Session for client|remotedialer proxy error',
+    'dial tcp \S+:8132: |inactivity timeout \(--ping-restart\)|task "Waiting until the Kubernetes API server can connect to the Shoot workers" failed',
+    'TCP: connect to \[AF_INET6?\]\S+ failed|AUTH: Received control message: AUTH_FAILED']
+  explains: [EndpointUnreachable, KubeletUnhealthy]
   summary: The API server cannot reach the nodes through its tunnel.
   examples: ['error dialing backend: proxy error from vpn-seed-server:9443 while dialing 192.0.2.9:10250, code 503']
 
+- id: transport-tunnel-named
+  cause: TunnelDown
+  lastResort: true
+  patterns:
+    - '(?:fail(?:ed)?|unable) to (?:set ?up|open|establish|dial|connect (?:to|through)) (?:the |an? )?(?:ssh |vpn )?tunnel\b'
+    - '\b(?:tunnel|vpn|konnectivity)(?: (?:connection|server|agent))? (?:is |was |has )?(?:closed|down|broken|disconnected|lost|not (?:ready|connected|established|working))\b'
+    - 'cannot open TUN/TAP dev|\bcannot connect once\b'
+    - '(?:timed out|timeout)(?: while)? waiting for (?:the )?(?:vpn|tunnel)\b'
+  unless: ['bastion|port.?forward|docker|cloudflare']
+  summary: The tunnel between the control plane and the nodes does not work.
+  examples: ['error: failed to establish the tunnel to node-1']
+
+# The kubelet is seldom at fault when its port drops packets. The way to it is.
+- id: transport-node-unreachable
+  cause: EndpointUnreachable
+  patterns: ['error dialing backend: dial tcp (?<address>\S+):10250: (?:i/o timeout|(?:connect|getsockopt): (?:no route|connection timed))']
+  explains: [KubeletUnhealthy]
+  summary: 'The API server cannot reach the node[ {address}] on port 10250.'
+  remedy: 'The cause lies deeper: check the tunnel or the route from the control plane to the node, and that firewalls let that port through.'
+  examples: ['error dialing backend: dial tcp 192.0.2.31:10250: i/o timeout']
+
 - id: transport-proxy-refuses
   cause: EgressBlocked
-  patterns: ['Received HTTP code 403 from proxy|CONNECT tunnel failed, response 403|Tunnel connection failed: 403', 'Action: Deny\. Reason: No rule matched|\bNo rule matched\. Proceeding with default action', '(?:blocked|denied) by (?:the |a |an |your )?(?:\w+ )?(?:firewall|proxy)\b', '\bno (?:outbound |egress )?(?:internet|outbound) (?:access|connectivity)', 'egress (?:URL|traffic|connectivity|check)s? .{0,40}?(?:blocked|failed|unreachable)']
+  patterns: ['Received HTTP code 403 from proxy|CONNECT tunnel failed, response 403|Tunnel connection failed: 403', 'Action: Deny\. Reason: No rule matched|\bNo rule matched\. Proceeding with default action', '(?:blocked|denied) by (?:the |a |an |your )?(?:\w+ )?(?:firewall|proxy)\b', '\bno (?:outbound |egress )?(?:internet|outbound) (?:access|connectivity)', 'egress (?:URL|traffic|connectivity|check)s? .{0,40}?(?:blocked|failed|unreachable)',
+    'proxyconnect tcp: Forbidden|egressURL error']
   explains: [EndpointUnreachable, PermissionDenied]
   summary: A proxy or a firewall refuses traffic to the outside.
   examples: ['curl: (56) Received HTTP code 403 from proxy after CONNECT']
@@ -66,6 +98,10 @@
     - 'no more mirrors to try|all mirrors were (?:already )?tried|repomd\.xml signature could not be verified|error downloading packages|(?-i:NO_PUBKEY|EXPKEYSIG)'
     - 'failed to update apt cache|one of the configured repositories failed'
     - 'cannot install "[^"]+": .{0,80}?(?:snapcraft|snap store|persistent network error)|unable to contact snap store'
+    - 'failure talking to yum|\b(?-i:Err):\d+ (?<source>https?://\S+)|- Download snap "[^"]+" .{0,80}?\((?:unexpected|received|Get|cannot)'
+    - '(?-i:E: Version) \S+ for \S+ was not found'
+    - '(?<source>https?://\S+)/repomd\.xml: \[Errno|\bTrying other mirror'
+    - 'pip\._vendor\S+ HTTPS?ConnectionPool|could not install packages due to|no matching distribution found for|dpkg was interrupted'
   explains: [EndpointUnreachable, CloudResourceMissing, PermissionDenied, CloudInternalError]
   summary: 'The package manager cannot fetch from its repository[ {source}].'
   examples: ['E: Failed to fetch https://mirror.example.com/pool/kubelet.deb 404 Not Found']
@@ -89,10 +125,14 @@
     - 'failed to (?:install provider|query available provider packages)'
     - '(?:Get|Head) "?https://\S+(?:/releases/download/|\.(?:tar\.gz|tgz|deb|rpm)"?: )'
     - 'failed to (?:read|get) "[\w.-]+" from provider.s repository'
+    - '"dest": .{0,400}?(?:Request failed|urlopen error|Connection failure)|error doing HTTP fetch of|failed to fetch https?://\S+/index\.yaml'
+    - 'cannot (?:retrieve|download) charm|gzip: stdin: not in gzip format'
+    - '(?:fetching|downloading|fetch) "?https?://\S+\.(?:tar\.gz|tgz|zip|sha1|sha256|deb|rpm)\b'
+    - '\bchart "[^"]+" (?:version "[^"]+" |matching \S+ )?not found in'
   when: ['error|fail|unable|cannot|could|curl: ']
   unless: ['pull(?:ing)? image|download the blob|resolution (?:has )?failed']
   details: ['(?<source>https?://[\w./:%+~@-]*\w)']
-  explains: [EndpointUnreachable, CloudInternalError]
+  explains: [EndpointUnreachable, CloudInternalError, CloudResourceMissing]
   summary: 'A file cannot be downloaded[: {source}].'
   remedy: 'Check from that machine that the address[ {source}] exists, and that no proxy or firewall is in the way.'
   examples:

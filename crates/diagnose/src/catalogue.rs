@@ -20,6 +20,7 @@ macro_rules! rule_files {
 const FILES: &[(&str, &str)] = &rule_files![
     "gardener",
     "gardener-extensions",
+    "kyma",
     "aws",
     "azure",
     "gcp",

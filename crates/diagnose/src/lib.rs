@@ -26,6 +26,7 @@ mod shoot;
 mod sighting;
 mod text;
 mod verdict;
+mod work;
 
 pub use catalogue::Catalogue;
 pub use causes::unclassified;

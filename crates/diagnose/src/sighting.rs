@@ -48,6 +48,8 @@ pub(crate) enum Handling {
     WillRetry,
     /// It comes from a watch, a lease or a connection pool, which any restart of a server upsets.
     Background,
+    /// A command reported it, and it may not have mattered.
+    Overlooked,
     /// The program went on without, or healthy ones log it too.
     Tolerated,
 }

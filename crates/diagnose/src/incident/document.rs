@@ -182,6 +182,7 @@ pub(super) fn source(text: &[u8]) -> Cow<'_, str> {
 
 /// The document's value, unless it is malformed, too deep or too large.
 pub(super) fn parse(text: &[u8]) -> Option<Value> {
+    crate::work::count(text.len());
     let text = source(text);
     let mut value = json(&text).or_else(|| yaml(&text))?;
     drop_nulls(&mut value);

@@ -35,6 +35,9 @@ pub(super) fn diagnose(catalogue: &Catalogue, value: &Value) -> Option<Vec<Diagn
         "Runtime" if !list(status, "diagnoses").is_empty() => {
             list(status, "diagnoses").iter().map(stored).collect::<Option<_>>()?
         }
+        "Node" if is_object => {
+            rank([any_status(catalogue, status), taints(catalogue, value)].concat())
+        }
         _ if is_object || status["conditions"].is_array() => any_status(catalogue, status),
         _ => return None,
     };
@@ -156,6 +159,13 @@ fn event(catalogue: &Catalogue, event: &Value) -> Vec<Diagnosis> {
     about(subject, catalogue.diagnose_error(&said))
 }
 
+/// Controllers report some of a node's troubles only in its spec. They are read as `describe` prints them.
+fn taints(catalogue: &Catalogue, node: &Value) -> Vec<Diagnosis> {
+    let taints = list(&node["spec"], "taints").iter().take(MAX_STATEMENTS);
+    let said = taints.map(|it| format!("Taints: {}:{}", text(it, "key"), text(it, "effect")));
+    said.flat_map(|it| catalogue.diagnose_text(&it)).collect()
+}
+
 /// Something that a status says, and that may be trouble.
 struct Statement {
     text: String,
@@ -234,7 +244,8 @@ fn condition(condition: &Value) -> Option<Statement> {
     let status = match &condition["status"] {
         Value::Bool(true) => "True",
         Value::Bool(false) => "False",
-        other => other.as_str()?,
+        // A paste often ends in the middle of a condition.
+        other => other.as_str().unwrap_or_default(),
     };
     let severity = text(condition, "severity");
     let is_failure = match (Condition { type_: kind, status, severity, reason }).level() {

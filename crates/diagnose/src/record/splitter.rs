@@ -4,6 +4,7 @@ use super::condition::{Condition, Fields};
 use super::header;
 use super::level::Level;
 use super::table::Table;
+use crate::text::failure_word;
 
 /// A longer record is handed on in pieces.
 const MAX_RECORD: usize = 8 * 1024;
@@ -47,22 +48,36 @@ pub(crate) struct Record<'a> {
 }
 
 impl Record<'_> {
-    /// The first line of a log record, and the rest, if nothing in their layout ties the two
-    /// together. The rest is then other output, unless a terminal wrapped the line.
+    /// The entry that a log record starts with, and the rest, if nothing in their layout ties the
+    /// two together. The rest is then other output, unless a terminal wrapped the line.
     pub(crate) fn loose_parts(self) -> Option<(Self, Self)> {
-        let (first, rest) = self.text.split_at(memchr::memchr(b'\n', self.text)?);
-        let rest = &rest[1..];
-        let next = rest.split(|&byte| byte == b'\n').next().unwrap_or_default();
-        let is_unfinished = first.trim_ascii_end().last().is_some_and(|it| b":,<[{\\".contains(it));
+        let mut lines = self.text.split(|&byte| byte == b'\n');
+        let mut end = memchr::memchr(b'\n', self.text).filter(|_| self.kind == Kind::Log)?;
+        let (line, next) = (lines.next()?, lines.clone().next()?);
+        let is_unfinished = line.trim_ascii_end().last().is_some_and(|it| b":,<[{\\".contains(it));
         let is_detail = self.level >= Level::Error && next.starts_with(b"\t");
-        let is_wrapped = next.len() == first.len() && next.len() < rest.len();
-        if self.kind != Kind::Log || is_unfinished || is_detail || is_wrapped {
+        let is_wrapped = next.len() == line.len() && end + 1 + next.len() < self.text.len();
+        if is_unfinished || is_detail || is_wrapped {
             return None;
         }
-        let rest =
-            Self { text: rest, line: self.line + 1, kind: Kind::Text, level: Level::Unstated };
+        // What is indented under a warning is no graver than it, such as an SDK's status line.
+        let warns = || {
+            self.level == Level::Warning
+                || (self.level == Level::Info && failure_word(line).is_some())
+        };
+        let is_under = |next: &&[u8]| indent(next) > indent(line) && warns();
+        let mut number = self.line + 1;
+        for next in lines.take_while(is_under) {
+            (end, number) = (end + 1 + next.len(), number + 1);
+        }
+        let (first, rest) = (&self.text[..end], self.text.get(end + 1..)?);
+        let rest = Self { text: rest, line: number, kind: Kind::Text, level: Level::Unstated };
         Some((Self { text: first, ..self }, rest))
     }
+}
+
+fn indent(line: &[u8]) -> usize {
+    line.len() - line.trim_ascii_start().len()
 }
 
 pub(crate) struct Splitter {
@@ -120,7 +135,7 @@ impl Splitter {
     ) -> Option<(Kind, Level)> {
         const TEXT: Option<(Kind, Level)> = Some((Kind::Text, Level::Unstated));
         let content = line.trim_ascii_start();
-        let indent = line.len() - content.len();
+        let indent = indent(line);
         // One line of JSON may be an error's body; several in a row are a log.
         let is_json = line.starts_with(b"{\"") && line.ends_with(b"}");
         let follows_json = std::mem::replace(&mut self.after_json, is_json);
@@ -178,6 +193,7 @@ impl Splitter {
 
     fn emit(&self, end: usize, emit: &mut impl FnMut(Record)) {
         let text = self.text[..end].trim_ascii_end();
+        crate::work::count(text.len());
         let level = match self.kind {
             Kind::Condition => Condition::in_text(text).level(),
             _ => self.level,
@@ -217,7 +233,6 @@ mod tests {
     proptest! {
         #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, cases: 64, ..Config::default() })]
 
-        /// All later work is done on one record at a time, so this keeps the whole linear.
         #[test]
         fn records_are_bounded_and_repeat_little_of_the_input(
             runs in prop::collection::vec((prop::sample::select(&PIECES[..]), prop_oneof![1..3usize, 1..4000usize]), 0..10),

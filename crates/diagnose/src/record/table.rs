@@ -57,7 +57,7 @@ impl Table {
                 }
                 _ if stated.is_none() && BAD_STATE.is_match(word.as_bytes()) => Level::Error,
                 _ if is_short_of_ready(word, self.column(at), cell(index + 1)) => Level::Error,
-                "Pending" | "Unknown" if is_state(self.column(at)) => Level::Error,
+                _ if is_unfinished(word) && is_state(self.column(at)) => Level::Error,
                 _ => continue,
             };
             stated = stated.max(Some(level));
@@ -91,6 +91,14 @@ impl Table {
 fn is_state(column: &str) -> bool {
     let names = ["status", "state", "phase", "workload", "health", "operation"];
     names.iter().any(|name| name.eq_ignore_ascii_case(column))
+}
+
+/// A state that should pass. One look cannot tell whether it will.
+fn is_unfinished(state: &str) -> bool {
+    const STATES: &str =
+        "pending unknown warning waiting provisioning creating deleting processing";
+    // Juju's `unknown` only says that a charm reports no status.
+    state != "unknown" && STATES.split(' ').any(|it| it.eq_ignore_ascii_case(state))
 }
 
 fn is_truth(word: &str) -> bool {

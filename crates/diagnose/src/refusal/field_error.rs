@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use kube::core::Status;
 
-use crate::text::{Expression, Secrets, ascii, both_ends, slice};
+use crate::text::{Expression, Outside, ascii, both_ends, slice};
 
 const MAX_ERRORS: usize = 32;
 
@@ -65,7 +65,8 @@ impl FieldError {
     fn new(path: &str, text: &str) -> Self {
         // Only the path shows that a value is a credential.
         let whole = format!("{path}: {text}");
-        let text = &Secrets::of(&whole).mask(path.len() + ": ".len()..whole.len());
+        let detail = path.len() + ": ".len()..whole.len();
+        let text = &Outside::verbatim(whole).redacted(detail).replace('\n', " ");
         let (kind, rest) = text.split_once(": ").unwrap_or((text, ""));
         let has_value = matches!(
             kind,

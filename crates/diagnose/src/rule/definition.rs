@@ -6,7 +6,7 @@ use super::pattern::{Captures, Pattern, Trigger};
 use super::template::Template;
 use crate::causes;
 use crate::scope::Scope;
-use crate::text::{MAX_REMEDY, Secrets, sanitize};
+use crate::text::{MAX_REMEDY, Outside, sanitize};
 
 pub(crate) struct Rule {
     pub(crate) id: String,
@@ -64,11 +64,11 @@ impl Rule {
         self.summary.names().filter(filled).count()
     }
 
-    pub(crate) fn diagnosis(&self, captures: &Captures, secrets: &Secrets) -> Diagnosis {
+    pub(crate) fn diagnosis(&self, captures: &Captures, text: &Outside) -> Diagnosis {
         const MAX_VALUE: usize = 160;
         let value = |name: &str| {
             let (_, span) = captures.iter().find(|(it, _)| *it == name)?;
-            Some(sanitize(&secrets.mask(span.clone()), MAX_VALUE))
+            Some(text.quote(span.clone(), MAX_VALUE))
         };
         let mut diagnosis = causes::diagnosis(self.cause, &self.id, &self.summary.fill(value));
         diagnosis.owner = self.owner.unwrap_or(diagnosis.owner);

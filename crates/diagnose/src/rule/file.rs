@@ -1,5 +1,6 @@
 //! Reads a rule file, so that one broken rule costs no other.
 
+use std::collections::HashMap;
 use std::fmt;
 use std::str::FromStr;
 
@@ -111,7 +112,15 @@ pub(crate) fn read(file: &str, text: &str) -> Vec<Result<Entry, RuleError>> {
             return vec![Err(RuleError::new(file, None, format!("not a list of rules: {error}")))];
         }
     };
-    items.into_iter().enumerate().map(entry).collect()
+    let mut entries: Vec<_> = items.into_iter().enumerate().map(entry).collect();
+    // Through YAML's aliases, dozens of rules have the same long condition.
+    let mut seen = HashMap::new();
+    for entry in &mut entries {
+        if let Ok(Entry::Rule(rule, _)) = entry {
+            rule.when.iter_mut().chain(&mut rule.unless).for_each(|it| it.share(&mut seen));
+        }
+    }
+    entries
 }
 
 fn yaml<T: DeserializeOwned>(text: &str) -> Result<T, String> {
@@ -191,7 +200,7 @@ impl Rule {
     pub(crate) fn compile(&self) -> Result<(), String> {
         let triggers = self.triggers.iter().map(|trigger| &trigger.pattern);
         let mut patterns = triggers.chain(&self.when).chain(&self.unless).chain(&self.details);
-        if patterns.all(|pattern| pattern.regex().is_some()) {
+        if patterns.all(Pattern::compiles) {
             return Ok(());
         }
         Err("a pattern is too large: lower its repetition counts".into())

@@ -1,9 +1,13 @@
 //! A rule's regular expression: checked when it is read, compiled when it is first needed.
 
+use std::collections::HashMap;
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
 
-use regex::bytes::{Regex, RegexBuilder};
+use regex_automata::Input;
+use regex_automata::meta::{Config, Regex};
+use regex_automata::util::syntax;
 use regex_syntax::ParserBuilder;
 use regex_syntax::hir::{Hir, HirKind};
 
@@ -12,9 +16,22 @@ use super::literals;
 /// Where in a record a rule's captures are, by name. The first of a name counts.
 pub(crate) type Captures<'a> = Vec<(&'a str, Range<usize>)>;
 
+/// A pattern that has searched so many bytes gets a DFA. One for each of the thousands of patterns
+/// would take some 50 MB, and most of them only ever see a few short records.
+const BUSY_BYTES: usize = 128 * 1024;
+
+#[derive(Clone)]
 pub(crate) struct Pattern {
     source: Box<str>,
-    compiled: OnceLock<Option<Regex>>,
+    engines: Arc<Engines>,
+}
+
+/// Both find the same matches. `None` for a pattern that is too large to compile.
+#[derive(Default)]
+struct Engines {
+    small: OnceLock<Option<Regex>>,
+    fast: OnceLock<Option<Regex>>,
+    searched_bytes: AtomicUsize,
 }
 
 /// A pattern that makes its rule match.
@@ -50,36 +67,56 @@ impl Pattern {
     }
 
     fn unchecked(source: &str) -> Self {
-        Self { source: source.into(), compiled: OnceLock::new() }
+        Self { source: source.into(), engines: Arc::default() }
     }
 
-    /// `None` for a pattern that is too large to compile.
-    pub(super) fn regex(&self) -> Option<&Regex> {
-        const MAX_BYTES: usize = 1 << 20;
-        let compile = || {
-            let mut builder = RegexBuilder::new(&self.source);
-            builder.unicode(false).case_insensitive(true);
-            builder.size_limit(MAX_BYTES).dfa_size_limit(MAX_BYTES / 8).build().ok()
-        };
-        self.compiled.get_or_init(compile).as_ref()
+    /// Makes this one pattern with any other of its source in `seen`, to be compiled once.
+    pub(super) fn share(&mut self, seen: &mut HashMap<Box<str>, Self>) {
+        *self = seen.entry(self.source.clone()).or_insert_with(|| self.clone()).clone();
+    }
+
+    pub(super) fn compiles(&self) -> bool {
+        self.regex_for("").is_some()
     }
 
     pub(super) fn is_match(&self, text: &str) -> bool {
-        self.regex().is_some_and(|regex| regex.is_match(text.as_bytes()))
+        // Without a DFA, `Regex::is_match` takes a slower engine than `find` does.
+        self.matches(text).next().is_some()
     }
 
     pub(crate) fn matches(&self, text: &str) -> impl Iterator<Item = Range<usize>> {
-        let matches = self.regex().into_iter().flat_map(|regex| regex.find_iter(text.as_bytes()));
+        let matches = self.regex_for(text).into_iter().flat_map(move |regex| regex.find_iter(text));
         matches.map(|found| found.range())
     }
 
     /// The named captures of the first match from `start` on, if there is one.
     pub(super) fn captures(&self, text: &str, start: usize) -> Option<Captures<'_>> {
-        let regex = self.regex()?;
-        let found = regex.captures_at(text.as_bytes(), start)?;
-        let names = regex.capture_names().flatten();
-        let spans = names.filter_map(|name| Some((name, found.name(name)?.range())));
+        let regex = self.regex_for(text)?;
+        let found = regex.captures_iter(Input::new(text).range(start..)).next()?;
+        let names = regex.group_info().pattern_names(found.pattern()?).flatten();
+        let spans = names.filter_map(|name| Some((name, found.get_group_by_name(name)?.range())));
         Some(spans.filter(|(_, span)| !span.is_empty()).collect())
+    }
+
+    fn regex_for(&self, text: &str) -> Option<&Regex> {
+        crate::work::count(text.len());
+        let Engines { small, fast, searched_bytes } = &*self.engines;
+        let is_busy = searched_bytes.fetch_add(text.len(), Ordering::Relaxed) > BUSY_BYTES;
+        let fast = is_busy.then(|| fast.get_or_init(|| self.compile(true)).as_ref()).flatten();
+        fast.or_else(|| small.get_or_init(|| self.compile(false)).as_ref())
+    }
+
+    fn compile(&self, with_dfa: bool) -> Option<Regex> {
+        const MAX_BYTES: usize = 1 << 20;
+        let syntax = syntax::Config::new().unicode(false).utf8(false).case_insensitive(true);
+        // No prefilter: the index has found the pattern's literals in the text already.
+        let engines =
+            Config::new().auto_prefilter(false).dfa(false).onepass(false).hybrid(with_dfa);
+        let config = engines
+            .utf8_empty(false)
+            .nfa_size_limit(Some(MAX_BYTES))
+            .hybrid_cache_capacity(MAX_BYTES / 8);
+        Regex::builder().syntax(syntax).configure(config).build(&self.source).ok()
     }
 }
 
@@ -106,6 +143,18 @@ fn collect_names(hir: &Hir, names: &mut Vec<String>) {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_a_busy_pattern_gets_a_dfa_and_it_finds_the_same() {
+        let pattern = Pattern::unchecked(r"disk (?<name>\w+) is FULL");
+        let text = "é".repeat(500) + " disk sda is full";
+        let search = || (Vec::from_iter(pattern.matches(&text)), pattern.captures(&text, 1));
+        let first = search();
+        assert_eq!(first.1, Some(vec![("name", 1006..1009)]));
+        assert!(pattern.engines.fast.get().is_none());
+        assert!((0..BUSY_BYTES / text.len()).all(|_| search() == first));
+        assert!(pattern.engines.fast.get().is_some_and(Option::is_some));
+    }
 
     #[test]
     fn the_longest_unavoidable_text_is_chosen() {

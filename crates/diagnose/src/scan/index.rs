@@ -64,6 +64,7 @@ impl<'a> Prefilter<'a> {
 
     /// The patterns whose literals a raw record holds, in the order of their rules.
     pub(super) fn candidates(&mut self, record: &[u8]) -> &[Candidate] {
+        crate::work::count(record.len());
         // Only escapes such as `\n`, `&quot;` and colours put letters where the text had none.
         let mut escapes = memchr::memchr3_iter(b'\\', b'&', 0x1b, record);
         if escapes.any(|at| record.get(at + 1) != Some(&b'"')) {

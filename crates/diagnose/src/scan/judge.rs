@@ -3,9 +3,10 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use trellis_api::Cause;
+use trellis_api::{Cause, CauseGroup};
 
 use super::reading::{Hit, Reading};
+use super::tone::{calls_a_service, is_in_preflight_warning, is_in_task_name};
 use crate::causes;
 use crate::record::Level;
 use crate::rule::{Captures, Strength};
@@ -21,8 +22,8 @@ pub(super) struct Judgement<'a> {
 
 impl<'a> Judgement<'a> {
     pub(super) fn of(reading: &Reading, hits: Vec<Hit<'a>>, level: Level, input: Scope) -> Self {
-        let text = reading.lines.as_bytes();
-        let statements = statements(&reading.lines);
+        let text = reading.lines().as_bytes();
+        let statements = statements(reading.lines());
         let statement = |hit: &Hit| statements.partition_point(|it| it.end <= hit.span.start);
         let mut judged = Self { standing: hits, lost: Vec::new(), statements: statements.clone() };
 
@@ -53,6 +54,24 @@ impl<'a> Judgement<'a> {
                 && statements.len() > 4;
             (is_apart && near.all(|part| failure_word(part).is_none()))
                 .then(|| "it is a guess, and no line near it reports a failure".into())
+        });
+        judged.drop_if(|hit| {
+            (hit.is_guess() && !hit.is_own && is_in_task_name(text.get(..hit.span.start)?))
+                .then(|| "it is a guess from the name of a task".into())
+        });
+        judged.drop_if(|hit| {
+            // A tool that runs kubeadm quotes its warnings and its error in one record.
+            let start = statements.get(statement(hit)).filter(|_| !hit.is_own)?.start;
+            (!level.is_below_error() && is_in_preflight_warning(text.get(start..hit.span.start)?))
+                .then(|| "it is in a preflight warning, which stops nothing".into())
+        });
+        judged.drop_if(|hit| {
+            let is_generic = hit.rule.strength != Strength::Specific && !hit.is_own;
+            let blames_cloud =
+                matches!(hit.rule.cause.group(), CauseGroup::Account | CauseGroup::Cloud);
+            let said = statements.get(statement(hit)).filter(|_| is_generic && blames_cloud)?;
+            calls_a_service(&text[said.clone()])
+                .then(|| "the answer is from a Service in a cluster, not from a cloud".into())
         });
         judged.drop_beaten("says what is invalid", |hit, other| {
             other.narrows(hit, statement(hit) == statement(other))

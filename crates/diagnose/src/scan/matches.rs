@@ -14,7 +14,7 @@ use crate::record::Record;
 use crate::rule::Captures;
 use crate::scope::Scope;
 use crate::sighting::{Handling, Moment, Sighting, Source};
-use crate::text::{MAX_EVIDENCE, Secrets, error_fingerprint, excerpt, sanitize, slice, statements};
+use crate::text::{MAX_EVIDENCE, error_fingerprint, excerpt, slice, statements};
 
 /// How many different things one rule may say about an incident.
 const MAX_PER_RULE: usize = 5;
@@ -72,16 +72,15 @@ impl<'a> Matches<'a> {
             return Vec::new();
         }
         let record = Record { level: tone::level(record), ..record };
-        let handling = tone::handling(&reading.lines, record.level);
+        let handling = tone::handling(reading.lines(), record.kind, record.level);
         let context = Context { record, reading: &reading, handling, at };
-        let secrets = Secrets::of(&reading.lines);
 
         let Judgement { standing, lost, statements } =
             Judgement::of(&reading, hits, record.level, scope);
         for (hit, reason) in lost {
             if !std::mem::replace(&mut self.tallies[hit.candidate.rule].has_lost, true) {
                 let captures = hit.rule.captures(hit.trigger, reading.flat(), hit.span.start);
-                let sighting = context.of_rule(&hit, &captures, &secrets);
+                let sighting = context.of_rule(&hit, &captures);
                 self.sightings.push(Sighting { set_aside: Some(reason), ..sighting });
             }
         }
@@ -92,7 +91,7 @@ impl<'a> Matches<'a> {
 
         let mut counted = Vec::new();
         for (hit, captures) in judge::most_telling(&reading, standing) {
-            counted.push(self.add(hit.candidate.rule, context.of_rule(&hit, &captures, &secrets)));
+            counted.push(self.add(hit.candidate.rule, context.of_rule(&hit, &captures)));
         }
         if !counted.is_empty() {
             counted.extend(self.add_distinct(&context, &unmatched));
@@ -104,16 +103,16 @@ impl<'a> Matches<'a> {
     pub(super) fn add_unknown(&mut self, record: Record, count: usize, at: Moment) {
         let (reading, _) = Reading::best(self.index, record, &[]);
         let record = Record { level: tone::level(record), ..record };
-        let handling = tone::handling(&reading.lines, record.level);
+        let handling = tone::handling(reading.lines(), record.kind, record.level);
         let context = Context { record, reading: &reading, handling, at };
-        if self.add_distinct(&context, &statements(&reading.lines)).is_empty() {
-            let part = unknown::error_in(&reading.lines, record.kind);
+        if self.add_distinct(&context, &statements(reading.lines())).is_empty() {
+            let part = unknown::error_in(reading.lines(), record.kind);
             self.merge_unknown(Sighting { count, ..context.of_unknown(part, false) });
         }
     }
 
     fn add_distinct(&mut self, context: &Context, statements: &[Range<usize>]) -> Vec<usize> {
-        let parts = unknown::distinct_errors(&context.reading.lines, statements).into_iter();
+        let parts = unknown::distinct_errors(context.reading.lines(), statements).into_iter();
         let parts = parts.take(MAX_PER_RULE);
         parts.filter_map(|part| self.merge_unknown(context.of_unknown(part, true))).collect()
     }
@@ -164,10 +163,10 @@ impl<'a> Matches<'a> {
 }
 
 impl Context<'_> {
-    fn of_rule(&self, hit: &Hit, captures: &Captures, secrets: &Secrets) -> Sighting {
-        let evidence = secrets.mask(excerpt(&self.reading.lines, hit.span.clone()));
-        let diagnosis =
-            hit.rule.diagnosis(captures, secrets).with_evidence(sanitize(&evidence, MAX_EVIDENCE));
+    fn of_rule(&self, hit: &Hit, captures: &Captures) -> Sighting {
+        let text = &self.reading.text;
+        let evidence = text.quote(excerpt(text.unredacted(), hit.span.clone()), MAX_EVIDENCE);
+        let diagnosis = hit.rule.diagnosis(captures, text).with_evidence(evidence);
         let mut sighting =
             self.sighting(diagnosis, Source::Rule(hit.rule.strength), hit.span.start);
         sighting.yields_to.clone_from(&hit.rule.yields_to);
@@ -179,19 +178,19 @@ impl Context<'_> {
     }
 
     fn of_unknown(&self, part: Range<usize>, is_distinct: bool) -> Sighting {
-        let diagnosis = unknown::diagnosis(&self.reading.lines, part.clone());
+        let diagnosis = unknown::diagnosis(&self.reading.text, part.clone());
         self.sighting(diagnosis, Source::Unknown { is_distinct }, part.start)
     }
 
     fn sighting(&self, diagnosis: Diagnosis, source: Source, start: usize) -> Sighting {
         let Self { record, reading, handling, at } = *self;
-        let line = line_of(record.text, slice(&reading.lines, start..reading.lines.len()));
+        let line = line_of(record.text, slice(reading.lines(), start..reading.lines().len()));
         Sighting {
             place: (at.input, record.line + line),
             kind: record.kind,
             level: record.level,
             handling,
-            record: slice(&reading.lines, 0..MAX_KEPT.min(reading.lines.len())).to_owned(),
+            record: slice(reading.lines(), 0..MAX_KEPT.min(reading.lines().len())).to_owned(),
             ..Sighting::new(diagnosis, source, at)
         }
     }

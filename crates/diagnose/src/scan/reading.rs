@@ -5,14 +5,14 @@ use std::ops::Range;
 use super::index::{Candidate, Index};
 use crate::record::{Kind, Record};
 use crate::rule::{Rule, Trigger};
-use crate::text::{Secrets, Wrapped, decode, normalise, plain_text};
+use crate::text::{Outside, Wrapped, decode, plain_text};
 
 const MAX_HITS_PER_PATTERN: usize = 8;
 
 /// One way to read a record's line breaks.
 pub(super) struct Reading {
     /// Normalised, with its line breaks.
-    pub(super) lines: String,
+    pub(super) text: Outside,
     /// The same with spaces in their place, if it has any.
     flattened: Option<String>,
 }
@@ -28,13 +28,18 @@ pub(super) struct Hit<'a> {
 
 impl Reading {
     fn of(text: &str) -> Self {
-        let lines = normalise(text);
-        Self { flattened: lines.contains('\n').then(|| lines.replace('\n', " ")), lines }
+        let text = Outside::normalised(text);
+        let lines = text.unredacted();
+        Self { flattened: lines.contains('\n').then(|| lines.replace('\n', " ")), text }
+    }
+
+    pub(super) fn lines(&self) -> &str {
+        self.text.unredacted()
     }
 
     /// What patterns see.
     pub(super) fn flat(&self) -> &str {
-        self.flattened.as_ref().unwrap_or(&self.lines)
+        self.flattened.as_deref().unwrap_or(self.lines())
     }
 
     /// The reading that makes the most sense, and its hits. A line break is a space where YAML
@@ -91,15 +96,17 @@ pub(super) fn belong_together(
     let next = rest.text.split(|&byte| byte == b'\n').next().unwrap_or_default();
     let may_go_on = !next.is_empty() && (next.len() <= first.text.len() || next[0] == b' ');
     let [first, next] = [first.text, next].map(|text| plain_text(&decode(text)));
-    let both = format!("{first}\n{next}");
-    if Secrets::of(&both).mask(first.len() + 1..both.len())
-        != Secrets::of(&next).mask(0..next.len())
-    {
+    let after = |start: String| {
+        let part = start.len()..start.len() + next.len();
+        Outside::verbatim(start + &next).redacted(part)
+    };
+    if after(format!("{first}\n")) != after(String::new()) {
         return true;
     }
     may_go_on
         && ["", " "].into_iter().any(|gap| {
-            let joined = Reading { lines: [&*first, &next].join(gap), flattened: None };
+            let text = Outside::verbatim([&*first, &next].join(gap));
+            let joined = Reading { text, flattened: None };
             let hits = joined.hits(index, &[&joined], candidates);
             hits.iter().any(|hit| hit.span.start < first.len() && first.len() < hit.span.end)
         })

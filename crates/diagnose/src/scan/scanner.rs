@@ -12,7 +12,7 @@ use super::{reading, tone};
 use crate::record::{Kind, Level, Record, Splitter, Time};
 use crate::scope::Scope;
 use crate::sighting::{Moment, Sighting, Success};
-use crate::text::{decode, normalise};
+use crate::text::{decode, plain_text};
 
 /// So many records are an excerpt that someone chose, and are judged one by one. After them
 /// look-alikes count as repeats, and the info level is taken at its word.
@@ -125,7 +125,7 @@ impl<'a> Scanner<'a> {
         }
         let successes = successes.into_sorted().into_iter();
         let successes = successes
-            .map(|it| Success { record: normalise(&decode(it.record().text)), at: it.last });
+            .map(|it| Success { record: plain_text(&decode(it.record().text)), at: it.last });
         Scan {
             sightings: matches.sightings,
             successes: successes.collect(),

@@ -9,8 +9,8 @@ use trellis_api::Diagnosis;
 use crate::causes;
 use crate::record::{Kind, component, message_start};
 use crate::text::{
-    Expression, MAX_EVIDENCE, Secrets, ascii, failure_word, own_identifier, sanitize, slice,
-    statements, unwrapped,
+    Expression, MAX_EVIDENCE, Outside, ascii, failure_word, own_identifier, slice, statements,
+    unwrapped,
 };
 
 /// Words that say that something failed, and nothing about why.
@@ -22,10 +22,9 @@ static NO_REASON: Expression = LazyLock::new(|| {
 });
 
 /// The diagnosis of a part of a normalised record.
-pub(super) fn diagnosis(record: &str, part: Range<usize>) -> Diagnosis {
-    let secrets = Secrets::of(record);
-    let evidence = sanitize(&secrets.mask(unwrapped(record, part)), MAX_EVIDENCE);
-    let writer = component(record).map(|name| sanitize(&secrets.mask(name), 80));
+pub(super) fn diagnosis(record: &Outside, part: Range<usize>) -> Diagnosis {
+    let evidence = record.quote(unwrapped(record.unredacted(), part), MAX_EVIDENCE);
+    let writer = component(record.unredacted()).map(|name| record.quote(name, 80));
     let diagnosis = causes::unclassified_with(evidence);
     match writer {
         Some(writer) => diagnosis.with_remedy(format!(

@@ -5,8 +5,7 @@ use std::sync::LazyLock;
 
 use super::bounds::{MAX_EVIDENCE, both_ends};
 use super::expression::{Expression, ascii};
-use super::normalise::normalise;
-use super::redact::{Secrets, sanitize};
+use super::outside::Outside;
 use super::wording::own_identifier;
 
 /// What flows, tasks, extensions and machine controllers put before an error that they pass on.
@@ -34,8 +33,9 @@ static TRAILER: Expression =
 
 /// The innermost text of an error that no rule knows, ready to be evidence.
 pub(crate) fn innermost(error: &str) -> String {
-    let text = normalise(&both_ends(error));
-    sanitize(&Secrets::of(&text).mask(unwrapped(&text, 0..text.len())), MAX_EVIDENCE)
+    let error = Outside::normalised(&both_ends(error));
+    let text = error.unredacted();
+    error.quote(unwrapped(text, 0..text.len()), MAX_EVIDENCE)
 }
 
 /// What is left of a part of normalised text without the wrappers around it.
@@ -83,6 +83,7 @@ pub(crate) fn excerpt(text: &str, found: Range<usize>) -> Range<usize> {
 fn statement_breaks(text: &str) -> Vec<usize> {
     /// Indentation, which normalising removes, makes folded lines differ by about this much.
     const SLACK: usize = 12;
+    crate::work::count(text.len());
     let margin = text.lines().map(str::len).max().unwrap_or(0);
     let mut end = 0;
     let pairs = text.split('\n').zip(text.split('\n').skip(1));

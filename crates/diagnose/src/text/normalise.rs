@@ -2,8 +2,6 @@
 
 use std::borrow::Cow;
 
-use super::credentials::mask_escaped;
-
 const ESCAPE: char = '\u{1b}';
 
 /// Reads UTF-8, and stray bytes as the Windows-1252 punctuation that they most likely are.
@@ -27,13 +25,10 @@ pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
 }
 
 /// The text with escapes, colours and typography undone. Each run of white space becomes one
-/// character: `\n` if it held a line break, else a space.
-pub(crate) fn normalise(text: &str) -> String {
-    plain_text(&mask_escaped(text))
-}
-
-/// The same, for text that is only searched. In the result some credentials can no longer be found.
+/// character: `\n` if it held a line break, else a space. In the result some credentials can no
+/// longer be found, so it is only for searching.
 pub(crate) fn plain_text(text: &str) -> String {
+    crate::work::count(text.len());
     let mut out = String::with_capacity(text.len());
     let mut gap = None;
     let mut rest = text;
@@ -157,7 +152,7 @@ mod tests {
             ("a byte order mark", "\u{feff}a", "a"),
         ];
         for (situation, text, expected) in cases {
-            assert_eq!(normalise(text), expected, "{situation}");
+            assert_eq!(plain_text(text), expected, "{situation}");
         }
     }
 

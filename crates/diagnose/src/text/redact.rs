@@ -1,9 +1,7 @@
 //! Keeps credentials and terminal tricks out of everything that is stored or printed.
 
-use std::ops::Range;
-
-use super::credentials;
 use super::normalise::{is_invisible, skip_terminal_code};
+use super::outside::Outside;
 
 const ELLIPSIS: &str = "…";
 
@@ -28,8 +26,8 @@ pub fn sanitize(text: &str, max_bytes: usize) -> String {
 fn sanitize_once(text: &str, max_bytes: usize) -> String {
     // Enough beyond the limit to recognise a credential that straddles it.
     let looked_at = text.floor_char_boundary(max_bytes.saturating_mul(2).saturating_add(4096));
-    let visible = visible(&text[..looked_at]);
-    let masked = credentials::mask(&visible, 0..visible.len(), &credentials::find(&visible));
+    let visible = Outside::verbatim(visible(&text[..looked_at]));
+    let masked = visible.redacted(0..visible.unredacted().len());
     let lines = masked.lines().map(str::trim).filter(|line| !line.is_empty());
     let mut clean = lines.collect::<Vec<_>>().join(" ");
     if clean.len() > max_bytes || looked_at < text.len() {
@@ -57,28 +55,10 @@ fn visible(text: &str) -> String {
     out
 }
 
-/// Where a text holds credentials. They are found in the whole text, because an excerpt may hold
-/// a credential without the name that gives it away.
-pub(crate) struct Secrets<'a> {
-    text: &'a str,
-    spans: Vec<Range<usize>>,
-}
-
-impl<'a> Secrets<'a> {
-    pub(crate) fn of(text: &'a str) -> Self {
-        Self { text, spans: credentials::find(text) }
-    }
-
-    /// A part of the text on one line, with its credentials redacted.
-    pub(crate) fn mask(&self, part: Range<usize>) -> String {
-        credentials::mask(self.text, part, &self.spans).replace('\n', " ")
-    }
-}
-
 #[cfg(test)]
 mod tests {
-    use super::credentials::REDACTED;
     use super::*;
+    use crate::text::credentials::REDACTED;
 
     #[test]
     fn credentials_are_redacted() {

@@ -12,7 +12,7 @@ pub(crate) fn failure_word(text: &[u8]) -> Option<Range<usize>> {
             r#"(?x)
               \b(?i: err(?:ors?|ored)? | fail(?:ed|s|ing|ures?) | fatal | panic | exception | traceback
                 | unable\sto | cannot | can't | could\s?n[o']t
-                | denied | refused | rejected | forbidden | unauthori[sz]ed | invalid | unsupported
+                | won't | insufficient | bad\s(?:\w+\s)?request | denied | refused | rejected | forbidden | unauthori[sz]ed | invalid | unsupported
                 | timed\sout | timeout\s(?:waiting|while|after|expired|reached) | exceeded
                 | un(?:healthy|available|reachable|schedulable) | not\s?(?:ready|healthy|found)
                 | not\s(?:allowed|supported|permitted) | no\ssuch | does\snot\sexist | is\smissing
@@ -21,8 +21,8 @@ pub(crate) fn failure_word(text: &[u8]) -> Option<Range<usize>> {
                 | no\sspace | did\s?n[o']t\s\w+ | was\skilled | segmentation\sfault | core\sdumped | non-zero
                 | exit(?:ed\swith)?\s(?:status|code):?\s[1-9]\d*
                 | (?:status|ready|healthy)"?:\s+["']?false )\b
-            | [a-z](?:Error|Exception|Failed|Failure)\b | \bFailed[A-Z]\w+ | _(?:FAILED|ERROR)\b
-            | \bFAIL\b | \(owner:\s\w+,\sretry | \bERR_[A-Z_]+ | (?u:[✗✖✘❌×⨯])\s"#,
+            | [a-zA-Z](?:Error|Exception|Failed|Failure)\b | \bFailed[A-Z]\w+ | _(?:FAILED|ERROR)\b
+            | (?m:^E:\s) | \bFAIL\b | \bCode="[A-Z] | \(owner:\s\w+,\sretry | \bERR_[A-Z_]+ | (?u:[✗✖✘❌×⨯])\s"#,
         )
     });
     static ABSENT: Expression = LazyLock::new(|| {
@@ -33,6 +33,7 @@ pub(crate) fn failure_word(text: &[u8]) -> Option<Range<usize>> {
     static NEGATED: Expression =
         LazyLock::new(|| ascii(r"(?i)(?:[_/.=-]|\b(?:0|no|without|ignoring|zero)\s)$"));
     const CONTEXT: usize = 16;
+    crate::work::count(text.len());
     let counts = |word: &Range<usize>| {
         !ABSENT.is_match(&text[word.end..])
             && !NEGATED.is_match(&text[word.start.saturating_sub(CONTEXT)..word.start])

@@ -5,14 +5,14 @@ use std::sync::LazyLock;
 use trellis_api::Cause::{self, *};
 
 use crate::record::{Kind, Level, component, message_start, process};
-use crate::sighting::{Sighting, Success};
+use crate::sighting::{Handling, Sighting, Success};
 use crate::text::{Expression, ascii, slice};
 
 /// What a tool prints last when its whole run has worked.
 static RUN_SUCCEEDED: Expression = LazyLock::new(|| {
     ascii(concat!(
         r"has initialized successfully|node has joined the cluster|(?:Apply|Destroy|Install) complete!",
-        r#"|kubectl is now configured|(?i:your|EKS) cluster .{1,120} is ready|Bootstrap complete"#,
+        r#"|kubectl is now configured|(?i:your|EKS) cluster .{1,120} is ready|Bootstrap complete|failed=0|Deleted cluster: "#,
     ))
 });
 
@@ -61,7 +61,9 @@ pub(super) fn success_after<'a>(error: &Sighting, successes: &'a [Success]) -> O
         let is_logged = error.kind != Kind::Text;
         let is_same_work = operation.as_ref().is_some_and(|it| it.is_named_in(record))
             || (is_logged && RECOVERIES.iter().any(is_recovery));
-        (error.kind == Kind::Log && RUN_SUCCEEDED.is_match(record.as_bytes()))
+        let went_on = error.kind == Kind::Log
+            || matches!(error.handling, Handling::Overlooked | Handling::WillRetry);
+        (went_on && RUN_SUCCEEDED.is_match(record.as_bytes()))
             || (is_same_work
                 && has_same_writer(&error.record, record)
                 && has_same_subject(&error.record, record))

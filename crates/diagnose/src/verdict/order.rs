@@ -97,10 +97,12 @@ fn tier(it: &Sighting, is_old: bool) -> Tier {
     let cause = it.diagnosis.cause;
     let is_error = !it.level.is_below_error();
     let is_lone_background = it.handling == Handling::Background && !it.is_repeated();
+    let is_generic = matches!(it.source, Source::Rule(Strength::Weak | Strength::LastResort));
     let is_faint =
         it.is_guess() || (it.source == Source::Rule(Strength::Weak) && it.level == Level::Info);
     match it.source {
         _ if is_advice(&it.diagnosis) => Tier::Advice,
+        _ if it.handling == Handling::Overlooked => Tier::Stray,
         Source::Unknown { is_distinct: true } if is_error => Tier::Symptom,
         Source::Unknown { .. } if is_old || it.handling == Handling::Background => Tier::Stray,
         Source::Unknown { .. } if is_error || it.handling == Handling::GaveUp => Tier::UnknownError,
@@ -110,6 +112,7 @@ fn tier(it: &Sighting, is_old: bool) -> Tier {
             _ if is_lone_background || (is_faint && !is_error) => Tier::Hint,
             // Almost any sentence can be read as a complaint about a value.
             _ if is_faint && cause == Cause::InvalidSpec => Tier::Hint,
+            _ if is_generic && it.handling == Handling::WillRetry => Tier::CauseInWarning,
             _ if is_faint => Tier::GuessedCause,
             _ if is_error => Tier::Cause,
             _ => Tier::CauseInWarning,
@@ -173,6 +176,7 @@ fn why_past(it: &Sighting, scan: &Scan) -> Option<String> {
 fn why_stray(it: &Sighting, is_old: bool) -> &'static str {
     match it.handling {
         _ if is_old => "it was last logged long before a later error",
+        Handling::Overlooked => "its command went on, or can be run again",
         Handling::Background => "it is a passing error of a watch, a lease or a connection pool",
         _ => "it was logged below the error level",
     }

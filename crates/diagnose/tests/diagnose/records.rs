@@ -33,6 +33,10 @@ fn text_that_shows_a_failure_gets_a_diagnosis() {
         "api error Moonstruck: try later",
         "kind: Shoot\nstatus:\n  lastOperation: {type: Reconcile, state: Error, description: observed generation outdated (0/1)}",
         OWN_ERROR,
+        "NAME   PHASE          AGE\na-0    Running        3h\na-1    Provisioning   3h",
+        "TASK [probe] ***\nfatal: [a]: FAILED! => {\"rc\": 1}\n...ignoring",
+        "Error: the object has been modified; please apply your changes to the latest version",
+        "E: the package cache is odd",
     ];
     let missed: Vec<_> = cases.into_iter().filter(|text| incident_of([text]).is_empty()).collect();
     assert_eq!(missed, [""; 0]);
@@ -49,6 +53,9 @@ fn healthy_output_is_read_and_gets_none() {
         "level=error msg=\"failed to renew the lease\" name=a-1\nlevel=info msg=\"lease renewed successfully\" name=a-1",
         "W0304 09:12:44.1 1 a.go:1] failed to load the cache, will retry\nI0304 09:12:45.1 1 a.go:2] Serving",
         "PLAY RECAP ***\nnode-1 : ok=412 changed=80 unreachable=0 failed=0",
+        "TASK [probe] ***\nfatal: [a]: FAILED! => {\"rc\": 1}\n...ignoring\nTASK [next] ***\nchanged: [a]\nPLAY RECAP ***\na : ok=2 failed=0",
+        "a.b: Still creating... [10s elapsed]\na.b: Creation complete after 12s",
+        "vpc:vpc-1 still has dependencies, will retry\nvpc:vpc-1 ok\nDeleted cluster: \"a\"",
     ];
     for text in cases {
         let report = report_of(text);
@@ -64,6 +71,32 @@ fn text_of_no_known_form_is_unread() {
         let report = report_of(text);
         assert!(report.findings.is_empty() && report.inputs[0].is_unread(), "{text}\n{report:#?}");
     }
+}
+
+#[test]
+fn output_that_ends_in_a_wait_is_not_healthy() {
+    let cases = [
+        "[certs] Generated the key.\n[apiclient] Created a client, waiting for the control plane",
+        "a.b: Creation complete after 1s\na.c: Still creating... [25m10s elapsed]",
+        "deployment.apps/a configured\nWaiting for deployment \"a\" rollout to finish",
+        "The cluster was not created.",
+        "I0304 09:12:44.1 1 a.go:1] The machine has no address yet",
+    ];
+    for text in cases {
+        assert!(report_of(text).inputs[0].is_unread(), "{text}");
+    }
+}
+
+#[test]
+fn a_nodes_taints_count_though_they_are_in_its_spec() {
+    let node = |key: &str| {
+        let taints = format!("[{{key: {key}, effect: NoSchedule}}]");
+        causes(&incident_of([format!(
+            "kind: Node\nmetadata: {{name: a}}\nspec: {{taints: {taints}}}"
+        )]))
+    };
+    assert_eq!(node("node.cloudprovider.kubernetes.io/uninitialized"), [CloudControllerMissing]);
+    assert_eq!(node("node-role.kubernetes.io/control-plane"), []);
 }
 
 #[test]

@@ -12,7 +12,6 @@ mod unescaped;
 mod values;
 mod words;
 
-use std::borrow::Cow;
 use std::ops::Range;
 
 use unescaped::Unescaped;
@@ -56,18 +55,6 @@ pub(super) fn mask(text: &str, part: Range<usize>, spans: &[Range<usize>]) -> St
         out.push_str(slice(text, from..part.end));
     }
     out
-}
-
-/// Redacts the credentials whose end only escapes or indentation show, before those are undone.
-pub(super) fn mask_escaped(text: &str) -> Cow<'_, str> {
-    let has_layout = |text: &str| memchr::memchr3(b'\\', b'&', b'\n', text.as_bytes()).is_some();
-    let mut spans = if has_layout(text) { find(text) } else { Vec::new() };
-    let starts_line = |at: usize| {
-        let before = slice(text, 0..at).trim_end_matches(' ');
-        before.ends_with('\n') || before.ends_with("\\n")
-    };
-    spans.retain(|span| has_layout(slice(text, span.clone())) || starts_line(span.start));
-    if spans.is_empty() { text.into() } else { mask(text, 0..text.len(), &spans).into() }
 }
 
 /// An error often quotes a value a second time, without its key.
