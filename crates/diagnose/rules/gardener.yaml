@@ -135,7 +135,7 @@
   patterns:
     - 'cannot reference an? [\w ]{1,30} you are not allowed to read|is not allowed to read the (?:newly|previously) referenced'
     - 'not allowed to both confirm the deletion and send'
-    - '\b(?:get|list|creat|fetch)\w* (?:the )?(?:\*?v1\w+\.)?shoots?\b[^:]{0,80}: (?-i:Unauthorized)\b'
+    - '\b(?:get|list|creat|fetch)\w* (?:the )?(?:\*?v1\w+\.)?(?:shoot|seed|cloudprofile|controllerinstallation)s?\b[^:]{0,80}: (?-i:Unauthorized)\b'
   explains: [ClusterUnauthorized, PermissionDenied]
   summary: Gardener does not accept the caller, or does not let it do this.
   examples: ['while listing shoots in the project: Unauthorized']

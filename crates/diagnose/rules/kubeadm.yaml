@@ -102,7 +102,8 @@
 
 - id: host-no-route
   cause: HostPrerequisiteUnmet
-  patterns: ['unable to select an IP from default routes', 'no default routes found in "/proc/net', 'cannot use "[\da-f.:]+" as the bind address', 'bind: cannot assign requested address', 'failed to get default interface', 'node IP: "[^"]+" not found in the host.s network interfaces']
+  patterns: ['unable to select an IP from default routes', 'no default routes found in "/proc/net', 'cannot use "[\da-f.:]+" as the bind address', 'bind: cannot assign requested address', 'failed to get default interface', 'node IP: "[^"]+" not found in the host.s network interfaces',
+    'bind: can.t assign requested address']
   summary: The host has no default route, or not the address that it is told to use.
   remedy: Add a default route, or give an address of one of its interfaces as the advertise address and node IP.
   examples: ['unable to select an IP from default routes.']
@@ -231,5 +232,7 @@
     - 'last error: (?:deployment|statefulset) "(?<name>[^"]+)" is progressing|there are still non-terminated old pods|pod is in invalid phase'
     - '\b(?:deployment|daemonset|statefulset|pod) "?(?<name>[\w./-]+)"? is not ready after'
     - 'Terminated Reason: Error Exit Code: [1-9]'
+    - '^(?:readiness|liveness|startup) probe failed: |Envoy proxy is NOT ready|Job has reached the specified backoff limit|failed with: failing or missing response from'
+    - 'machine ?(?:deployment|set) (?<name>\S+) is frozen'
   summary: 'A component[ ({name})] is not healthy.'
   examples: ['systemd[1]: Unit kube-proxy.service entered failed state.']

@@ -112,7 +112,8 @@
 - id: mesos-master-unreachable
   cause: EndpointUnreachable
   scope: [mesos]
-  patterns: ['no master is currently leading', 'lost leading master', 'timed out waiting to (?:re)?connect to ZooKeeper', 'KeeperErrorCode = ConnectionLoss', 'failed to recover registrar|lost leadership\W+committing suicide|ZooKeeper session expired|ZOO_ERROR@handle_socket_error|(?:slave|agent) \S+ .{0,80}?health check timed out', 'could not determine the current leader|no (?:mesos )?leader (?:is )?(?:elected|available|found)|failed to (?:detect a|connect to(?: the)? mesos) master|could not connect to (?:the )?zookeeper|unable to connect to zookeeper server|\bURL \[?\S+ is unreachable']
+  patterns: ['no master is currently leading', 'lost leading master', 'timed out waiting to (?:re)?connect to ZooKeeper', 'KeeperErrorCode = ConnectionLoss', 'failed to recover registrar|lost leadership\W+committing suicide|ZooKeeper session expired|ZOO_ERROR@handle_socket_error|(?:slave|agent) \S+ .{0,80}?health check timed out', 'could not determine the current leader|no (?:mesos )?leader (?:is )?(?:elected|available|found)|failed to (?:detect a|connect to(?: the)? mesos) master|could not connect to (?:the )?zookeeper|unable to connect to zookeeper server|\bURL \[?\S+ is unreachable',
+    'Master disconnected! Waiting for a new master']
   summary: No leading Mesos master can be reached.
   remedy: The cause lies deeper. Check ZooKeeper's quorum and the masters' logs.
   examples: ['group.cpp:503] Timed out waiting to connect to ZooKeeper. Forcing ZooKeeper session expiration']

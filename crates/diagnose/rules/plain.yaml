@@ -17,7 +17,7 @@
     - '\b(?:multiple|more than one|several|ambiguous) (?:\w+ ){1,3}(?:found|matched|matches|exists?)\b'
     - 'duplicate hostname'
   # The last alternative is a short text with no timestamp: a message that was quoted by itself.
-  when: [&trouble '\b(?:err|erro|errors?|fata|fatal|fail|fails|failure|cannot|can.t|could ?n.?o?t|unable|denied|rejected|refused|invalid|conflict|bad ?request)\b|\bstatus(?: ?code)?\W{1,4}(?:false|[45]\d\d)\b|\bfailed(?:[^="\w]|$|=[1-9]|": ?true)|(?-i:[a-z](?:Error|Exception|Failed)\b|\bFailed[A-Z]|_FAILED|\b[EF]\d{4} \d\d:)|^[a-z"(][^\d\[]{15}.{0,200}$']
+  when: [&trouble '\b(?:err|erro|errors?|fata|fatal|fail|fails|failure|cannot|can.t|could ?n.?o?t|unable|denied|rejected|refused|invalid|conflict|bad ?request|exiting due)\b|curl: \(\d|\bstatus(?: ?code)?\W{1,4}(?:false|[45]\d\d)\b|\bfailed(?:[^="\w]|$|=[1-9]|": ?true)|(?-i:[a-z](?:Error|Exception|Failed)\b|\bFailed[A-Z]|_FAILED|\b[EF]\d{4} \d\d:)|^[a-z"(][^\d\[]{15}.{0,200}$']
   unless:
     - &handled '\b(?:skipping|ignoring|ignored|reusing|will (?:be )?creat\w+|creating (?:it|a new|one)|falling back|assuming)\b'
     - '(?:file|directory|layer|link|device|sandbox|container|task|key|rule|chain|snapshot|/[\w.-]+)\W{0,3}(?:\S+ )?already exists|: Already exists'
@@ -422,7 +422,8 @@
 - id: plain-no-room
   cause: InsufficientResources
   lastResort: true
-  patterns: ['\b(?:insufficient|not enough|not have enough|n.t have enough) (?:\w+ )?(?:resources|cpus?|memory|cores|gpus?|nodes)\b', 'no (?:matching|suitable|acceptable|sufficient) (?:resource )?offers?\b', '(?:pods?|tasks?) (?:is |are )?unschedulable', 'no nodes? (?:has|have|with) (?:enough|sufficient) ', 'job has not accepted any resources']
+  patterns: ['\b(?:insufficient|not enough|not have enough|n.t have enough) (?:\w+ )?(?:resources|cpus?|memory|cores|gpus?|nodes)\b', 'no (?:matching|suitable|acceptable|sufficient) (?:resource )?offers?\b', '(?:pods?|tasks?) (?:is |are )?unschedulable', 'no nodes? (?:has|have|with) (?:enough|sufficient) ', 'job has not accepted any resources',
+    '(?-i:RSRC_INSUFFICIENT_)(?:\w+_)?(?:MEMORY|CORES)']
   unless: [*handled, 'Has(?:In)?sufficient',
     '\bnats: ']
   when: [*trouble]

@@ -33,6 +33,7 @@
   patterns:
     - 'https://(?<address>[\w.:-]+)/apis/(?:(?:core|seedmanagement|security|authentication|operations)\.gardener\.cloud|garden\.sapcloud\.io)/'
     - 'https://(?<address>(?:virtual-garden-kube|gardener)-apiserver[\w.:-]*)/'
+    - '(?:creat\w+|initializ\w+|connect\w* to) (?:the |a )?garden(?:er)? (?:client|cluster)\b[^:]{0,30}: '
   when: [*no-connection]
   explains: [EndpointUnreachable]
   summary: 'Gardener''s API[ at {address}] does not answer.'
@@ -43,7 +44,8 @@
   patterns: ['core\.gardener\.cloud/v1\w*: (?:the server is currently unable|stale GroupVersion)', 'currently unable to handle the request \(\w+ \w+\.core\.gardener\.cloud',
     '(?:has prevented the request from succeeding|may still be processing the request|unable to handle the request) \(\w+ \w+\.(?:(?:core|seedmanagement|security)\.gardener\.cloud|garden\.sapcloud\.io)',
     'gardener-apiserver (?-i:False) \((?:MissingEndpoints|FailedDiscoveryCheck|ServiceNotFound)',
-    'core\.gardener\.cloud/v1\w*: the server could not find the requested resource|server doesn.t have a resource type "(?:shoot|seed|cloudprofile|secretbinding)s?"', 'no matches for kind "\w+" in (?:version|group) "(?:(?:core|seedmanagement|security)\.gardener\.cloud|garden\.sapcloud\.io)', '(?:gardener\.cloud|garden\.sapcloud\.io) "[^"]*" is forbidden: not yet ready to handle request']
+    'core\.gardener\.cloud/v1\w*: the server could not find the requested resource|server doesn.t have a resource type "(?:shoot|seed|cloudprofile|secretbinding)s?"', 'no matches for kind "\w+" in (?:version|group) "(?:(?:core|seedmanagement|security)\.gardener\.cloud|garden\.sapcloud\.io)', '(?:gardener\.cloud|garden\.sapcloud\.io) "[^"]*" is forbidden: not yet ready to handle request',
+    '\bv1\w*\.(?:core\.gardener\.cloud|garden\.sapcloud\.io) failed with: ', 'could not find the requested resource \(\w+ \w+\.(?:core\.gardener\.cloud|garden\.sapcloud\.io)\)']
   unless: ['webhook|etcdserver: ']
   explains: [ComponentUnhealthy, EndpointUnreachable, InvalidSpec]
   summary: The cluster does not serve Gardener's API.
