@@ -58,6 +58,10 @@ spec:
                 description: The path in the Runtime that is at fault, if one is.
                 nullable: true
                 type: string
+              kind:
+                description: Cluster or Shoot, if `runtime` names a cluster that Trellis did not create.
+                nullable: true
+                type: string
               operation:
                 description: "What was under way when it began: Create, Update, Delete or Running."
                 type: string

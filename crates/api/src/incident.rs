@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumIter, IntoStaticStr};
 
-use crate::{Diagnosis, StepName};
+use crate::{Diagnosis, Operation, StepName};
 
 /// What went wrong, where, and for how long.
 #[derive(Clone, CustomResource, Debug, Deserialize, JsonSchema, PartialEq, Serialize)]
@@ -30,6 +30,9 @@ use crate::{Diagnosis, StepName};
 pub struct Incident {
     /// The Runtime's name.
     pub runtime: String,
+    /// Cluster or Shoot, if `runtime` names a cluster that Trellis did not create.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub kind: Option<String>,
     /// The Runtime's UID, which tells it from an earlier one of the same name.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub runtime_uid: String,
@@ -83,6 +86,7 @@ impl Incident {
     ) -> Self {
         Self {
             runtime: runtime.into(),
+            kind: None,
             runtime_uid: String::new(),
             runtime_created_at: None,
             shoot: None,
@@ -122,18 +126,6 @@ impl IncidentPool {
     ) -> Self {
         Self { name: name.into(), machine_type: machine_type.into(), zones }
     }
-}
-
-/// What is being done to a cluster.
-#[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
-#[derive(Deserialize, Display, EnumIter, IntoStaticStr, Serialize)]
-#[non_exhaustive]
-pub enum Operation {
-    Create,
-    Update,
-    Delete,
-    /// Nothing: the cluster has its spec.
-    Running,
 }
 
 #[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]

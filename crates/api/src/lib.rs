@@ -25,9 +25,11 @@ pub use gardener_cluster::{
     GardenerCluster, GardenerClusterSpec, GardenerClusterStatus, KubeconfigTarget, SecretTarget,
     ShootName,
 };
-pub use incident::{Incident, IncidentOutcome, IncidentPool, Operation, RuntimeIncident};
+pub use incident::{Incident, IncidentOutcome, IncidentPool, RuntimeIncident};
 pub use k8s_openapi::jiff::{SignedDuration, Timestamp};
 pub use runtime::Runtime;
 pub use spec::RuntimeSpec;
-pub use status::{Origin, RuntimeStatus, ShootReference, State, Step, StepName, StepState};
+pub use status::{
+    Operation, Origin, RuntimeStatus, ShootReference, State, Step, StepName, StepState,
+};
 pub use versions::{Component, ComponentVersion};

@@ -6,9 +6,7 @@ use serde::{Deserialize, Serialize};
 use strum::{Display, EnumIter, IntoStaticStr};
 
 use crate::gardener::{LastError, LastOperation};
-use crate::{
-    ComponentVersion, Condition, ConditionType, DeletionPolicy, Diagnosis, Milestone, Operation,
-};
+use crate::{ComponentVersion, Condition, ConditionType, DeletionPolicy, Diagnosis, Milestone};
 
 /// Where the cluster stands, and why.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema, PartialEq, Serialize)]
@@ -82,6 +80,18 @@ impl RuntimeStatus {
             _ => Operation::Create,
         }
     }
+}
+
+/// What is being done to a cluster.
+#[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
+#[derive(Deserialize, Display, EnumIter, IntoStaticStr, Serialize)]
+#[non_exhaustive]
+pub enum Operation {
+    Create,
+    Update,
+    Delete,
+    /// Nothing: the cluster has its spec.
+    Running,
 }
 
 #[derive(Clone, Copy, Debug, Default, Eq, Hash, Ord, PartialEq, PartialOrd)]
