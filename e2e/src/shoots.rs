@@ -119,6 +119,13 @@ impl World {
         self.gardener().fail(shoot, failure).or_fail("script a failure");
     }
 
+    /// Starts a reconcile of an unchanged Shoot, as Gardener does by itself, and makes it fail.
+    pub async fn fail_routine_reconcile(&self, shoot: &str, failure: &str) {
+        self.fail(shoot, failure);
+        let order = json!({"metadata": {"annotations": {"gardener.cloud/operation": "reconcile"}}});
+        self.patch_shoot(shoot, order).await;
+    }
+
     /// A Shoot's in-memory cluster.
     pub async fn cluster(&self, shoot: &str) -> Arc<Cluster> {
         self.gardener().cluster(shoot).await.or_fail(&format!("find the cluster of {shoot}"))

@@ -137,12 +137,15 @@ impl World {
         self.sandbox.garden()
     }
 
-    /// The path of `runtimes`, `gardenerclusters`, `leases` or a core resource in this world's
+    /// The path of one of Trellis's resources, of `leases` or of a core resource in this world's
     /// namespace.
     pub fn path(&self, resource: &str) -> String {
         let namespace = self.namespace();
         match resource {
             "runtimes" | "gardenerclusters" => own_path(namespace, resource),
+            "runtimeincidents" => {
+                format!("/apis/{GROUP}/v1alpha1/namespaces/{namespace}/{resource}")
+            }
             "leases" => format!("/apis/coordination.k8s.io/v1/namespaces/{namespace}/leases"),
             _ => format!("/api/v1/namespaces/{namespace}/{resource}"),
         }

@@ -8,6 +8,7 @@ use trellis_diagnose::Catalogue;
 use trellis_lifecycle::Policy;
 use trellis_shoot::{Config, Features};
 
+use crate::history::HistoryOptions;
 use crate::ports::Gardener;
 
 /// Fixed for the life of the process.
@@ -32,6 +33,8 @@ pub struct Options {
     /// Requests to Gardener per second. Zero means no limit.
     pub gardener_qps: u32,
     pub gardener_burst: u32,
+    /// `None` keeps no history.
+    pub history: Option<HistoryOptions>,
 }
 
 /// Reloaded from files while the process runs.

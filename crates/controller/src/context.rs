@@ -9,8 +9,10 @@ use trellis_api::Timestamp;
 use crate::clients::{ControlPlaneClient, GardenerClient};
 use crate::config::{Options, Settings};
 use crate::events::Events;
+use crate::history::History;
 use crate::identity::Identity;
 use crate::ports::{Clock, Metrics, RolloutGate, Sink, WorkloadCluster};
+use crate::prerequisite::Prerequisite;
 use crate::queue::Queues;
 use crate::state::StateStore;
 use crate::store::Stores;
@@ -29,6 +31,9 @@ pub(crate) struct Context {
     pub(crate) rollouts: Arc<dyn RolloutGate>,
     pub(crate) clock: Arc<dyn Clock>,
 
+    /// A Runtime CRD that keeps every field of the status.
+    pub(crate) current_crd: Prerequisite,
+    pub(crate) history: Option<History>,
     pub(crate) events: Arc<Events>,
     pub(crate) sinks: Vec<Arc<dyn Sink>>,
     pub(crate) metrics: Arc<dyn Metrics>,
@@ -36,6 +41,6 @@ pub(crate) struct Context {
 
 impl Context {
     pub(crate) fn until(&self, time: Timestamp) -> Duration {
-        time.duration_since(self.clock.now()).try_into().unwrap_or_default()
+        self.clock.until(time)
     }
 }

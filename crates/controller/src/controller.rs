@@ -1,27 +1,30 @@
 //! Wiring the parts together, and starting them.
 
+use std::collections::BTreeMap;
 use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures::future::select_all;
+use futures::future::{OptionFuture, select_all};
 use serde_json::Value;
 use strum::IntoEnumIterator;
 use tokio::sync::{Notify, mpsc, watch};
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 use trellis_api::keys;
-use trellis_lifecycle::{Seen, deletion_event};
+use trellis_lifecycle::Seen;
 
 use crate::clients::{Breaker, ControlPlaneClient, GardenerClient, Limiter};
 use crate::config::{Options, Settings};
 use crate::context::Context;
 use crate::events::Events;
 use crate::gardener::Connection;
+use crate::history::{History, Runtimes};
 use crate::informer;
 use crate::ports::{Ports, WatchEvent};
+use crate::prerequisite::Prerequisite;
 use crate::request::Kind;
-use crate::sample::{ClusterSample, KubeconfigTimes, OrphanSample, RuntimeSample};
+use crate::sample::{ClusterSample, KubeconfigTimes, Names, OrphanSample, RuntimeSample};
 use crate::store::{Change, Changed, Entry, Index, Store, Stores};
 use crate::takeover::Assessments;
 use crate::triggers::Triggers;
@@ -83,23 +86,29 @@ impl Controller {
     }
 
     /// Reconciles from the moment that the caches have synced until `stop`. Returns once the
-    /// reconciles under way have ended and their events are written.
+    /// reconciles under way have ended and their events and incidents are written.
     pub async fn reconcile(&self, stop: &CancellationToken) {
         while !self.has_synced() {
             if stop.run_until_cancelled(self.listed.notified()).await.is_none() {
                 return;
             }
         }
+        let (stopped, runtimes) = (CancellationToken::new(), self.history_source());
+        let history = self.cx.history.as_ref().map(|history| history.run(&runtimes, &stopped));
         self.triggers().resync();
         let pools: JoinSet<()> = Pool::iter()
             .map(|pool| pool.run(self.cx.clone(), self.assessments.clone(), stop.clone()))
             .collect();
-        let stopped = CancellationToken::new();
         let work = async {
             pools.join_all().await;
             stopped.cancel();
         };
-        futures::join!(work, self.cx.events.write(&self.cx.control_plane, &stopped));
+        let events = self.cx.events.write(&self.cx.control_plane, &stopped);
+        futures::join!(work, events, OptionFuture::from(history));
+    }
+
+    fn history_source(&self) -> Runtimes<'_> {
+        Runtimes { stores: &self.cx.stores, clock: &*self.cx.clock }
     }
 
     fn triggers(&self) -> Triggers<'_> {
@@ -134,14 +143,16 @@ impl Controller {
         loop {
             let changed = changes.recv().await.expect("the stores hold the senders");
             self.triggers().on_change(&changed);
-            // A Runtime that never got a finalizer goes without passing through `Terminating`.
-            if let Changed::Runtime(Change::Object { old: Some(old), new: None, .. }) = changed
+            let Changed::Runtime(Change::Object { old, new, .. }) = changed else { continue };
+            if let Some(history) = &cx.history {
+                self.history_source().on_change(old.as_deref(), new.as_deref(), history);
+            }
+            if let (Some(old), None) = (old, new)
                 && cx.control_plane.fence.may_write()
                 && cx.stores.serves(&old)
-                && let runtime = old.runtime.unpack()
-                && let Some(event) = deletion_event(&runtime)
             {
-                cx.events.record(&runtime, event);
+                let (runtime, now) = (old.runtime.unpack(), cx.clock.now());
+                cx.sinks.iter().for_each(|sink| sink.removed(&runtime, now));
             }
         }
     }
@@ -166,6 +177,13 @@ impl Controller {
         let stores = &self.cx.stores;
         let served = stores.runtimes.all().into_iter().filter(|(_, entry)| stores.serves(entry));
         served.for_each(|(_, entry)| visit(&entry.sample));
+    }
+
+    /// Visits every Runtime of this shard, with its labels.
+    pub fn labels(&self, mut visit: impl FnMut(&Names, &BTreeMap<String, String>)) {
+        let stores = &self.cx.stores;
+        let served = stores.runtimes.all().into_iter().filter(|(_, entry)| stores.serves(entry));
+        served.for_each(|(_, entry)| visit(&entry.sample.object, &entry.labels.unpack()));
     }
 
     /// Visits every GardenerCluster of this shard, with its kubeconfig if one is stored.
@@ -252,7 +270,13 @@ fn context(
     };
     let events = Arc::new(Events::default());
     sinks.push(events.clone());
+    let history = options.history.filter(|_| !options.observe_only).map(|options| {
+        History::new(control_plane.clone(), fence.clone(), clock.clone(), metrics.clone(), options)
+    });
+    let advice = "Versions are not shown until config/crd/runtimes.yaml is applied.";
     Context {
+        current_crd: Prerequisite::new("versions", advice, metrics.clone()),
+        history,
         control_plane: ControlPlaneClient { server: control_plane, fence },
         state: Default::default(),
         identity: Default::default(),

@@ -6,7 +6,8 @@ use kube::Resource;
 use tokio::sync::{Mutex, mpsc};
 use tokio_util::sync::CancellationToken;
 use tracing::{info, warn};
-use trellis_lifecycle::{EventRecord, status_events};
+use trellis_api::{Runtime, Timestamp};
+use trellis_lifecycle::{EventRecord, deletion_event, status_events};
 
 use crate::clients::ControlPlaneClient;
 use crate::ports::{Sink, Transition};
@@ -64,5 +65,10 @@ impl Events {
 impl Sink for Events {
     fn publish(&self, Transition { before, after, .. }: &Transition) {
         status_events(before, after).into_iter().for_each(|event| self.record(*before, event));
+    }
+
+    /// A Runtime that never got a finalizer goes without passing through `Terminating`.
+    fn removed(&self, runtime: &Runtime, _: Timestamp) {
+        deletion_event(runtime).into_iter().for_each(|event| self.record(runtime, event));
     }
 }

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use backon::{BackoffBuilder, ExponentialBuilder};
 use futures::FutureExt;
 use futures::future::select_all;
 use k8s_openapi::api::core::v1::ConfigMap;
@@ -16,7 +15,7 @@ use tracing::{info, warn};
 use trellis_api::State;
 use trellis_lifecycle::Landscape;
 
-use crate::clients::GardenerClient;
+use crate::clients::{GardenerClient, backoff};
 use crate::config::Settings;
 use crate::informer;
 use crate::ports::{Gardener, Measurement, WatchEvent};
@@ -150,7 +149,8 @@ impl Connection<'_> {
     /// the breaker when both work.
     async fn close_breaker(&self, watching: &AtomicBool) -> Infallible {
         let mut outage = self.client.breaker.subscribe();
-        let probe = Kind::Shoot.request("", Verb::List { labels: None, limit: Some(1) });
+        let probe = Kind::Shoot
+            .request("", Verb::List { labels: None, limit: Some(1), continue_token: None });
         loop {
             outage.wait_for(Option::is_some).await.ok();
             for delay in backoff(LONGEST_BACKOFF) {
@@ -190,14 +190,4 @@ impl Connection<'_> {
             self.triggers.resync_kubeconfigs();
         }
     }
-}
-
-/// Endless delays that double up to `longest`.
-fn backoff(longest: Duration) -> impl Iterator<Item = Duration> {
-    let first = Duration::from_millis(250);
-    ExponentialBuilder::new()
-        .with_min_delay(first)
-        .with_max_delay(longest)
-        .without_max_times()
-        .build()
 }

@@ -97,6 +97,11 @@ pub type Probe = (Probed, Option<Box<dyn ApiServer>>);
 /// The wall clock. Timers run on tokio's, which tests can pause.
 pub trait Clock: Send + Sync {
     fn now(&self) -> Timestamp;
+
+    /// Zero for a time that has passed.
+    fn until(&self, time: Timestamp) -> Duration {
+        time.duration_since(self.now()).try_into().unwrap_or_default()
+    }
 }
 
 /// Whether this process holds the Lease. It is checked right before each write to any server.
@@ -120,6 +125,9 @@ pub struct Transition<'a> {
 /// It must not block: a sink with slow work queues that work.
 pub trait Sink: Send + Sync {
     fn publish(&self, transition: &Transition);
+
+    /// A Runtime of this shard is gone. This is how it was last seen.
+    fn removed(&self, _runtime: &Runtime, _at: Timestamp) {}
 }
 
 pub trait Metrics: Send + Sync {

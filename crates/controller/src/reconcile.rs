@@ -21,6 +21,7 @@ use crate::queue::Priority;
 use crate::request::{Failure, Head, Kind, Request, Verb, decode};
 use crate::snapshot::Snapshot;
 use crate::store::Key;
+use crate::triggers::Triggers;
 use crate::{probe, setup};
 
 /// More than any sequence of reads before a write. What is left then is requeued.
@@ -74,12 +75,28 @@ async fn write_status(
     cx: &Context,
 ) -> Result<(), Failure> {
     let write = cx.control_plane.write_status(Kind::Runtime, runtime, status);
+    let write = async { write.await.inspect(|stored| check_crd(status, stored.as_deref(), cx)) };
     if cx.stores.runtimes.write_through(key, write).await?.is_some() {
         let transition = Transition { before: runtime, after: status, at: cx.clock.now() };
         cx.state.update(runtime, |state| state.status_written(transition.at));
         cx.sinks.iter().for_each(|sink| sink.publish(&transition));
     }
     Ok(())
+}
+
+/// An earlier release's CRD drops the newer fields, which would then be written again and again.
+fn check_crd(sent: &RuntimeStatus, response: Option<&str>, cx: &Context) {
+    #[derive(serde::Deserialize)]
+    struct Stored {
+        status: RuntimeStatus,
+    }
+    let Some(Stored { status }) = response.and_then(|body| decode(body).ok()) else { return };
+    if status.deletion_policy != sent.deletion_policy || status.versions != sent.versions {
+        cx.current_crd.set_missing("the Runtime CRD is not this release's");
+    } else if !sent.versions.is_empty() && cx.current_crd.set_met() {
+        Triggers { stores: &cx.stores, queues: &cx.queues, observe_only: false }
+            .enqueue_spaced(|_| true);
+    }
 }
 
 /// Decides and acts for as long as the next action belongs to `queue`, up to one write to the Shoot.

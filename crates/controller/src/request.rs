@@ -12,6 +12,7 @@ use serde_json::Value;
 pub enum Kind {
     Runtime,
     GardenerCluster,
+    RuntimeIncident,
     Secret,
     ConfigMap,
     Lease,
@@ -42,6 +43,7 @@ pub enum Verb {
     List {
         labels: Option<String>,
         limit: Option<u32>,
+        continue_token: Option<String>,
     },
     Create(String),
     Update(String),

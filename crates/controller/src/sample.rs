@@ -1,10 +1,12 @@
 //! What a scrape needs to know of one object. The caches hold one each, so they are small.
 
+use std::collections::BTreeSet;
+
 use kube::ResourceExt;
 use trellis_api::keys::label;
 use trellis_api::{
-    Cause, Condition, ConditionStatus, ConditionType, GardenerCluster, Owner, Retry, Runtime,
-    RuntimeStatus, State, Timestamp,
+    Cause, Component, ComponentVersion, Condition, ConditionStatus, ConditionType, GardenerCluster,
+    Owner, Retry, Runtime, RuntimeStatus, State, Timestamp,
 };
 use trellis_diagnose::sanitize;
 
@@ -23,6 +25,8 @@ pub struct RuntimeSample {
     pub phase: Phase,
     pub diagnosis: Option<(Cause, Owner, Retry)>,
     pub conditions: Box<[ConditionSample]>,
+    /// Each once, the one that expires first at the front.
+    pub versions: Box<[VersionSample]>,
     /// For KIM's metric, the only one with free text.
     pub message: InternedLabel,
 }
@@ -40,6 +44,21 @@ pub struct ConditionSample {
     pub status: ConditionStatus,
     pub reason: InternedLabel,
     pub since: u32,
+}
+
+#[derive(Clone, Debug, Eq, Ord, PartialEq, PartialOrd)]
+pub struct VersionSample {
+    /// `u32::MAX` if it has no date, which sorts it last.
+    expires: u32,
+    pub component: Component,
+    pub version: InternedLabel,
+    pub classification: InternedLabel,
+}
+
+impl VersionSample {
+    pub fn expires(&self) -> Option<u32> {
+        Some(self.expires).filter(|time| *time != u32::MAX)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -120,6 +139,7 @@ impl RuntimeSample {
             },
             diagnosis: status.diagnoses.first().map(|lead| (lead.cause, lead.owner, lead.retry)),
             conditions: conditions(&status.conditions),
+            versions: versions(&status.versions),
             message: message(status),
         }
     }
@@ -155,6 +175,17 @@ fn conditions(conditions: &[Condition]) -> Box<[ConditionSample]> {
         }
     }
     samples.into()
+}
+
+fn versions(versions: &[ComponentVersion]) -> Box<[VersionSample]> {
+    let samples = versions.iter().map(|version| VersionSample {
+        expires: version.expires_at.as_ref().map_or(u32::MAX, |time| unix(time.0)),
+        component: version.component,
+        // An image's version may have build metadata, which a label of ours cannot hold.
+        version: InternedLabel::name(&version.version.replace('+', "_")),
+        classification: InternedLabel::new(version.classification.map_or("unknown", Into::into)),
+    });
+    samples.collect::<BTreeSet<_>>().into_iter().collect()
 }
 
 /// KIM appends conditions as it goes, so its last one says where a Runtime stands. Our order is

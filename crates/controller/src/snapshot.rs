@@ -34,7 +34,10 @@ pub(crate) struct Snapshot {
     outage: Option<Arc<Outage>>,
     control_plane: Seen<Arc<str>>,
     orphan_requested: bool,
+    crd_is_outdated: bool,
+    fleet_size: usize,
     profile: Option<Arc<ProfileEntry>>,
+    shoot_profile: Seen<Arc<ProfileEntry>>,
     seeds: Option<Arc<[Seed]>>,
     acl: Option<Arc<AclEntry>>,
 }
@@ -73,6 +76,11 @@ impl Snapshot {
         let kubeconfig_error =
             cx.state.kubeconfigs.lock().get(runtime_id.as_str()).and_then(|it| it.error.clone());
         let profile = settings.config.profile_name(&runtime);
+        let shoot = stores.shoots.get(shoot).map(|entry| entry.unpack());
+        let shoot_profile = match &shoot {
+            Seen::Present(Ok(shoot)) => shoot.cloud_profile(),
+            _ => None,
+        };
         Some(Self {
             key: key.clone(),
             policy: match cx.options.scale_probe_interval {
@@ -82,7 +90,10 @@ impl Snapshot {
             features: cx.options.features,
             state: known.state,
             rivals: rivals.iter().map(|(_, rival)| rival.claim.clone()).collect(),
-            shoot: stores.shoots.get(shoot).map(|entry| entry.unpack()),
+            shoot_profile: shoot_profile.map_or(Seen::Absent, |name| stores.profiles.get(name)),
+            shoot,
+            crd_is_outdated: cx.current_crd.is_missing(),
+            fleet_size: stores.runtimes.len(),
             cluster: cluster.map(|entry| entry.cluster.unpack()),
             outage: cx.gardener.breaker.outage(),
             control_plane: cx.identity.get(),
@@ -124,6 +135,13 @@ impl Snapshot {
             unreadable_spec: self.entry.unreadable_spec.as_deref(),
             rivals: &self.rivals,
             shoot: self.shoot.as_ref().map(|shoot| shoot.as_ref().map_err(AsRef::as_ref)),
+            shoot_profile: match &self.shoot_profile {
+                Seen::Present(entry) => entry.profile.as_ref().into(),
+                Seen::Absent => Seen::Absent,
+                Seen::Unknown => Seen::Unknown,
+            },
+            crd_is_outdated: self.crd_is_outdated,
+            fleet_size: self.fleet_size,
             cluster: self.cluster.as_ref(),
             secret: self.secret.as_ref().map(AsRef::as_ref),
             kubeconfig_error: self.kubeconfig_error.as_deref(),

@@ -8,7 +8,7 @@ use trellis_api::State;
 use crate::queue::{Priority, Queues};
 use crate::store::{Change, Changed, Index, Key, RuntimeEntry, Stores};
 
-/// Between the status writes that the start or the end of an outage causes.
+/// Between the status writes that strike the whole fleet, as the start or the end of an outage does.
 pub(crate) const OUTAGE_SPACING: Duration = Duration::from_millis(20);
 
 #[derive(Clone, Copy)]
@@ -39,7 +39,13 @@ impl Triggers<'_> {
                 }
             }
             Changed::Shoot(Change::Synced) => self.resync(),
-            Changed::Profile(change) if differs(change, |it| it.revision) => self.revalidate(),
+            Changed::Profile(change) if differs(change, |it| it.revision) => {
+                self.revalidate();
+                // It may reclassify the versions of the whole fleet. At the start, a resync follows.
+                if self.stores.landscape.read().is_some() {
+                    self.enqueue_spaced(|state| state == State::Ready);
+                }
+            }
             Changed::Acl(change) if differs(change, |it| it.revision) => self.revalidate(),
             Changed::Seed(change) if differs(change, |it| it.0.clone()) => {
                 self.stores.refresh_seed_list();

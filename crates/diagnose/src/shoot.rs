@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use trellis_api::gardener::{HealthCheck, LastOperation, OperationState, OperationType, Shoot};
-use trellis_api::{Cause, CauseGroup, Diagnosis, Retry};
+use trellis_api::{Cause, CauseGroup, Diagnosis, Retry, SignedDuration, keys};
 
 use crate::catalogue::Catalogue;
 use crate::causes;
@@ -38,7 +38,17 @@ impl Catalogue {
             let advice = unmet.take(MAX_ENTRIES).flat_map(|it| self.diagnose_text(&it.message));
             diagnoses.extend(advice.filter(is_advice));
         }
-        rank(diagnoses)
+        let mut diagnoses = rank(diagnoses);
+        if let Some(leading) = diagnoses.first_mut().filter(|_| can_only_be_forced(shoot)) {
+            leading.remedy = format!(
+                "{} (The last resort is Gardener's force deletion: {}=true on the Shoot. It cannot \
+                 be undone, and leaves the machines, volumes, load balancers and networks in the \
+                 cloud account, billed until someone removes them.)",
+                leading.remedy,
+                keys::shoot::FORCE_DELETION,
+            );
+        }
+        diagnoses
     }
 
     /// The diagnosis of one of a Shoot's conditions. `None` if it is met, or fails for a benign
@@ -149,6 +159,29 @@ fn is_benign_reason(reason: &str) -> bool {
                 | "ConditionInitialized"
                 | "ConditionNotChecked"
         )
+}
+
+/// Whether a deletion is not going to end by itself, and Gardener would agree to force it.
+fn can_only_be_forced(shoot: &Shoot) -> bool {
+    /// Gardener gives this code only once its wait for the cluster's own resources has run out.
+    const CLEANUP: &str = "ERR_CLEANUP_CLUSTER_RESOURCES";
+    const FORCIBLE: [&str; 5] = [
+        CLEANUP,
+        "ERR_CONFIGURATION_PROBLEM",
+        "ERR_INFRA_DEPENDENCIES",
+        "ERR_INFRA_UNAUTHENTICATED",
+        "ERR_INFRA_UNAUTHORIZED",
+    ];
+    let deletion = shoot.current_operation().filter(|last| last.kind() == OperationType::Delete);
+    let (Some(began), Some(last)) = (&shoot.metadata.deletion_timestamp, deletion) else {
+        return false;
+    };
+    let lasted = last.last_update_time.as_ref().map(|time| time.0.duration_since(began.0));
+    let is_stuck =
+        last.outcome() == OperationState::Failed || lasted >= Some(SignedDuration::from_hours(1));
+    let mut codes = shoot.status.last_errors.iter().flat_map(|error| &error.codes);
+    shoot.annotation(keys::shoot::FORCE_DELETION).is_none()
+        && codes.any(|code| code == CLEANUP || is_stuck && FORCIBLE.contains(&code.as_str()))
 }
 
 fn revives_itself(shoot: &Shoot) -> bool {

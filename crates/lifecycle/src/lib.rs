@@ -7,14 +7,15 @@
 //!      └──────────────────────────────────────────────────────────────────────────┘
 //! ```
 //!
-//! `model` holds the data. `decide`, `status` and `kubeconfig` are functions over it, and do not
-//! import each other. Nothing here has a client or reads a clock.
+//! `model` holds the data. `decide`, `status`, `kubeconfig` and `history` are functions over it,
+//! and do not import each other. Nothing here has a client or reads a clock.
 //!
 //! This crate is internal to the operator. Its enums are exhaustive, so that the compiler finds
 //! every place that a new variant affects.
 
 mod decide;
 pub mod deletion_limit;
+pub mod history;
 pub mod kubeconfig;
 mod model;
 mod status;

@@ -1,5 +1,6 @@
 //! The kinds of value that flags take. Each error says what was expected.
 
+use std::collections::BTreeMap;
 use std::net::IpAddr;
 use std::str::FromStr;
 use std::time::Duration;
@@ -58,6 +59,28 @@ impl FromStr for ConditionTypes {
     }
 }
 
+/// The keys of Runtime labels, by the name of the metric label that each becomes.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct LabelKeys(pub(crate) BTreeMap<String, String>);
+
+impl FromStr for LabelKeys {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let mut keys = BTreeMap::new();
+        for key in text.split(',').map(str::trim).filter(|key| !key.is_empty()) {
+            if !key.bytes().all(|c| c.is_ascii_alphanumeric() || b"-_./".contains(&c)) {
+                return Err(format!("{key:?} is no label key such as team or example.com/tier"));
+            }
+            let name = format!("label_{}", key.to_ascii_lowercase().replace(['-', '.', '/'], "_"));
+            if let Some(other) = keys.insert(name.clone(), key.to_owned()).filter(|it| it != key) {
+                return Err(format!("{other} and {key} would both become {name}"));
+            }
+        }
+        Ok(Self(keys))
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
 pub(crate) enum LogEncoder {
     Json,
@@ -92,6 +115,14 @@ pub(crate) fn duration(text: &str) -> Result<Duration, &'static str> {
 /// A duration for which zero would mean a busy loop, or a deadline that nothing meets.
 pub(crate) fn period(text: &str) -> Result<Duration, &'static str> {
     Some(duration(text)?).filter(|period| !period.is_zero()).ok_or("must be longer than zero")
+}
+
+/// For what is counted in days, which Go's form lacks.
+pub(crate) fn days(text: &str) -> Result<Duration, &'static str> {
+    match text.strip_suffix('d').map(str::parse::<u16>) {
+        Some(Ok(days)) => Ok(Duration::from_hours(24) * days.into()),
+        _ => duration(text).map_err(|_| "expected whole days or a duration, such as 30d or 36h"),
+    }
 }
 
 pub(crate) fn count(text: &str) -> Result<usize, &'static str> {

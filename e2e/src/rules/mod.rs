@@ -114,8 +114,9 @@ fn verdicts(runtime: &Value) -> Rules {
             ready != "True" || (reconciling.is_empty() && stalled.is_empty()),
         ),
         (
-            "Ready is True exactly when the state is Ready and Healthy is not False",
-            (ready == "True") == (state == "Ready" && healthy != "False"),
+            "Ready is True exactly when the state is Ready and Healthy is not False, unless it is Stalled",
+            !stalled.is_empty() && ready == "False"
+                || (ready == "True") == (state == "Ready" && healthy != "False"),
         ),
         ("a Failed Runtime is Stalled", state != "Failed" || !stalled.is_empty()),
         (

@@ -1,9 +1,10 @@
-//! Rate limits.
+//! Rate limits, and pauses between attempts.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use backon::{BackoffBuilder, ExponentialBuilder};
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use parking_lot::Mutex;
@@ -99,6 +100,16 @@ impl Limiter {
         let time = refilled_at.entry(runtime.clone()).or_insert(now);
         *time = now.max(*time) + self.pacer.spacing * SHARE;
     }
+}
+
+/// Endless delays that double up to `longest`.
+pub(crate) fn backoff(longest: Duration) -> impl Iterator<Item = Duration> {
+    let first = Duration::from_millis(250);
+    ExponentialBuilder::new()
+        .with_min_delay(first)
+        .with_max_delay(longest)
+        .without_max_times()
+        .build()
 }
 
 #[cfg(test)]

@@ -11,4 +11,4 @@ pub(crate) use control_plane::ControlPlaneClient;
 pub(crate) use fenced::{found, send};
 pub(crate) use gardener::GardenerClient;
 pub use limiter::Pacer;
-pub(crate) use limiter::{Limiter, Urgency};
+pub(crate) use limiter::{Limiter, Urgency, backoff};

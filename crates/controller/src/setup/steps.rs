@@ -56,7 +56,7 @@ pub(super) const STEPS: [Step; 4] = [
 
 fn ours(kind: Kind, label: &str) -> Request {
     let labels = Some(format!("{label}={}", label::MANAGER));
-    kind.request("", Verb::List { labels, limit: None })
+    kind.request("", Verb::List { labels, limit: None, continue_token: None })
 }
 
 fn namespace(_: &Setup, live: Vec<Value>) -> Result<Vec<Request>, NameTaken> {

@@ -97,3 +97,26 @@ fn the_errors_of_gardener_and_its_extensions_are_known() {
     }
     assert!(missed.is_empty(), "{}", missed.join("\n"));
 }
+
+#[test]
+fn force_deletion_is_named_only_where_gardener_allows_it_and_nothing_else_is_left() {
+    let cases = [
+        ("Gardener gave up", "Failed", "00:10", "ERR_INFRA_UNAUTHENTICATED", true),
+        ("it has failed for an hour", "Error", "01:00", "ERR_INFRA_DEPENDENCIES", true),
+        ("it is young", "Error", "00:10", "ERR_INFRA_DEPENDENCIES", false),
+        ("Gardener would refuse", "Failed", "01:00", "ERR_INFRA_QUOTA_EXCEEDED", false),
+    ];
+    for (situation, state, time, code, named) in cases {
+        let shoot = json!({
+            "metadata": {"deletionTimestamp": "2030-01-01T00:00:00Z"},
+            "status": {
+                "lastOperation":
+                    {"type": "Delete", "state": state, "lastUpdateTime": format!("2030-01-01T{time}:00Z")},
+                "lastErrors": [{"description": "the cloud said no", "codes": [code]}],
+            },
+        });
+        let found = Catalogue::builtin().diagnose_shoot(&serde_json::from_value(shoot).unwrap());
+        let says = |words| found[0].remedy.contains(words);
+        assert_eq!([says("force-deletion=true"), says("billed")], [named; 2], "{situation}");
+    }
+}

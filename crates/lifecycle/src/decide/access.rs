@@ -11,17 +11,19 @@ use crate::model::{Action, Decision, Observation, Progress, Seen, Stage, Verdict
 
 pub(super) fn decide<'a>(scope: &Scope<'a>, shoot: &'a Shoot) -> Decision<'a> {
     let mut decision = store_kubeconfig(scope, shoot).unwrap_or_else(|| set_up(scope, shoot));
-    if let Some(verdict) = &mut decision.verdict {
-        // What goes wrong after `Ready` is reported, but leaves the state alone.
-        if scope.settled(shoot) {
-            verdict.progress = Progress::Ready;
-            if verdict.stage == Stage::Kubeconfig && was_set_up(&scope.observed) {
-                verdict.stage = Stage::Done;
-            }
-        }
-        verdict.diagnoses.extend(failure::diagnoses(scope, shoot));
+    let Some(mut verdict) = decision.verdict.take() else { return decision };
+    if !scope.settled(shoot) {
+        decision.verdict = Some(verdict.because(failure::diagnoses(scope, shoot)));
+        return decision;
     }
-    decision
+    // What goes wrong after `Ready` is reported, but leaves the state alone.
+    verdict.progress = Progress::Ready;
+    verdict.stalls = verdict.diagnoses.first().is_some_and(|it| it.retry == Retry::NeedsAction);
+    if verdict.stage == Stage::Kubeconfig && was_set_up(&scope.observed) {
+        verdict.stage = Stage::Done;
+    }
+    let running = failure::follow_running(scope, shoot, verdict).requeue_by(decision.requeue_at);
+    Decision { action: decision.action.or(running.action), ..running }
 }
 
 /// `None` once a usable kubeconfig is stored.
@@ -104,9 +106,13 @@ fn hibernated<'a>() -> Verdict<'a> {
     Verdict::new(Stage::Namespace, Progress::Ready, Milestone::Hibernated, message)
 }
 
-/// For a Runtime that is `Ready` and cannot be observed. An outstanding set-up stays so.
+/// For a Runtime that is `Ready` and cannot be observed. An outstanding set-up stays so, and so
+/// does `Stalled`.
 pub(super) fn still_ready<'a>(observed: &Observation) -> Verdict<'a> {
-    if was_set_up(observed) { Verdict::ready() } else { hibernated() }
+    let ready = if was_set_up(observed) { Verdict::ready() } else { hibernated() };
+    let stalled = observed.stored().filter(|it| it.condition(ConditionType::Stalled).is_some());
+    let leading = stalled.and_then(|status| status.diagnoses.first()).cloned();
+    Verdict { stalls: leading.is_some(), ..ready }.because(leading)
 }
 
 fn was_set_up(observed: &Observation) -> bool {

@@ -231,10 +231,12 @@ pub enum AnnotationChange {
         value: String,
         revives: bool,
     },
+    /// With the new value of the annotation that counts them.
     AutomaticRetry {
-        generation: i64,
-        attempt: u32,
+        count: String,
     },
+    /// A running cluster has recovered, so its next failure gets all retries again.
+    ResetRetries,
     /// Name the Runtime as the owner, and change nothing else.
     Claim,
     ConfirmDeletion,
@@ -258,9 +260,12 @@ impl AnnotationChange {
                     set(keys::shoot::OPERATION, json!("retry"));
                 }
             }
-            Self::AutomaticRetry { generation, attempt } => {
-                set(keys::shoot::AUTOMATIC_RETRIES, json!(format!("{generation}/{attempt}")));
+            Self::AutomaticRetry { count } => {
+                set(keys::shoot::AUTOMATIC_RETRIES, json!(count));
                 set(keys::shoot::OPERATION, json!("retry"));
+            }
+            Self::ResetRetries => {
+                set(keys::shoot::AUTOMATIC_RETRIES, Value::Null);
             }
             Self::Claim => {}
             Self::ConfirmDeletion => {

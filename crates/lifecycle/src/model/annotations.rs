@@ -65,13 +65,32 @@ pub(crate) fn origin(shoot: &Shoot) -> Origin {
     }
 }
 
-/// `<Runtime generation>/<count>`, so that each generation starts afresh.
-pub(crate) fn automatic_retries(shoot: &Shoot, generation: i64) -> u32 {
-    let recorded = shoot.annotation(keys::shoot::AUTOMATIC_RETRIES).and_then(|value| {
-        let (for_generation, count) = value.split_once('/')?;
-        (for_generation.parse() == Ok(generation)).then(|| count.parse().ok())?
-    });
-    recorded.unwrap_or_default()
+/// What a count of automatic retries belongs to, so that another failure starts afresh.
+#[derive(Clone, Copy)]
+pub(crate) enum RetriesOf {
+    /// The create, update or deletion of this generation of the Runtime.
+    Generation(i64),
+    /// Gardener's routine reconciles. The count is removed once one succeeds.
+    Running,
+}
+
+impl RetriesOf {
+    fn prefix(self) -> String {
+        match self {
+            Self::Generation(generation) => format!("{generation}/"),
+            Self::Running => "running/".to_owned(),
+        }
+    }
+
+    /// The annotation's value.
+    pub(crate) fn count(self, count: u32) -> String {
+        format!("{}{count}", self.prefix())
+    }
+}
+
+pub(crate) fn automatic_retries(shoot: &Shoot, of: RetriesOf) -> u32 {
+    let value = shoot.annotation(keys::shoot::AUTOMATIC_RETRIES);
+    value.and_then(|value| value.strip_prefix(&of.prefix())?.parse().ok()).unwrap_or_default()
 }
 
 /// `<Shoot generation>/<end of the last run>`. A run that is under way began

@@ -1,7 +1,7 @@
 //! What status needs to know about a cluster, whichever system runs it.
 
 use trellis_api::gardener::Shoot;
-use trellis_api::{Cause, ConditionType, Diagnosis, StepName, Timestamp};
+use trellis_api::{Cause, ComponentVersion, ConditionType, Diagnosis, StepName, Timestamp};
 
 pub(crate) struct ClusterFacts<'a> {
     /// The step that the operation under way is in.
@@ -22,6 +22,17 @@ pub(crate) struct ClusterFacts<'a> {
     pub(crate) kubeconfig: Kubeconfig,
     /// Set if the stored kubeconfig is for an address that the cluster no longer has.
     pub(crate) stale_endpoint: Option<Diagnosis>,
+    pub(crate) upkeep: Upkeep<'a>,
+}
+
+pub(crate) struct Upkeep<'a> {
+    pub(crate) versions: Vec<ComponentVersion>,
+    /// When time alone changes the classification of one of them.
+    pub(crate) reclassified_at: Option<Timestamp>,
+    /// Why the latest maintenance failed, if it did.
+    pub(crate) failed_maintenance: Option<&'a str>,
+    /// The pools whose nodes wait for someone to update them.
+    pub(crate) manual_updates: &'a [String],
 }
 
 pub(crate) struct Check<'a> {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use kube::ResourceExt;
-use trellis_api::gardener::{HealthCheck, Shoot};
+use trellis_api::gardener::{CloudProfile, HealthCheck, Shoot};
 use trellis_api::{
     CauseGroup, ConditionStatus, ConditionType, Diagnosis, GardenerCluster, Runtime, RuntimeStatus,
     SignedDuration, State, StepName, StepState, Timestamp,
@@ -42,6 +42,10 @@ pub struct Observation<'a> {
     pub outage: Option<&'a Outage>,
     /// The UID of the Runtimes' namespace. It is read when first needed, and `Absent` if that is denied.
     pub control_plane: Seen<&'a str>,
+    /// The installed CRD is an earlier release's, and drops the newer fields of the status.
+    pub crd_is_outdated: bool,
+    /// How many Runtimes there are.
+    pub fleet_size: usize,
 
     pub runtime: &'a Runtime,
     /// Why the Runtime's spec could not be decoded. It then reads as empty.
@@ -52,6 +56,8 @@ pub struct Observation<'a> {
     pub rivals: &'a [Claim],
     /// The cached Shoot, or why it could not be decoded.
     pub shoot: Seen<Result<&'a Shoot, &'a str>>,
+    /// The cloud profile that the cached Shoot names, which need not be the configuration's.
+    pub shoot_profile: Seen<&'a CloudProfile>,
     pub cluster: Seen<&'a GardenerCluster>,
     pub secret: Seen<&'a StoredKubeconfig>,
     /// Why the latest attempt to store the kubeconfig failed.

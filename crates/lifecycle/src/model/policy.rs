@@ -23,6 +23,8 @@ pub struct Policy {
     pub kubeconfig_lifetime: SignedDuration,
     /// The share of its lifetime within which a kubeconfig is replaced.
     pub rotation_ratio: f64,
+    /// How long before a version's expiry `VersionsSupported` turns false.
+    pub version_expiry_warning: SignedDuration,
     /// Put before each diagnosis's runbook link.
     pub docs_base_url: String,
     /// The purposes whose default deletion policy is `Protect`.
@@ -45,6 +47,7 @@ impl Default for Policy {
             step_budgets: BTreeMap::new(),
             kubeconfig_lifetime: SignedDuration::from_hours(24),
             rotation_ratio: 0.6,
+            version_expiry_warning: SignedDuration::from_hours(30 * 24),
             docs_base_url: String::new(),
             protect_purposes: Vec::new(),
             max_deletions_per_hour: 0,

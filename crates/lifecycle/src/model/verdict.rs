@@ -25,6 +25,8 @@ pub struct Verdict<'a> {
     pub(crate) milestone: Milestone,
     pub(crate) message: String,
     pub(crate) diagnoses: Vec<Diagnosis>,
+    /// The first of them stalls the Runtime, although its state is `Ready` and it may be healthy.
+    pub(crate) stalls: bool,
     /// Other problems of the cluster, which do not block this stage.
     pub(crate) secondary_diagnoses: Vec<Diagnosis>,
     /// The Shoot, if it is ours.
@@ -57,6 +59,7 @@ impl<'a> Verdict<'a> {
             milestone,
             message,
             diagnoses: Vec::new(),
+            stalls: false,
             secondary_diagnoses: Vec::new(),
             shoot: None,
         }

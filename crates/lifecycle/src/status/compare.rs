@@ -10,13 +10,20 @@ pub(super) enum Difference {
     Meaning,
 }
 
-pub(super) fn compare(stored: &RuntimeStatus, new: &RuntimeStatus) -> Difference {
+pub(super) fn compare(
+    stored: &RuntimeStatus,
+    new: &RuntimeStatus,
+    crd_is_outdated: bool,
+) -> Difference {
     if stored == new {
         return Difference::None;
     }
     // Our CRD defaults this field, so its absence means that KIM's CRD prunes what we add.
     let pruned = stored.observed_generation.is_none();
     let (mut stored, mut new) = (normalized(stored, pruned), normalized(new, pruned));
+    if pruned || crd_is_outdated {
+        (new.deletion_policy, new.versions) = (stored.deletion_policy, stored.versions.clone());
+    }
     if stored == new {
         return Difference::None;
     }
@@ -31,7 +38,6 @@ fn normalized(status: &RuntimeStatus, pruned: bool) -> RuntimeStatus {
     if pruned {
         (status.observed_generation, status.progress) = (None, None);
         (status.shoot, status.last_handled_retry) = (None, None);
-        status.deletion_policy = None;
         (status.diagnoses, status.steps) = (Vec::new(), Vec::new());
     }
     for condition in &mut status.conditions {
@@ -67,10 +73,9 @@ fn clear_progress(status: &mut RuntimeStatus) {
     let under_way =
         status.condition(ConditionType::Reconciling).is_some() && status.diagnoses.is_empty();
     for condition in &mut status.conditions {
-        let is_health = condition
-            .type_
-            .parse()
-            .is_ok_and(|type_: ConditionType| type_ >= ConditionType::APIServerAvailable);
+        let health = ConditionType::APIServerAvailable..=ConditionType::Healthy;
+        let is_health =
+            condition.type_.parse::<ConditionType>().is_ok_and(|it| health.contains(&it));
         // What is under way is named in messages, which change with every task.
         let failing = condition.reason.parse::<Cause>().is_ok();
         if !failing && (!is_health || condition.status == ConditionStatus::Unknown)

@@ -17,31 +17,30 @@ pub(super) fn build(
     cluster: Option<&ClusterFacts>,
     state: State,
     diagnoses: &[Diagnosis],
-    health: Vec<(ConditionType, Fact)>,
+    cluster_facts: Vec<(ConditionType, Fact)>,
 ) -> Vec<Condition> {
     // Why the Runtime is not further along: its leading diagnosis, else the step under way.
     let blocker = diagnoses
         .first()
         .map_or_else(|| Fact::open(verdict.milestone, &verdict.message), Fact::fails);
-    let unhealthy = health.iter().find(|(type_, fact)| {
-        *type_ == ConditionType::Healthy && fact.status == ConditionStatus::False
+    let healthy = cluster_facts.iter().find(|(type_, _)| *type_ == ConditionType::Healthy);
+    let unhealthy = healthy.map(|(_, fact)| fact).filter(|it| it.status == ConditionStatus::False);
+    let needs_action = diagnoses.first().is_some_and(|leading| leading.retry == Retry::NeedsAction);
+    let hibernated = cluster_facts.iter().any(|(type_, fact)| {
+        *type_ == ConditionType::Reachable && fact.reason == Milestone::Hibernated.as_str()
     });
 
     let mut facts = match (state, unhealthy) {
-        (State::Ready, None) if verdict.milestone == Milestone::Hibernated => {
-            vec![(ConditionType::Ready, Fact::holds(Milestone::Ready, &verdict.message))]
-        }
-        (State::Ready, None) => {
-            vec![(ConditionType::Ready, Fact::holds(Milestone::Ready, "The cluster is ready."))]
-        }
-        (State::Ready, Some((_, unhealthy))) => {
+        // Advice, and a check that Gardener has no verdict on yet, stall nothing.
+        (State::Ready, _) if verdict.stalls || unhealthy.is_some() && needs_action => vec![
+            (ConditionType::Ready, blocker.clone()),
+            (ConditionType::Stalled, blocker.with(ConditionStatus::True)),
+        ],
+        (State::Ready, Some(unhealthy)) => {
             let why = if diagnoses.is_empty() { unhealthy } else { &blocker };
-            let needs_action =
-                diagnoses.first().is_some_and(|leading| leading.retry == Retry::NeedsAction);
-            let stalled =
-                needs_action.then(|| (ConditionType::Stalled, why.with(ConditionStatus::True)));
-            [(ConditionType::Ready, why.clone())].into_iter().chain(stalled).collect()
+            vec![(ConditionType::Ready, why.clone())]
         }
+        (State::Ready, None) => vec![(ConditionType::Ready, ready(verdict, hibernated))],
         _ => {
             let stalled = verdict.progress == Progress::Stalled;
             let type_ = if stalled { ConditionType::Stalled } else { ConditionType::Reconciling };
@@ -56,8 +55,16 @@ pub(super) fn build(
         facts.push((ConditionType::Suspended, Fact::holds(Milestone::UpdatesSuspended, message)));
     }
     facts.extend(steps(observed, verdict, cluster, &blocker));
-    facts.extend(health);
+    facts.extend(cluster_facts);
     facts.into_iter().map(|(type_, fact)| stamp(observed, type_, fact)).collect()
+}
+
+fn ready(verdict: &Verdict, hibernated: bool) -> Fact {
+    match verdict.milestone {
+        Milestone::Hibernated => Fact::holds(Milestone::Hibernated, &verdict.message),
+        _ if hibernated => Fact::holds(Milestone::Hibernated, "The cluster is hibernated."),
+        _ => Fact::holds(Milestone::Ready, "The cluster is ready."),
+    }
 }
 
 fn steps(

@@ -1,8 +1,8 @@
 //! Events, for actions and for transitions. Most status writes cause none.
 
 use trellis_api::{
-    Condition, ConditionStatus, ConditionType, DeletionPolicy, Milestone, Runtime, RuntimeStatus,
-    State, keys,
+    Cause, Condition, ConditionStatus, ConditionType, DeletionPolicy, Milestone, Runtime,
+    RuntimeStatus, State, keys,
 };
 use trellis_diagnose::sanitize;
 
@@ -97,7 +97,20 @@ pub fn status_events(before: &Runtime, after: &RuntimeStatus) -> Vec<EventRecord
             .then(|| EventRecord::new(false, &ready.reason, &ready.message)),
         _ => None,
     };
-    deletion.into_iter().chain(unknown_policy(before, after)).chain(transition).collect()
+    let events = deletion.into_iter().chain(unknown_policy(before, after)).chain(transition);
+    events.chain(upkeep(stored, after)).collect()
+}
+
+/// One event when a version nears its expiry, a maintenance fails, or nodes begin to wait.
+fn upkeep(before: Option<&RuntimeStatus>, after: &RuntimeStatus) -> Vec<EventRecord> {
+    let event = |type_| {
+        let due = after.condition(type_).filter(|it| it.reason.parse::<Cause>().is_ok())?;
+        let was = before.and_then(|status| status.condition(type_));
+        was.is_none_or(|was| was.reason != due.reason)
+            .then(|| EventRecord::new(true, &due.reason, &due.message))
+    };
+    let types = [ConditionType::VersionsSupported, ConditionType::ManualUpdatePending];
+    types.into_iter().filter_map(event).collect()
 }
 
 fn unknown_policy(before: &Runtime, after: &RuntimeStatus) -> Option<EventRecord> {

@@ -7,6 +7,7 @@ use trellis_api::{Cause, ConditionType, RuntimeStatus, ShootReference, keys};
 use trellis_diagnose::sanitize;
 
 use super::fact::{NAME_BYTES, TEXT_BYTES};
+use super::profile::upkeep;
 use super::tasks::current_step;
 use crate::model::facts::{Check, CheckResult, ClusterFacts};
 use crate::model::{Observation, annotations, is_unhealthy};
@@ -31,6 +32,7 @@ pub(super) fn facts<'a>(observed: &Observation, shoot: &'a Shoot) -> ClusterFact
         checks: ConditionType::SHOOT_HEALTH.into_iter().filter_map(check).collect(),
         kubeconfig: observed.kubeconfig(shoot),
         stale_endpoint: observed.secret.present().and_then(|secret| secret.stale_endpoint(shoot)),
+        upkeep: upkeep(observed, shoot),
     }
 }
 

@@ -1,8 +1,8 @@
 //! From a verdict to a status.
 //!
-//! `gardener` turns a Shoot into neutral `ClusterFacts`, which are all that `steps`, `health` and
-//! `conditions` read. This file combines their results, bounds all outside text, and decides
-//! whether the status needs a write.
+//! `gardener` turns a Shoot into neutral `ClusterFacts`, which are all that `steps`, `health`,
+//! `versions` and `conditions` read. This file combines their results, bounds all outside text, and
+//! decides whether the status needs a write.
 
 mod compare;
 mod conditions;
@@ -10,8 +10,10 @@ mod events;
 mod fact;
 mod gardener;
 mod health;
+mod profile;
 mod steps;
 mod tasks;
+mod versions;
 
 use trellis_api::{
     Cause, DeletionPolicy, Diagnosis, RuntimeStatus, SignedDuration, State, Timestamp,
@@ -51,6 +53,7 @@ pub fn status_update(observed: &Observation, verdict: &Verdict) -> StatusUpdate 
     let cluster = cluster.as_ref();
     let steps = steps::build(observed, verdict, cluster, stored);
     let health = health::build(observed, verdict, cluster, stored);
+    let versions = versions::build(observed, cluster, stored);
     let diagnoses = verdict
         .diagnoses
         .iter()
@@ -64,8 +67,9 @@ pub fn status_update(observed: &Observation, verdict: &Verdict) -> StatusUpdate 
     status.state = state;
     status.observed_generation = Some(observed.generation());
     status.provisioning_completed |= state == State::Ready;
-    status.conditions =
-        conditions::build(observed, verdict, cluster, state, &diagnoses, health.facts);
+    let facts = [health.facts, versions.facts].concat();
+    status.conditions = conditions::build(observed, verdict, cluster, state, &diagnoses, facts);
+    status.versions = versions.list;
     status.deletion_policy =
         Some(deletion_policy(observed, verdict, status.provisioning_completed));
     status.diagnoses = diagnoses;
@@ -79,7 +83,8 @@ pub fn status_update(observed: &Observation, verdict: &Verdict) -> StatusUpdate 
     let next_progress = observed.state.status_written_at.map(|time| after(time, PROGRESS_INTERVAL));
     let lapse = observed.kubeconfig_expiry().map(|(_, reported_from)| reported_from);
     let requeue_at = earliest(steps.requeue_at, lapse.filter(|from| observed.now() < *from));
-    match compare::compare(stored, &status) {
+    let requeue_at = earliest(requeue_at, versions.requeue_at);
+    match compare::compare(stored, &status, observed.crd_is_outdated) {
         Difference::None => StatusUpdate { status: None, requeue_at },
         Difference::Progress if next_progress.is_some_and(|time| observed.now() < time) => {
             StatusUpdate { status: None, requeue_at: earliest(requeue_at, next_progress) }
@@ -116,9 +121,10 @@ fn select(verdict: &Verdict, mut diagnoses: Vec<Diagnosis>, docs_base_url: &str)
     let blocking = match (verdict.progress, verdict.stage) {
         (Progress::Stalled, Stage::Rollout) => 1,
         (Progress::Stalled, _) => verdict.diagnoses.len(),
-        _ => 0,
+        _ => usize::from(verdict.stalls),
     };
-    let rest = rank(diagnoses.split_off(blocking.min(diagnoses.len())));
+    let mut rest = rank(diagnoses.split_off(blocking.min(diagnoses.len())));
+    rest.retain(|other| !diagnoses.contains(other));
     diagnoses.extend(rest);
     diagnoses.truncate(MAX_DIAGNOSES);
     for diagnosis in &mut diagnoses {

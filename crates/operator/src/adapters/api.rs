@@ -52,10 +52,12 @@ impl Api {
     pub(super) fn path(&self, kind: Kind) -> String {
         const OURS: &str = "/apis/infrastructuremanager.kyma-project.io/v1";
         const GARDENER: &str = "/apis/core.gardener.cloud/v1beta1";
-        let namespaced = |group, plural| format!("{group}/namespaces/{}/{plural}", self.namespace);
+        let namespaced =
+            |group: &str, plural| format!("{group}/namespaces/{}/{plural}", self.namespace);
         match kind {
             Kind::Runtime => namespaced(OURS, "runtimes"),
             Kind::GardenerCluster => namespaced(OURS, "gardenerclusters"),
+            Kind::RuntimeIncident => namespaced(&format!("{OURS}alpha1"), "runtimeincidents"),
             Kind::Secret => namespaced("/api/v1", "secrets"),
             Kind::ConfigMap => namespaced("/api/v1", "configmaps"),
             Kind::Lease => namespaced("/apis/coordination.k8s.io/v1", "leases"),
@@ -82,9 +84,12 @@ impl Api {
         let post = PostParams { field_manager: field_manager.clone(), dry_run: false };
         match verb {
             Verb::Get => url.get(&name, &GetParams::default()),
-            Verb::List { labels, limit } => {
-                url.list(&ListParams { label_selector: labels, limit, ..ListParams::default() })
-            }
+            Verb::List { labels: label_selector, limit, continue_token } => url.list(&ListParams {
+                label_selector,
+                limit,
+                continue_token,
+                ..Default::default()
+            }),
             Verb::Create(body) => url.create(&post, body.into()),
             Verb::Update(body) => url.replace(&name, &post, body.into()),
             Verb::UpdateStatus(body) => {

@@ -6,6 +6,7 @@ use std::time::Duration;
 use anyhow::{Context, anyhow};
 use kube::config::{KubeConfigOptions, Kubeconfig};
 use trellis_api::SignedDuration;
+use trellis_controller::HistoryOptions;
 use trellis_lifecycle::Policy;
 use trellis_probe::{LoopbackOnly, Network, SystemNetwork};
 use trellis_shoot::Features;
@@ -32,11 +33,19 @@ impl Flags {
             renewal_timeout: self.gardener_ctrl_reconcilation_timeout,
             gardener_qps: self.gardener_ratelimiter_qps,
             gardener_burst: self.gardener_ratelimiter_burst,
+            history: self.history(),
         }
     }
 
+    pub(crate) fn history(&self) -> Option<HistoryOptions> {
+        (self.history_limit > 0).then(|| HistoryOptions {
+            debounce: signed(self.history_debounce),
+            retention: signed(self.history_retention),
+            limit: self.history_limit,
+        })
+    }
+
     fn policy(&self) -> Policy {
-        let signed = |duration: Duration| duration.try_into().unwrap_or(SignedDuration::MAX);
         Policy {
             grace_period: signed(self.gardener_grace_period),
             recheck_interval: signed(self.recheck_interval),
@@ -47,6 +56,7 @@ impl Flags {
             step_budgets: self.step_budget.iter().map(|(step, it)| (*step, signed(*it))).collect(),
             kubeconfig_lifetime: signed(self.kubeconfig_expiration_time),
             rotation_ratio: self.minimal_rotation_time,
+            version_expiry_warning: signed(self.version_expiry_warning),
             protect_purposes: self.protect_purposes.clone(),
             max_deletions_per_hour: self.max_deletions_per_hour.into(),
             restore_from: self.restore_from.clone(),
@@ -69,6 +79,8 @@ impl Flags {
         metrics::Options {
             shard: self.shard_name.clone().unwrap_or_default(),
             conditions: self.metrics_conditions.clone(),
+            labels: self.metrics_labels.clone().unwrap_or_default(),
+            version_expiry_warning: self.version_expiry_warning,
             kubeconfig_lifetime: self.kubeconfig_expiration_time,
             rotation_ratio: self.minimal_rotation_time,
         }
@@ -113,4 +125,8 @@ impl Flags {
             kube::Config::from_custom_kubeconfig(file, &KubeConfigOptions::default()).await;
         config.with_context(|| format!("--kubeconfig {}", path.display()))
     }
+}
+
+fn signed(duration: Duration) -> SignedDuration {
+    duration.try_into().unwrap_or(SignedDuration::MAX)
 }

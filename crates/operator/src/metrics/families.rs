@@ -47,6 +47,15 @@ families! {
         INFO: Gauge "trellis_runtime_info"
             ["namespace", "name", "provider", "region", "seed", "plan"]
             "1 for each Runtime, to join on.";
+        RUNTIME_LABELS: Gauge "trellis_runtime_labels"
+            ["namespace", "name"]
+            "1 for each Runtime that has a label from --metrics-labels, with each of those as label_KEY.";
+        UPKEEP: Gauge "trellis_runtime_upkeep"
+            ["namespace", "name", "cause"]
+            "1 while a version is near its expiry, a maintenance has failed, or nodes wait for a manual update.";
+        VERSION_EXPIRES: Gauge "trellis_runtime_version_expiry_timestamp_seconds"
+            ["namespace", "name", "component", "version"]
+            "When the first of the cluster's versions expires. Absent if none has a date.";
         PROVISIONING: Gauge "trellis_runtime_provisioning_start_timestamp_seconds"
             ["namespace", "name"]
             "When the Runtime was created. Absent once it has been Ready or is being deleted.";
@@ -67,6 +76,18 @@ families! {
         DIAGNOSED: Gauge "trellis_runtimes_diagnosed"
             ["cause", "owner", "provider", "region"]
             "Runtimes with something wrong, by their leading diagnosis.";
+        VERSIONS: Gauge "trellis_runtimes_by_version"
+            ["component", "version", "classification"]
+            "Runtimes that run each version of Kubernetes and of a machine image.";
+        EXPIRY_WARNING: Gauge "trellis_version_expiry_warning_seconds"
+            []
+            "The value of --version-expiry-warning.";
+        OPERATIONS: Counter "trellis_operations_total"
+            ["operation", "result", "owner"]
+            "Attempts to create, update or delete a cluster that succeeded or failed, by whose failure it was.";
+        OPERATION_DURATION: Histogram "trellis_operation_duration_seconds"
+            ["operation", "result", "owner"]
+            "Time that those attempts took.";
         ORPHANS: Gauge "trellis_orphaned_shoots"
             []
             "Shoots that were made for a Runtime which is gone. Every shard reports them all.";

@@ -1,16 +1,17 @@
 //! The series that are computed from the caches at each scrape, so that none outlives its object.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::hash::BuildHasher;
 use std::time::Duration;
 
+use trellis_api::{Cause, CauseGroup};
 use trellis_controller::label::name_or_invalid;
 use trellis_controller::sample::{Names, OrphanSample, Phase};
 
 use super::families::*;
 use super::source::Source;
 use super::text::Series;
-use crate::values::ConditionTypes;
+use crate::values::{ConditionTypes, LabelKeys};
 
 pub(super) struct Fleet {
     conditions: ConditionTypes,
@@ -108,6 +109,49 @@ impl Fleet {
         });
         [issued.finish(), expiry.finish(), kim_state.finish(), kim_expiry.finish()]
     }
+}
+
+pub(super) fn upkeep(source: &dyn Source, expiry_warning: Duration) -> [Vec<String>; 4] {
+    let (mut due, mut expiries) = (Series::of(UPKEEP), Series::of(VERSION_EXPIRES));
+    let mut by_version = BTreeMap::new();
+    source.runtimes(&mut |runtime| {
+        let Names { namespace, name, .. } = &runtime.object;
+        let causes = runtime.conditions.iter().filter_map(|it| it.reason.parse::<Cause>().ok());
+        for cause in
+            causes.filter(|it| it.group() == CauseGroup::Maintenance).collect::<BTreeSet<_>>()
+        {
+            due.push([namespace, name, cause.into()], 1);
+        }
+        if let Some(first) = runtime.versions.first()
+            && let Some(expiry) = first.expires()
+        {
+            expiries.push([namespace, name, first.component.into(), &first.version], expiry);
+        }
+        for it in &runtime.versions {
+            let key = (it.component, it.version.clone(), it.classification.clone());
+            *by_version.entry(key).or_insert(0) += 1;
+        }
+    });
+    let (mut versions, mut warning) = (Series::of(VERSIONS), Series::of(EXPIRY_WARNING));
+    for ((component, version, classification), count) in by_version {
+        versions.push([component.into(), &version, &classification], count);
+    }
+    warning.push([], expiry_warning.as_secs());
+    [due.finish(), expiries.finish(), versions.finish(), warning.finish()]
+}
+
+pub(super) fn labels(source: &dyn Source, LabelKeys(keys): &LabelKeys) -> Vec<String> {
+    let mut series = Series::of(RUNTIME_LABELS);
+    if !keys.is_empty() {
+        source.labels(&mut |Names { namespace, name, .. }, labels| {
+            let found = keys.iter().filter_map(|(name, key)| Some((&**name, &**labels.get(key)?)));
+            let found: Vec<_> = found.collect();
+            if !found.is_empty() {
+                series.push_with([namespace, name], found, 1);
+            }
+        });
+    }
+    series.finish()
 }
 
 pub(super) fn orphans(orphans: &[OrphanSample]) -> [Vec<String>; 2] {

@@ -2,6 +2,7 @@
 
 mod families;
 mod fleet;
+mod operations;
 mod source;
 #[cfg(test)]
 mod tests;
@@ -14,13 +15,14 @@ use prometheus::core::Collector;
 use prometheus::{
     HistogramOpts, HistogramVec, IntCounterVec, IntGaugeVec, Opts, Registry, TextEncoder,
 };
-use trellis_api::{Cause, ConditionType, RuntimeStatus, State, StepState, Timestamp};
+use trellis_api::{Cause, ConditionType, Runtime, RuntimeStatus, State, StepState, Timestamp};
 use trellis_controller::label::name_or_invalid;
 use trellis_controller::ports::{self, Measurement, Sink, Transition};
 
-use crate::values::ConditionTypes;
+use crate::values::{ConditionTypes, LabelKeys};
 use families::*;
 use fleet::Fleet;
+use operations::{Ending, Operations};
 use source::Source;
 use text::Series;
 
@@ -34,6 +36,8 @@ const NO_LABELS: &[&str] = &[];
 pub(crate) struct Options {
     pub(crate) shard: String,
     pub(crate) conditions: ConditionTypes,
+    pub(crate) labels: LabelKeys,
+    pub(crate) version_expiry_warning: Duration,
     pub(crate) kubeconfig_lifetime: Duration,
     pub(crate) rotation_ratio: f64,
 }
@@ -45,6 +49,9 @@ struct Instruments {
     registry: Registry,
     fleet: Fleet,
     shard: String,
+    labels: LabelKeys,
+    version_expiry_warning: Duration,
+    operations: Operations,
     gardener_requests: IntCounterVec,
     gardener_reachable: IntGaugeVec,
     reconciles: HistogramVec,
@@ -73,6 +80,12 @@ impl Metrics {
                 options.rotation_ratio,
             ),
             shard: options.shard,
+            labels: options.labels,
+            version_expiry_warning: options.version_expiry_warning,
+            operations: Operations::new(
+                OPERATIONS.counter(&registry),
+                OPERATION_DURATION.histogram(&registry, PROVISIONING_BUCKETS),
+            ),
             gardener_requests: GARDENER_REQUESTS.counter(&registry),
             gardener_reachable: GARDENER_REACHABLE.gauge(&registry),
             reconciles: RECONCILE_DURATION.histogram(&registry, RECONCILE_BUCKETS),
@@ -102,7 +115,7 @@ impl Metrics {
 
     /// The exposition, in parts: a large fleet's runs to megabytes, and joining them would copy it.
     pub(crate) fn scrape(&self, source: &dyn Source, leads: bool) -> Vec<String> {
-        let Instruments { registry, fleet, shard, .. } = &*self.0;
+        let Instruments { registry, fleet, shard, labels, version_expiry_warning, .. } = &*self.0;
         let mut leader = Series::of(LEADER);
         leader.push([shard], u8::from(leads));
         let mut queues = Series::of(QUEUE_DEPTH);
@@ -120,6 +133,8 @@ impl Metrics {
         // A standby's caches hold the same fleet, which would then be counted twice.
         if leads {
             families.extend(fleet.runtimes(source));
+            families.extend(fleet::upkeep(source, *version_expiry_warning));
+            families.push(fleet::labels(source, labels));
             families.extend(fleet.clusters(source));
             families.extend(source.orphans().iter().flat_map(|it| fleet::orphans(it)));
         }
@@ -158,6 +173,9 @@ impl Sink for Metrics {
             status.diagnoses.first().is_some_and(|leading| leading.cause == Cause::Unclassified)
         };
 
+        if let Some(ending) = Ending::between(before, after) {
+            instruments.operations.record(ending, at);
+        }
         if let Some(unready) =
             before.condition(ConditionType::Ready).filter(|_| became(State::Ready))
         {
@@ -179,6 +197,12 @@ impl Sink for Metrics {
                 let step = instruments.steps.with_label_values(&[<&str>::from(is.name)]);
                 step.observe(seconds_since(since.0));
             }
+        }
+    }
+
+    fn removed(&self, runtime: &Runtime, at: Timestamp) {
+        if let Some(ending) = Ending::removal_of(runtime) {
+            self.0.operations.record(ending, at);
         }
     }
 }

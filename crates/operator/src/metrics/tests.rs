@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use serde_json::{Value, json};
@@ -5,7 +6,7 @@ use trellis_api::Timestamp;
 use trellis_api::keys::label;
 
 use trellis_controller::sample::{
-    ClusterSample, ConditionSample, KubeconfigTimes, OrphanSample, RuntimeSample,
+    ClusterSample, ConditionSample, KubeconfigTimes, Names, OrphanSample, RuntimeSample,
 };
 
 use super::*;
@@ -28,6 +29,13 @@ impl Source for Caches {
     fn runtimes(&self, visit: &mut dyn FnMut(&RuntimeSample)) {
         for runtime in &self.runtimes {
             visit(&RuntimeSample::of(&serde_json::from_value(runtime.clone()).unwrap()));
+        }
+    }
+
+    fn labels(&self, visit: &mut dyn FnMut(&Names, &BTreeMap<String, String>)) {
+        for runtime in &self.runtimes {
+            let runtime: Runtime = serde_json::from_value(runtime.clone()).unwrap();
+            visit(&RuntimeSample::of(&runtime).object, runtime.metadata.labels.as_ref().unwrap());
         }
     }
 
@@ -148,6 +156,39 @@ fn failures_are_counted_by_their_leading_diagnosis() {
 }
 
 #[test]
+fn a_cluster_counts_once_for_each_version_and_shows_the_first_expiry() {
+    let image = |pool| {
+        json!({"component": "MachineImage", "pool": pool, "version": "9.1", "expiresAt": CREATED,
+            "classification": "deprecated"})
+    };
+    let mut runtime = healthy("a");
+    runtime["status"]["versions"] =
+        json!([{"component": "Kubernetes", "version": "1.33.4"}, image("one"), image("two")]);
+    runtime["status"]["conditions"][1] = condition("VersionsSupported", "False", "VersionExpiring");
+    let text = Caches::of([runtime]).scrape(&["--version-expiry-warning=1d"]);
+    let expected = [
+        r#"trellis_runtime_version_expiry_timestamp_seconds{namespace="ns",name="a",component="MachineImage",version="9.1"} 1700000000"#,
+        r#"trellis_runtimes_by_version{component="Kubernetes",version="1.33.4",classification="unknown"} 1"#,
+        r#"trellis_runtimes_by_version{component="MachineImage",version="9.1",classification="deprecated"} 1"#,
+        "trellis_version_expiry_warning_seconds 86400",
+    ];
+    assert_eq!(lines_with(&text, "_version"), expected);
+    let due = r#"trellis_runtime_upkeep{namespace="ns",name="a",cause="VersionExpiring"} 1"#;
+    assert_eq!(lines_with(&text, "upkeep"), [due]);
+}
+
+#[test]
+fn only_the_chosen_labels_are_exported() {
+    let mut labelled = healthy("a");
+    labelled["metadata"]["labels"]["example.com/Team"] = "search".into();
+    let text =
+        Caches::of([labelled, healthy("b")]).scrape(&["--metrics-labels=example.com/Team,tier"]);
+    let line =
+        r#"trellis_runtime_labels{namespace="ns",name="a",label_example_com_team="search"} 1"#;
+    assert_eq!(lines_with(&text, "trellis_runtime_labels"), [line]);
+}
+
+#[test]
 fn a_runtime_in_deletion_is_no_longer_provisioning() {
     let mut runtime = over_quota("a");
     runtime["metadata"]["deletionTimestamp"] = "2023-11-14T22:13:21Z".into();
@@ -217,7 +258,7 @@ fn no_series_is_repeated_or_lacks_its_id() {
 
 #[test]
 fn samples_stay_small() {
-    assert!(size_of::<RuntimeSample>() <= 128);
+    assert!(size_of::<RuntimeSample>() <= 144);
     assert!(size_of::<ConditionSample>() <= 16);
     assert!(size_of::<ClusterSample>() <= 72);
 }

@@ -23,6 +23,16 @@ impl<const LABELS: usize> Series<LABELS> {
     }
 
     pub(super) fn push(&mut self, values: [&str; LABELS], value: impl std::fmt::Display) {
+        self.push_with(values, [], value);
+    }
+
+    /// With further labels, whose names are known only at run time.
+    pub(super) fn push_with<'a>(
+        &mut self,
+        values: [&'a str; LABELS],
+        further: impl IntoIterator<Item = (&'a str, &'a str)>,
+        value: impl std::fmt::Display,
+    ) {
         let Family { name, kind, labels, help } = self.family;
         let text = &mut self.text;
         if text.is_empty() {
@@ -31,7 +41,8 @@ impl<const LABELS: usize> Series<LABELS> {
             self.full.push(std::mem::replace(text, String::with_capacity(PART_BYTES)));
         }
         text.push_str(name);
-        for (index, (label, value)) in labels.iter().zip(values).enumerate() {
+        let labels: [&'a str; LABELS] = *labels;
+        for (index, (label, value)) in labels.into_iter().zip(values).chain(further).enumerate() {
             text.push(if index == 0 { '{' } else { ',' });
             text.push_str(label);
             text.push_str("=\"");

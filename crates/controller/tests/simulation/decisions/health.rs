@@ -62,11 +62,11 @@ fn an_update_waits_for_a_migration_to_end() {
 }
 
 #[test]
-fn a_ready_cluster_keeps_its_state_and_only_ill_health_turns_ready_off() {
+fn a_ready_cluster_keeps_its_state_and_only_trouble_turns_ready_off() {
     let routine = operation("Reconcile", "Processing", "Deploying Kubernetes API server");
     let cases = [
         ("a routine run", json!({"lastOperation": routine}), "True", "True"),
-        ("a routine run fails", failed(1, &["ERR_INFRA_QUOTA_EXCEEDED"]), "True", "True"),
+        ("a routine run fails", failed(1, &["ERR_INFRA_QUOTA_EXCEEDED"]), "False", "True"),
         (
             "a check has no verdict after a run",
             json!({"conditions": nodes("Progressing")}),
@@ -117,7 +117,7 @@ fn an_unschedulable_shoot_is_not_taken_for_a_healthy_one() {
 #[test]
 fn a_hibernated_cluster_is_ready_of_unknown_health_and_set_up_when_it_wakes() {
     let mut world = after(Opening::Ready, &[Hibernate("one", true), Settle, SCALE]);
-    assert_eq!(world.shows("a"), "Ready Ready");
+    assert_eq!(world.shows("a"), "Ready Hibernated");
     assert_eq!(world.condition(Healthy), "Unknown Hibernated");
     assert!(!world.journal().contains("SetUp"));
     world.then(&[Hibernate("one", false)]);

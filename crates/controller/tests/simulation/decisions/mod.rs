@@ -7,6 +7,7 @@ mod preview;
 mod running;
 mod state;
 mod takeover;
+mod upkeep;
 mod writes;
 
 use serde_json::{Value, json};

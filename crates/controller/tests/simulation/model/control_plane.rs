@@ -124,4 +124,5 @@ pub(super) fn prune(status: &mut RuntimeStatus) {
     (status.observed_generation, status.progress) = (None, None);
     (status.shoot, status.last_handled_retry) = (None, None);
     (status.diagnoses, status.steps) = (Vec::new(), Vec::new());
+    (status.deletion_policy, status.versions) = (None, Vec::new());
 }

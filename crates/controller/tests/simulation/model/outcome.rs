@@ -136,6 +136,11 @@ impl Servers {
                 "but has no kubeconfig for its cluster",
                 secret.is_none_or(|secret| Kubeconfig::of(&secret).shoot_uid != *uid),
             ),
+            (
+                "but stays Stalled, although Gardener has not given up",
+                live.runtime.status.as_ref().unwrap().condition(ConditionType::Stalled).is_some()
+                    && held.state() != Some(OperationState::Failed),
+            ),
             ("but has no finalizer", live.runtime.finalizers().is_empty()),
             ("but is not bound", live.runtime.annotation(keys::runtime::BOUND_SHOOT).is_none()),
             ("but an order is left standing", unused(Switch::Force) || unused(Switch::Recreate)),

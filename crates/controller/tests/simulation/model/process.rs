@@ -108,6 +108,7 @@ impl Process {
             renewal_timeout: Duration::from_secs(60),
             gardener_qps: 0,
             gardener_burst: 0,
+            history: None,
         };
         let settings = watch::Sender::new(Arc::new(Settings {
             config: Config::default(),

@@ -143,7 +143,8 @@ pub(super) fn describe(server: &Server, Request { kind, verb, .. }: &Request) ->
         ("Release", sets(keys::shoot::RUNTIME_ID) == Some(false)),
         ("Claim", sets(keys::shoot::RUNTIME_ID) == Some(true)),
         ("Retry", sets(keys::shoot::HANDLED_RETRY).is_some()),
-        ("AutomaticRetry", sets(keys::shoot::AUTOMATIC_RETRIES).is_some()),
+        ("AutomaticRetry", sets(keys::shoot::AUTOMATIC_RETRIES) == Some(true)),
+        ("ResetRetries", sets(keys::shoot::AUTOMATIC_RETRIES) == Some(false)),
         ("ConfirmDeletion", sets(keys::shoot::CONFIRM_DELETION).is_some()),
     ];
     purposes.into_iter().find(|(_, holds)| *holds).map_or("Patch", |(name, _)| name).to_owned()

@@ -2,7 +2,9 @@
 
 use trellis_api::ConditionStatus::{False, True};
 use trellis_api::ConditionType::{Healthy, Ready, Reconciling, Stalled};
-use trellis_api::{Cause, Condition, ConditionType, Milestone, Runtime, RuntimeStatus, State};
+use trellis_api::{
+    Cause, Condition, ConditionType, Milestone, Retry, Runtime, RuntimeStatus, State,
+};
 
 /// The first rule that `status` breaks, if it is written over `runtime`'s.
 pub(super) fn check(runtime: &Runtime, status: &RuntimeStatus) -> Option<&'static str> {
@@ -41,10 +43,12 @@ pub(super) fn check(runtime: &Runtime, status: &RuntimeStatus) -> Option<&'stati
         ),
         ("a transition time moves only when the status flips", every(&keeps_time)),
         (
-            "Ready is always present, and true exactly when the state is Ready and Healthy is not False",
+            "Ready is always present, and true exactly when the state is Ready, Healthy is not False and nothing is Stalled",
             ready.is_some_and(|ready| {
                 (ready.status == True)
-                    == (status.state == State::Ready && of(Healthy) != Some(False))
+                    == (status.state == State::Ready
+                        && of(Healthy) != Some(False)
+                        && of(Stalled).is_none())
             }),
         ),
         (
@@ -53,6 +57,12 @@ pub(super) fn check(runtime: &Runtime, status: &RuntimeStatus) -> Option<&'stati
                 (of(Reconciling), of(Stalled), of(Ready)),
                 (None, None, _) | (Some(True), None, Some(False)) | (None, Some(True), Some(False))
             ),
+        ),
+        (
+            "a running cluster is Stalled only by a diagnosis that needs action",
+            status.state != State::Ready
+                || of(Stalled).is_none()
+                || status.diagnoses.first().is_some_and(|it| it.retry == Retry::NeedsAction),
         ),
         ("Pending is Reconciling", status.state != State::Pending || of(Reconciling).is_some()),
         (

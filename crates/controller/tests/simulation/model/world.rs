@@ -27,7 +27,8 @@ pub(crate) struct World {
     pub(super) replicas: Vec<Replica>,
     pub(super) requests: usize,
     executor: Executor,
-    policy: Policy,
+    /// What the next process starts with.
+    pub(crate) policy: Policy,
     gardenlet_paused: bool,
     /// What has happened, if anyone wants to read it.
     journal: Option<Vec<String>>,

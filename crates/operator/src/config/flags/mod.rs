@@ -15,7 +15,7 @@ use kube::core::Selector;
 use tracing::Level;
 use trellis_api::StepName;
 
-use crate::values::{self, BindAddress, ConditionTypes, LogEncoder, TimeEncoding};
+use crate::values::{self, BindAddress, ConditionTypes, LabelKeys, LogEncoder, TimeEncoding};
 
 pub(crate) const DEFAULT_CONVERTER_CONFIG: &str = "/converter-config/converter_config.json";
 pub(crate) const DEFAULT_PROJECT: &str = "gardener-project";
@@ -163,6 +163,24 @@ pub(crate) struct Flags {
     #[arg(long, value_name = "NAME=IP", value_parser = values::host, help_heading = "Diagnosis")]
     pub(crate) resolve: Vec<(String, IpAddr)>,
 
+    /// How long before a version expires `VersionsSupported` turns false and the alert fires.
+    #[arg(long, default_value = "30d", value_name = "DURATION", value_parser = values::days)]
+    #[arg(help_heading = "Versions and history")]
+    pub(crate) version_expiry_warning: Duration,
+    /// How long a RuntimeIncident is kept after its end.
+    #[arg(long, default_value = "30d", value_name = "DURATION", value_parser = values::days)]
+    #[arg(help_heading = "Versions and history")]
+    pub(crate) history_retention: Duration,
+    /// How many RuntimeIncidents are kept; 0 writes none and deletes none.
+    #[arg(long, default_value = "20000", value_name = "COUNT")]
+    #[arg(help_heading = "Versions and history")]
+    pub(crate) history_limit: usize,
+    /// How long a cause that is retried must last to open an incident, and any cause be absent to
+    /// close it. A passing cause or a symptom must last six times as long.
+    #[arg(long, default_value = "10s", value_name = "DURATION", value_parser = values::period)]
+    #[arg(help_heading = "Versions and history")]
+    pub(crate) history_debounce: Duration,
+
     /// Write only while holding the Lease. Needed with more than one replica.
     #[arg(long, default_value = "false", help_heading = "High availability")]
     pub(crate) leader_elect: bool,
@@ -211,6 +229,10 @@ pub(crate) struct Flags {
     #[arg(long, default_value = "Ready,Reconciling,Stalled,Suspended,Healthy")]
     #[arg(value_name = "TYPES", help_heading = "Metrics and logs")]
     pub(crate) metrics_conditions: ConditionTypes,
+    /// The Runtime labels that are exported and carried onto alerts, separated by commas. `team`
+    /// becomes `label_team`.
+    #[arg(long, value_name = "KEYS", help_heading = "Metrics and logs")]
+    pub(crate) metrics_labels: Option<LabelKeys>,
     /// Log for a person: the console encoder and the debug level, unless set otherwise.
     #[arg(long, default_value = "false", help_heading = "Metrics and logs")]
     pub(crate) zap_devel: bool,

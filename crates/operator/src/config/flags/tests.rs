@@ -50,6 +50,19 @@ fn durations_follow_go() {
 }
 
 #[test]
+fn long_periods_may_be_given_in_days() {
+    let hours = |text| values::days(text).map(|duration| duration.as_secs() / 3600).ok();
+    assert_eq!(["30d", "36h", "0"].map(hours), [Some(720), Some(36), Some(0)]);
+    assert_eq!(["d", "-1d", "1.5d", "30"].map(hours), [None; 4]);
+}
+
+#[test]
+fn label_keys_must_stay_apart_as_metric_labels() {
+    assert!(read("--metrics-labels=a.b,a-b").unwrap_err().contains("both become label_a_b"));
+    assert!(read("--metrics-labels=team=search").unwrap_err().contains("is no label key"));
+}
+
+#[test]
 fn addresses_follow_go() {
     let host = |host: &str| Some(BindAddress::Host(host.to_owned(), 80));
     let cases = [
