@@ -45,6 +45,17 @@ deletion:
   # Further deletions of clusters wait. 0 sets no limit.
   maxPerHour: 0
 
+# RuntimeIncidents. Empty leaves the operator's defaults, 30d and 20000. A limit of 0 keeps no history.
+history:
+  retention: ""
+  limit: null
+
+# How long before a version expires its condition turns false and the alert fires. 30d when empty.
+versionExpiryWarning: ""
+
+# Runtime labels to carry onto alerts, for routing. [team] gives them the label label_team.
+alertLabels: []
+
 # Further flags of trellis-operator, such as --gardener-ratelimiter-qps=20.
 extraArgs: []
 extraEnv: []
@@ -109,6 +120,31 @@ serviceMonitor:
 prometheusRule:
   enabled: false
   labels: {}
+  # By alert: how long its condition must hold, such as {TrellisRuntimeStalled: 15m}.
+  for: {}
+  # Alerts to leave out, such as [TrellisRuntimeNearBrokerDeadline].
+  disabled: []
+  thresholds:
+    # A region fails when this many clusters share a cause,
+    regionClusters: 10
+    # or this share of its clusters, if those are at least regionMinClusters.
+    regionShare: 0.5
+    regionMinClusters: 3
+    # How long a create or an update may last, and how long a deletion.
+    workMinutes: 60
+    deletionMinutes: 60
+    # When the broker deletes a new Runtime that is not Ready.
+    brokerDeadlineMinutes: 60
+    # With less than this share of its lifetime left, a kubeconfig is overdue.
+    kubeconfigLifetimeLeft: 0.2
+    watchSilenceSeconds: 300
+    # The share of creates, updates and deletions that should succeed.
+    successObjective: 0.99
+    # The share of creates that should take no longer than createMinutes.
+    createObjective: 0.95
+    createMinutes: 30
+    # Fewer failures, or fewer creates, raise no alert about an objective.
+    minOperations: 3
 dashboard:
   enabled: false
   labels:

@@ -7,6 +7,9 @@ route:
   group_interval: 5m
   repeat_interval: 4h
   routes:
+    # With --metrics-labels=team, a team can get the alerts about its own clusters:
+    # - matchers: ['label_team="search"']
+    #   receiver: search-team
     - matchers: ['owner="User"']
       receiver: users
     - matchers: ['owner="Account"']
@@ -36,3 +39,10 @@ inhibit_rules:
     equal: [cause]
   - source_matchers: ['alertname="TrellisGardenerUnreachable"']
     target_matchers: ['alertname="TrellisWatchStale"', 'watch="shoots"']
+  # An outage that is named needs no second page for the failures that it causes.
+  - source_matchers: ['alertname=~"TrellisRegionFailing|TrellisGardenerUnreachable"']
+    target_matchers: ['alertname=~"TrellisErrorBudget.+"']
+    equal: [owner]
+  - source_matchers: ['alertname="TrellisErrorBudgetBurningFast"']
+    target_matchers: ['alertname="TrellisErrorBudgetBurningSlowly"']
+    equal: [operation, owner]

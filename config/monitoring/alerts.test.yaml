@@ -34,8 +34,8 @@ tests:
         exp_alerts:
           - exp_labels: {namespace: ns, name: one, provider: aws, region: eu-1, cause: QuotaExceeded, owner: Account, severity: warning}
             exp_annotations:
-              summary: 'one is stalled until someone acts: QuotaExceeded'
-              description: 'Nothing retries. For the remedy, run: kubectl describe runtime -n ns one'
+              summary: 'one in aws eu-1 is stalled until someone acts: QuotaExceeded'
+              description: 'Nothing retries. For the remedy, run: kubectl trellis explain -n ns one'
               runbook_url: docs/causes.md#quotaexceeded
     promql_expr_test:
       - {eval_time: 4m, expr: &firing 'sum by (alertname, name, owner, severity) (ALERTS{alertstate="firing"})', exp_samples: []}
@@ -97,8 +97,8 @@ tests:
         exp_alerts:
           - exp_labels: {namespace: ns, name: two, provider: aws, region: eu-1, owner: Unknown, severity: warning}
             exp_annotations:
-              summary: two is not getting ready
-              description: 'A step is over its budget, or the work has lasted over an hour. To see the step, run: kubectl describe runtime -n ns two'
+              summary: two in aws eu-1 is not getting ready
+              description: 'A step is over its budget, or the work has lasted too long. To see the step, run: kubectl trellis explain -n ns two'
               runbook_url: docs/alerts.md#trellisruntimenoprogress
 
   - name: ill health counts once it lasts, and not while the cluster is built
@@ -168,7 +168,7 @@ tests:
           - exp_labels: {provider: aws, region: eu-1, cause: CapacityUnavailable, owner: Cloud, severity: critical}
             exp_annotations:
               summary: '10 clusters in aws eu-1 share one cause: CapacityUnavailable'
-              description: Their own alerts are inhibited while this one fires.
+              description: 'Their own alerts are inhibited. To list them, run: kubectl trellis fleet --cause CapacityUnavailable'
               runbook_url: docs/causes.md#capacityunavailable
 
   - name: Gardener's outage is one alert for all shards and regions, and a standby's trouble is none
@@ -257,8 +257,8 @@ tests:
         exp_alerts:
           - exp_labels: {watch: runtimes, owner: Platform, severity: critical}
             exp_annotations:
-              summary: Trellis has not heard of any runtimes for over 5 minutes
-              description: Changes to them go unseen, and status may be out of date. The operator's log says why its watch fails.
+              summary: Trellis has not heard of any runtimes for 9m 0s
+              description: 'Changes to them go unseen, and status may be out of date. For the error, in the namespace of the operator run: kubectl logs --prefix -l app.kubernetes.io/name=trellis'
               runbook_url: docs/alerts.md#trelliswatchstale
       - {eval_time: 20m, alertname: TrellisWatchStale, exp_alerts: []}
 
@@ -277,5 +277,138 @@ tests:
           - exp_labels: {shoot: c-1, runtime: one, owner: Platform, severity: warning}
             exp_annotations:
               summary: The Shoot c-1 has lost its Runtime one
-              description: It is still billed, and Trellis never deletes it. Create its Runtime again, or delete the Shoot in Gardener.
+              description: 'It is still billed, and Trellis never deletes it. Create its Runtime again, or delete the Shoot in Gardener. To list all such Shoots, run: kubectl trellis fleet --gardener-kubeconfig FILE'
               runbook_url: docs/alerts.md#trellisshootorphaned
+
+  - name: a small region fails by its share, but not from two clusters, and a large one not from four
+    interval: 1m
+    input_series:
+      - *leader
+      - {series: 'trellis_runtimes{state="Ready", provider="aws", region="small"}', values: 3x9}
+      - {series: 'trellis_runtimes{state="Pending", provider="aws", region="small"}', values: 2x9}
+      - {series: 'trellis_runtimes{state="Ready", provider="aws", region="tiny"}', values: 2x9}
+      - {series: 'trellis_runtimes{state="Ready", provider="aws", region="large"}', values: 90x9}
+      - {series: 'trellis_runtimes_diagnosed{cause="RateLimited", owner="Cloud", provider="aws", region="small"}', values: 4x9}
+      - {series: 'trellis_runtimes_diagnosed{cause="RateLimited", owner="Cloud", provider="aws", region="tiny"}', values: 2x9}
+      - {series: 'trellis_runtimes_diagnosed{cause="RateLimited", owner="Cloud", provider="aws", region="large"}', values: 4x9}
+    alert_rule_test:
+      - eval_time: 5m
+        alertname: TrellisRegionFailing
+        exp_alerts:
+          - exp_labels: {provider: aws, region: small, cause: RateLimited, owner: Cloud, severity: critical}
+            exp_annotations:
+              summary: '4 clusters in aws small share one cause: RateLimited'
+              description: "That is 4 of the region's 5. Their own alerts are inhibited. To list them, run: kubectl trellis fleet --cause RateLimited"
+              runbook_url: docs/causes.md#ratelimited
+
+  - name: a chosen label is carried onto the alert, and those of the scrape are not
+    interval: 1m
+    input_series:
+      - *leader
+      - *one
+      - *stalled
+      - *quota
+      - &team {series: 'trellis_runtime_labels{instance="a", job="trellis", pod="p", namespace="ns", name="one", label_team="search"}', values: 1x120}
+    promql_expr_test:
+      - eval_time: 6m
+        expr: sum without (alertstate, cause, namespace, owner, provider, region, severity) (ALERTS)
+        exp_samples:
+          - {value: 1, labels: '{alertname="TrellisRuntimeStalled", name="one", label_team="search"}'}
+
+  - name: a version near its expiry is one alert for each team, and one that is far from it none
+    interval: 1m
+    input_series:
+      - *leader
+      - *one
+      - *two
+      - *three
+      - *team
+      - {series: 'trellis_runtime_info{namespace="ns", name="four", provider="gcp", region="us-1"}', values: 1x30}
+      - {series: 'trellis_version_expiry_warning_seconds{instance="a"}', values: 86400x30}
+      - {series: 'trellis_runtime_version_expiry_timestamp_seconds{namespace="ns", name="one", component="Kubernetes", version="1.30.6"}', values: 80000x30}
+      - {series: 'trellis_runtime_version_expiry_timestamp_seconds{namespace="ns", name="two", component="Kubernetes", version="1.30.6"}', values: 80000x30}
+      - {series: 'trellis_runtime_version_expiry_timestamp_seconds{namespace="ns", name="four", component="Kubernetes", version="1.30.6"}', values: 80000x30}
+      - {series: 'trellis_runtime_version_expiry_timestamp_seconds{namespace="ns", name="three", component="Kubernetes", version="1.31.2"}', values: 99000x30}
+    alert_rule_test:
+      - eval_time: 10m
+        alertname: TrellisVersionExpiring
+        exp_alerts:
+          - exp_labels: &expiring {namespace: ns, component: Kubernetes, version: 1.30.6, cause: VersionExpiring, owner: User, severity: info}
+            exp_annotations:
+              summary: 'Kubernetes 1.30.6 is near or past its expiry, in 2 of the clusters in ns: VersionExpiring'
+              description: 'Gardener then forces an update. To see which clusters and when, run: kubectl trellis fleet -n ns --cause VersionExpiring --by version'
+              runbook_url: docs/causes.md#versionexpiring
+          - exp_labels: {<<: *expiring, label_team: search}
+            exp_annotations:
+              summary: 'Kubernetes 1.30.6 is near or past its expiry, in 1 of the clusters in ns: VersionExpiring'
+              description: 'Gardener then forces an update. To see which clusters and when, run: kubectl trellis fleet -n ns --cause VersionExpiring --by version'
+              runbook_url: docs/causes.md#versionexpiring
+
+  - name: a failed maintenance and a manual update that waits are notes to the user
+    interval: 1m
+    input_series:
+      - *leader
+      - *one
+      - {series: 'trellis_runtime_upkeep{namespace="ns", name="one", cause="MaintenanceFailed"}', values: 1x30}
+      - {series: 'trellis_runtime_upkeep{namespace="ns", name="one", cause="ManualUpdateRequired"}', values: 1x30}
+    promql_expr_test:
+      - {eval_time: 10m, expr: *firing, exp_samples: []}
+      - eval_time: 20m
+        expr: *firing
+        exp_samples:
+          - {value: 1, labels: '{alertname="TrellisRuntimeMaintenanceFailed", name="one", owner="User", severity="info"}'}
+          - {value: 1, labels: '{alertname="TrellisRuntimeManualUpdatePending", name="one", owner="User", severity="info"}'}
+
+  - name: users' failures and one failure of the platform burn no budget
+    interval: 1m
+    input_series:
+      - *leader
+      - &creates {series: 'trellis_operations_total{operation="create", result="succeeded", owner="None"}', values: 0+3x120}
+      - {series: 'trellis_operations_total{operation="create", result="failed", owner="User"}', values: 0+6x120}
+      - {series: 'trellis_operations_total{operation="create", result="failed", owner="Account"}', values: 0+3x120}
+      - {series: 'trellis_operations_total{operation="delete", result="failed", owner="Cloud"}', values: 0x50 1x70}
+    promql_expr_test:
+      - {eval_time: 1h, expr: ALERTS, exp_samples: []}
+      - eval_time: 1h
+        expr: sum(operation:trellis_successes:ratio{operation="create", window="1h"})
+        exp_samples: [{value: 1}]
+      - eval_time: 1h
+        expr: sum by (owner) (round(operation_owner:trellis_failures:ratio{operation="create", window="1h"} * 100))
+        exp_samples: [{value: 50, labels: '{owner="User"}'}, {value: 25, labels: '{owner="Account"}'}]
+
+  - name: a quarter of creates failing pages with the cause, until it stops, and a trickle is a ticket
+    interval: 1m
+    input_series:
+      - *leader
+      - *creates
+      - {series: 'trellis_operations_total{operation="create", result="failed", owner="Gardener"}', values: 0+1x60 60x60}
+      - {series: 'trellis_runtimes_diagnosed{cause="NodeJoinTimeout", owner="Gardener", provider="aws", region="eu-1"}', values: 2x60}
+    alert_rule_test:
+      - eval_time: 1h
+        alertname: TrellisErrorBudgetBurningFast
+        exp_alerts:
+          - exp_labels: {operation: create, owner: Gardener, severity: critical}
+            exp_annotations:
+              summary: '60 attempts to create a cluster have failed in the last hour, with the owner Gardener. Most widespread: NodeJoinTimeout in aws eu-1'
+              description: 'That is over 14 times what the objective allows. For the causes, run: kubectl trellis history --since 1h --by cause'
+              runbook_url: docs/alerts.md#trelliserrorbudgetburningfast
+    promql_expr_test:
+      - eval_time: 2h
+        expr: *firing
+        exp_samples:
+          - {value: 1, labels: '{alertname="TrellisErrorBudgetBurningSlowly", owner="Gardener", severity="warning"}'}
+
+  - name: creates are slow once a third of them miss the objective
+    interval: 1m
+    input_series:
+      - *leader
+      - *creates
+      - {series: 'trellis_operation_duration_seconds_bucket{operation="create", result="succeeded", owner="None", le="1800"}', values: 0+3x30 92+2x90}
+      - {series: 'trellis_operation_duration_seconds_bucket{operation="create", result="succeeded", owner="None", le="3600"}', values: 0+3x120}
+      - {series: 'trellis_operation_duration_seconds_bucket{operation="create", result="succeeded", owner="None", le="+Inf"}', values: 0+3x120}
+    promql_expr_test:
+      - {eval_time: 50m, expr: ALERTS, exp_samples: []}
+      - eval_time: 2h
+        expr: *firing
+        exp_samples:
+          - {value: 1, labels: '{alertname="TrellisCreatesSlow", owner="Platform", severity="warning"}'}

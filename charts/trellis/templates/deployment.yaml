@@ -75,6 +75,18 @@ spec:
             {{- with ($values.deletion).maxPerHour }}
             - --max-deletions-per-hour={{ int . }}
             {{- end }}
+            {{- with ($values.history).retention }}
+            - --history-retention={{ . }}
+            {{- end }}
+            {{- if not (kindIs "invalid" ($values.history).limit) }}
+            - --history-limit={{ int $values.history.limit }}
+            {{- end }}
+            {{- with $values.versionExpiryWarning }}
+            - --version-expiry-warning={{ . }}
+            {{- end }}
+            {{- with $values.alertLabels }}
+            - --metrics-labels={{ join "," . }}
+            {{- end }}
             {{- range $files }}
             {{- with .flag }}
             - {{ . }}

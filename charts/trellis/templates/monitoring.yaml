@@ -9,14 +9,29 @@
 
 {{- if and .Values.prometheusRule.enabled (not .Values.observeOnly) }}
 {{- $alerts := .Files.Get "config/monitoring/alerts.yaml" | fromYaml }}
-{{- with $base := .Values.docsBaseUrl }}
-  {{- range $alerts.groups }}
-    {{- range .rules }}
-      {{- with .annotations }}
-        {{- $_ := set . "runbook_url" (printf "%s/%s" (trimSuffix "/" $base) .runbook_url) }}
-      {{- end }}
+{{- $waits := .Values.prometheusRule.for | default dict }}
+{{- $disabled := .Values.prometheusRule.disabled | default list }}
+{{- $unknown := concat (keys $waits) $disabled }}
+{{- $thresholds := dict }}
+{{- range $name, $value := .Values.prometheusRule.thresholds }}
+  {{- $_ := set $thresholds (print "threshold:trellis:" (snakecase $name)) (printf "vector(%v)" $value) }}
+{{- end }}
+{{- range $group := $alerts.groups }}
+  {{- $kept := list }}
+  {{- range $rule := .rules }}
+    {{- $alert := .alert | default "" }}
+    {{- $unknown = without $unknown $alert }}
+    {{- with get $thresholds (.record | default "") }}{{ $_ := set $rule "expr" . }}{{ end }}
+    {{- with get $waits $alert }}{{ $_ := set $rule "for" . }}{{ end }}
+    {{- if and $alert $.Values.docsBaseUrl }}
+      {{- $_ := set .annotations "runbook_url" (printf "%s/%s" (trimSuffix "/" $.Values.docsBaseUrl) .annotations.runbook_url) }}
     {{- end }}
+    {{- if not (has $alert $disabled) }}{{ $kept = append $kept $rule }}{{ end }}
   {{- end }}
+  {{- $_ := set $group "rules" $kept }}
+{{- end }}
+{{- with $unknown }}
+  {{- fail (printf "prometheusRule.for or .disabled names %s, which is no alert of Trellis." (first .)) }}
 {{- end }}
 ---
 apiVersion: monitoring.coreos.com/v1

@@ -101,6 +101,16 @@ async fn bad_values_are_refused_by_name() {
             json!({"deletion": {"protectPurposes": ["prod"]}}),
             "protectPurposes",
         ),
+        (
+            "a share in percent",
+            json!({"prometheusRule": {"thresholds": {"regionShare": 50}}}),
+            "regionShare",
+        ),
+        (
+            "a misspelt alert",
+            json!({"prometheusRule": {"enabled": true, "disabled": ["TrellisStalled"]}}),
+            "TrellisStalled",
+        ),
         ("a negative count", json!({"replicas": -1}), "replicas"),
         ("a namespace in capitals", json!({"watchNamespace": "KCP"}), "watchNamespace"),
         ("a size in GB", json!({"resources": {"limits": {"memory": "1GB"}}}), "memory"),
@@ -182,4 +192,31 @@ async fn docs_base_url_makes_every_runbook_link_absolute() {
         .collect();
     assert!(!links.is_empty());
     assert!(links.iter().all(|link| link.starts_with("https://example.com/t/docs/")), "{links:#?}");
+}
+
+#[tokio::test]
+async fn every_threshold_and_wait_of_the_alerts_is_a_value() {
+    let bench = Workbench::new();
+    let mut values = documents(&bench.read("charts/trellis/values.yaml")).unwrap().remove(0);
+    let mut rule = values["prometheusRule"].take().with("enabled", true);
+    for threshold in rule["thresholds"].as_object_mut().unwrap().values_mut() {
+        *threshold = if threshold.is_i64() { json!(77) } else { json!("0.77") };
+    }
+    let rule = rule.with("for.TrellisNoLeader", "9m").with("disabled", ["TrellisWatchStale"]);
+    let values = json!({"prometheusRule": rule, "alertLabels": ["team"], "history": {"limit": 0}});
+    let objects = bench.helm("template trellis", &values).await.objects();
+    let of_kind = |kind| objects.iter().find(|object| object["kind"] == kind).unwrap();
+
+    let groups = of_kind("PrometheusRule").items("spec.groups");
+    let rules: Vec<_> = groups.iter().flat_map(|group| group.items("rules")).collect();
+    let thresholds = rules.iter().filter(|rule| rule.text("record").starts_with("threshold:"));
+    let changed: Vec<_> = thresholds.map(|rule| rule.text("expr").ends_with("77)")).collect();
+    assert_eq!(changed, vec![true; rule["thresholds"].as_object().unwrap().len()]);
+    let wait =
+        |alert| rules.iter().find(|rule| rule["alert"] == alert).map(|rule| rule.text("for"));
+    assert_eq!([wait("TrellisNoLeader"), wait("TrellisWatchStale")], [Some("9m"), None]);
+    let arguments = of_kind("Deployment").texts("spec.template.spec.containers.0.args");
+    assert!(
+        arguments.contains(&"--metrics-labels=team") && arguments.contains(&"--history-limit=0")
+    );
 }

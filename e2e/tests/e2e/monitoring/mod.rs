@@ -7,6 +7,7 @@ use std::fs;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use futures::future::join_all;
 use regex::Regex;
 use trellis_e2e::*;
 
@@ -32,6 +33,13 @@ async fn stall_on_quota(world: &World, name: &str) {
     world.wait_for_state(name, "Failed").await;
 }
 
+/// Alertmanager has dealt with that many clusters' alerts by the time that it passes this one on.
+fn all_stalled(count: usize) -> Value {
+    let firing = r#"count(ALERTS{alertname="TrellisRuntimeStalled", alertstate="firing"})"#;
+    let expr = format!("{firing} == {count}");
+    json!({"alert": "AllFired", "for": "3s", "labels": {"owner": "User"}, "expr": expr})
+}
+
 #[tokio::test]
 async fn promtool_sees_each_alert_fire_and_stay_quiet() {
     let check = ["check", "rules", "--lint-fatal"];
@@ -49,7 +57,12 @@ fn every_alert_has_a_severity_an_owner_a_test_and_a_runbook() {
         let inherits_owner = expression.contains("owner") || expression.contains("context:info");
         assert!(rule.has("labels.severity"), "{name}");
         assert!(rule.has("labels.owner") || inherits_owner, "{name}");
-        assert!(rule.text("annotations.runbook_url").starts_with("docs/"), "{name}");
+        let runbook = rule.text("annotations.runbook_url");
+        assert!(runbook.starts_with("docs/"), "{name}");
+        if let Some((page, anchor)) = runbook.split_once('#').filter(|_| !runbook.contains("{{")) {
+            assert!(manual(page).contains(&format!("\n### {anchor}\n")), "{name} links to nothing");
+        }
+        assert!(rule.text("annotations.description").contains("kubectl "), "{name} has no command");
         assert!(tests.contains(name), "{name} is not tested");
         let heading = format!("\n### {}\n", name.to_lowercase());
         assert!(manual("docs/alerts.md").contains(&heading), "{name} is not in the manual");
@@ -150,16 +163,11 @@ async fn fifty_failures_in_one_region_give_one_notification() {
     let world = World::start().await;
     let names: Vec<_> = (0..50).map(|number| format!("c{number}")).collect();
     for some in names.chunks(10) {
-        futures::future::join_all(some.iter().map(|name| stall_on_quota(&world, name))).await;
+        join_all(some.iter().map(|name| stall_on_quota(&world, name))).await;
     }
 
-    // Alertmanager has dealt with the fifty alerts by the time that it passes this one on.
-    let all_fired = json!({
-        "alert": "AllFired", "for": "3s", "labels": {"owner": "User"},
-        "expr": r#"count(ALERTS{alertname="TrellisRuntimeStalled", alertstate="firing"}) == 50"#,
-    });
     let alertmanager = Alertmanager::start(&world).await;
-    let _prometheus = Prometheus::start(&world, &[&alertmanager], &[all_fired]).await;
+    let _prometheus = Prometheus::start(&world, &[&alertmanager], &[all_stalled(50)]).await;
     alertmanager.wait_for_notification("users", "firing").await;
 
     let mut sent = alertmanager.notifications();
@@ -174,11 +182,70 @@ async fn fifty_failures_in_one_region_give_one_notification() {
 }
 
 #[tokio::test]
+async fn revoked_credentials_a_small_region_and_an_expiry_each_give_one_notification() {
+    let flags = World::builder().flag("--version-expiry-warning=40000d");
+    let world = flags.flag("--metrics-labels=team").flag("--automatic-retries=0").start().await;
+    let in_london = |name| {
+        let zones = json!(["eu-west-2a"]);
+        minimal(name)
+            .with("spec.shoot.region", "eu-west-2")
+            .with("spec.shoot.provider.workers.0.zones", zones)
+    };
+    let old = |name| minimal(name).with("spec.shoot.kubernetes.version", "1.29.4");
+    let fleet = ["a", "b", "c", "d", "spared"].map(in_london).into_iter();
+    let fleet =
+        fleet.chain([old("old"), old("older"), minimal("shop").with_label("team", "search")]);
+    join_all(fleet.map(|runtime| world.provision(runtime))).await;
+    let failures = ["a", "b", "c", "d"].map(|name| (name, "cloud-500")).into_iter();
+    join_all(failures.chain([("shop", "bad-credentials")]).map(async |(name, failure)| {
+        world.fail_routine_reconcile(name, failure).await;
+        world.wait_for_condition(name, "Stalled", "True").await;
+    }))
+    .await;
+
+    let alertmanager = Alertmanager::start(&world).await;
+    let _prometheus = Prometheus::start(&world, &[&alertmanager], &[all_stalled(5)]).await;
+    let sent = eventually("every notification", async || {
+        let sent = alertmanager.notifications();
+        let is_last = |sent: &Value| sent.text("commonLabels.alertname") == "AllFired";
+        (sent.len() >= 4 && sent.iter().any(is_last)).then_some(sent)
+    })
+    .await;
+
+    assert_eq!(sent.len(), 4, "{sent:#?}");
+    let explain = format!("kubectl trellis explain -n {} shop", world.namespace());
+    let expected = [
+        ("account-holders", "shop in aws eu-central-1", "CredentialsInvalid", &*explain),
+        (
+            "platform-pager",
+            "4 clusters in aws eu-west-2",
+            "CloudInternalError",
+            "of the region's 5",
+        ),
+        (
+            "users",
+            "1.29.4 is near or past its expiry, in 2 of",
+            "VersionExpiring",
+            "kubectl trellis fleet",
+        ),
+    ];
+    for (receiver, place, cause, next) in expected {
+        let found = sent.iter().find(|sent| sent.text("commonLabels.cause") == cause).expect(cause);
+        let says = |what, words| found["commonAnnotations"].text(what).contains(words);
+        assert_eq!((found.text("receiver"), found.items("alerts").len()), (receiver, 1), "{cause}");
+        assert!(says("summary", place) && says("summary", cause), "{found:#}");
+        assert!(says("description", next) && says("description", "run: kubectl"), "{found:#}");
+        let team = if cause == "CredentialsInvalid" { "search" } else { "" };
+        assert_eq!(found.text("commonLabels.label_team"), team);
+    }
+}
+
+#[tokio::test]
 async fn every_query_of_the_dashboard_returns_data() {
     let world = World::start().await;
     world.gardener().set_operation_time(Duration::from_secs(2));
     let prometheus = Prometheus::start(&world, &[], &[]).await;
-    world.provision(minimal("first")).await;
+    world.provision(minimal("first").with("spec.shoot.kubernetes.version", "1.29.4")).await;
     // A rate needs a second observation, after the scrape of a first.
     prometheus.wait_for_data("trellis_time_to_ready_seconds_count").await;
     tokio::join!(world.provision(minimal("second")), stall_on_quota(&world, "stalled"));
