@@ -10,7 +10,7 @@ use super::orphans;
 use crate::output::{Ink, Mark, Page, age, count, escape, expires, responsibility, some_of};
 
 const MAX_NAMED: usize = 3;
-/// A table gives way to the problems until it has this many rows left.
+/// A table gives way to the problems' details until it has this many rows left.
 const MIN_ROWS: usize = 3;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -57,6 +57,7 @@ impl Extent {
         match self {
             _ if rows > MIN_ROWS => Some(Self { rows: rows - 1, ..self }),
             _ if detailed > 0 => Some(Self { detailed: detailed - 1, ..self }),
+            _ if rows > 0 => Some(Self { rows: 0, ..self }),
             _ if blocks > 1 => Some(Self { blocks: blocks - 1, ..self }),
             _ => None,
         }
@@ -83,6 +84,8 @@ impl Text<'_> {
             page.paragraph("", &escape(&self.nothing));
         } else {
             page.line(totals(self.summary.counts));
+        }
+        if extent.rows > 0 {
             page.gap();
             self.table(page, extent.rows);
         }
@@ -282,14 +285,14 @@ mod tests {
 
     #[test]
     fn a_small_screen_keeps_the_totals_the_problems_and_the_hint() {
-        for (rows, problems, details) in [(99, 9, 9), (60, 9, 9), (24, 9, 1), (14, 2, 0)] {
+        for (rows, problems, details) in [(99, 9, 9), (60, 9, 9), (24, 9, 1), (10, 4, 0)] {
             let shown = on_screen(rows);
             assert!(shown.lines().count() < rows, "{shown}");
             assert!(
                 shown.starts_with("40 Runtimes") && shown.ends_with("Next: explain\n"),
                 "{shown}"
             );
-            assert!(shown.contains("aws       r31"), "{shown}");
+            assert_eq!(shown.contains("aws       r31"), rows > 10, "{shown}");
             assert_eq!(shown.contains("… and"), rows < 99, "{shown}");
             let found = (shown.matches('✗').count(), shown.matches("Broken.").count());
             assert_eq!(found, (problems, details), "{shown}");
