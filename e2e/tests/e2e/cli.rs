@@ -2,6 +2,7 @@
 
 mod daily;
 mod deletion;
+mod history;
 
 use std::process::Stdio;
 
