@@ -23,7 +23,8 @@ pub(crate) async fn assert_every_shoot_imports(world: &World) {
 
     // Whether or not the importer has the operator's configuration.
     import(world, &[]).await;
-    let imported = import(world, &[CONFIG, "-o=json"]).await.json();
+    let imported = import(world, &[CONFIG, "-o=json"]).await;
+    let imported: Value = serde_json::from_str(&imported).unwrap();
     let runtimes = imported["items"].as_array().cloned().unwrap_or(vec![imported]);
     assert_eq!(runtimes.len(), shoots.len());
     println!("Shoots to import: {}", shoots.len());
@@ -35,13 +36,13 @@ pub(crate) async fn assert_every_shoot_imports(world: &World) {
 }
 
 /// Imports all Shoots into the file `imported`, which must pass `check` and diff clean.
-async fn import(world: &World, flags: &[&str]) -> Output {
+async fn import(world: &World, flags: &[&str]) -> String {
     let imported =
         world.trellis(&[&["import", "--all", GARDENER], flags].concat()).await.exits_with(0);
     world.write("imported", &imported.stdout);
     world.trellis(&["check", "imported"]).await.success();
     world.trellis(&["diff", "imported", GARDENER, CONFIG]).await.success();
-    imported
+    imported.stdout
 }
 
 async fn assert_adopts(world: &World, runtime: &Value, before: &Value) {
