@@ -6,7 +6,6 @@ use std::ops::Range;
 use super::bounds::slice;
 use super::credentials;
 use super::normalise::plain_text;
-use super::redact::sanitize;
 
 /// Text that may hold credentials. They are found in the whole of it, because a part may hold a
 /// credential without the name that gives it away.
@@ -46,11 +45,6 @@ impl Outside {
     /// A part of the text, with its credentials redacted.
     pub(crate) fn redacted(&self, part: Range<usize>) -> String {
         credentials::mask(&self.text, part, self.credentials())
-    }
-
-    /// The same on one line, fit to store and to print.
-    pub(crate) fn quote(&self, part: Range<usize>, max_bytes: usize) -> String {
-        sanitize(&self.redacted(part).replace('\n', " "), max_bytes)
     }
 
     fn credentials(&self) -> &[Range<usize>] {

@@ -1,5 +1,7 @@
 //! Keeps credentials and terminal tricks out of everything that is stored or printed.
 
+use std::ops::Range;
+
 use super::normalise::{is_invisible, skip_terminal_code};
 use super::outside::Outside;
 
@@ -21,6 +23,13 @@ pub fn sanitize(text: &str, max_bytes: usize) -> String {
         clean = again;
     }
     clean
+}
+
+impl Outside {
+    /// A part of the text on one line, fit to store and to print.
+    pub(crate) fn quote(&self, part: Range<usize>, max_bytes: usize) -> String {
+        sanitize(&self.redacted(part).replace('\n', " "), max_bytes)
+    }
 }
 
 fn sanitize_once(text: &str, max_bytes: usize) -> String {
