@@ -78,7 +78,12 @@ impl GardenerClient {
     ) -> Result<Response, Failure> {
         self.limiter.admit(urgency, request.runtime.as_ref()).await;
         let (verb, kind, server) = (request.verb.label(), request.kind, self.server.read().clone());
+        // A write that is withheld says nothing about Gardener.
+        let fenced = request.is_write() && !self.fence.may_write();
         let sent = send(&*server, &*self.fence, request).await;
+        if fenced {
+            return sent;
+        }
         self.metrics.record(Measurement::GardenerRequest { verb, result: result_label(&sent) });
         match &sent {
             Err(failure) if is_outage(failure) => {

@@ -3,11 +3,11 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use fastrand::Rng;
-use trellis_api::DeletionPolicy;
+use trellis_api::{DeletionPolicy, keys};
 use trellis_controller::request::Kind;
 
 use crate::model::{
-    Aim, Edit, Event, Fate, Fault, Intruder, Machine, Opening, Switch, Trouble, World,
+    Aim, Edit, Etcd, Event, Fate, Fault, Intruder, Machine, Neighbour, Opening, Switch, Trouble, World,
 };
 
 #[derive(Clone)]
@@ -102,7 +102,10 @@ impl History {
     }
 }
 
-const THEMES: [fn(&mut Dice) -> Event; 15] = [
+const THEMES: [fn(&mut Dice) -> Event; 18] = [
+    Dice::restores,
+    Dice::neighbours,
+    Dice::marks,
     Dice::policies,
     Dice::backups,
     Dice::processes,
@@ -210,8 +213,27 @@ impl Dice {
             Event::Edit("a", consent),
             older,
             older,
-            Event::DropId("one"),
         ])
+    }
+
+    fn restores(&mut self) -> Event {
+        let roll_back = Event::RollBack(self.pick([Etcd::ControlPlane, Etcd::Gardener]));
+        let machine = Event::Edit("a", Edit::Machine(Machine::Large));
+        self.pick([Event::BackUp, machine, roll_back, roll_back])
+    }
+
+    fn neighbours(&mut self) -> Event {
+        use Neighbour::*;
+        Event::Neighbour(self.pick([Applies, Applies, Restores, Restores, ChangesMachines, Deletes]))
+    }
+
+    fn marks(&mut self) -> Event {
+        use keys::shoot::*;
+        // Shoots lose one annotation in a history: the first that is drawn.
+        let mark = self.pick([RUNTIME_ID, RUNTIME_ID, RUNTIME_GENERATION, RUNTIME_UID, RUNTIME_NAME, CONTROL_PLANE, SPEC_HASH]);
+        let rebind = Event::Edit(self.runtime(), Edit::Rebind(self.shoot(), self.id()));
+        let webhook = Event::Webhook(Some(mark));
+        self.pick([Event::DropMark(mark), webhook, webhook, Event::Webhook(None), rebind, rebind])
     }
 
     fn outages(&mut self) -> Event {

@@ -34,8 +34,9 @@ impl Servers {
     }
 
     pub(super) fn restore_needs_consent(&self, live: &LiveRuntime) -> bool {
-        self.oracle.restored.contains(live.name())
-            && self.shoot_of(live.name()).is_some_and(|held| held.has_other_machines_than(live))
+        let held = self.shoot_of(live.name()).filter(|_| self.oracle.restored.contains(live.name()));
+        let lost = || self.shoots.all().map(|it| &**it).find(|it| it.holder.has_lost(live.name()));
+        held.or_else(lost).is_some_and(|held| held.has_other_machines_than(live))
     }
 
     fn true_causes(&self, live: &LiveRuntime) -> BTreeSet<Cause> {
@@ -53,6 +54,7 @@ impl Servers {
                     && shoot.whole["status"]["lastErrors"][0]["codes"][0] == code
             })
         };
+        let lacks_mark = named.as_ref().zip(self.lossy_mark).is_some_and(|(named, mark)| named.shoot.annotation(mark).is_none());
         let retried = self.oracle.passing_failures > Policy::default().automatic_retries;
         let causes = [
             (Cause::InvalidSpec, live.order.broken || live.order.shoot != claim.shoot),
@@ -69,6 +71,7 @@ impl Servers {
             ),
             // The ConfigMap that is left for another's Shoot may outlast it, and block the name.
             (Cause::NameConflict, self.oracle.intruded.contains(&*claim.shoot)),
+            (Cause::OperatorMisconfigured, self.webhook || lacks_mark),
             (Cause::QuotaExceeded, gave_up_on("ERR_INFRA_QUOTA_EXCEEDED")),
             (Cause::CapacityUnavailable, retried && gave_up_on("ERR_INFRA_RESOURCES_DEPLETED")),
         ];

@@ -53,7 +53,9 @@ impl Servers {
     pub(super) fn update_status(&mut self, name: &str, body: &Value) -> Reply<String> {
         let live = target(&self.runtimes, name, &body["metadata"])?;
         let mut status = RuntimeStatus::deserialize(&body["status"]).unwrap();
-        self.check_status(&live, &status);
+        if !self.is_neighbour {
+            self.check_status(&live, &status);
+        }
         if self.prunes {
             prune(&mut status);
         }

@@ -5,16 +5,18 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use kube::ResourceExt;
 use serde_json::json;
 use trellis_api::gardener::OperationState;
-use trellis_api::{DeletionPolicy, Runtime, RuntimeStatus, keys};
+use trellis_api::{Binding, DeletionPolicy, Runtime, RuntimeStatus, keys};
 use trellis_controller::request::Kind;
 use trellis_shoot::{Config, Context, Features, Identity};
 
 use super::control_plane::prune;
 use super::garden::raise_generation;
 use super::gardenlet::Trouble;
+use super::neighbour::Neighbour;
 use super::network::Fault;
 use super::objects::{Holder, LiveRuntime};
 use super::order::{Machine, Order};
+use super::restores::Etcd;
 use super::servers::Servers;
 
 const OTHER_FINALIZER: &str = "example.com/clean-up";
@@ -60,6 +62,10 @@ pub(crate) enum Event {
     Failover,
     GardenerDown(bool),
     GardenletPaused(bool),
+    BackUp,
+    /// To the latest backup, or else to the opening.
+    RollBack(Etcd),
+    Neighbour(Neighbour),
 
     Apply {
         runtime: &'static str,
@@ -85,8 +91,10 @@ pub(crate) enum Event {
 
     Intrude(&'static str, Intruder),
     DeleteShoot(&'static str),
-    /// Someone removes the runtime id from a Shoot that Trellis has written.
-    DropId(&'static str),
+    /// Someone removes this annotation from the Shoot `one`, if Trellis has written it.
+    DropMark(&'static str),
+    /// From now on a webhook drops this annotation from each write to a Shoot, or none.
+    Webhook(Option<&'static str>),
     /// The gardenlet's next run fails.
     Doom(Trouble),
     /// A routine run on an unchanged Shoot.
@@ -105,6 +113,8 @@ pub(crate) enum Edit {
     Broken(bool),
     Rename(&'static str),
     Relabel(&'static str),
+    /// Edits the binding to name this Shoot and this id.
+    Rebind(&'static str, &'static str),
     Set(Switch),
     Unset(Switch),
     Retry,
@@ -147,9 +157,7 @@ impl Servers {
             Event::Apply { .. } | Event::Copy { .. } if self.kims_shoot_may_be_left() => {}
             Event::Apply { runtime, shoot, id } => {
                 let order = Order::new(shoot, 2 + self.serial());
-                let mut runtime = Runtime::new(runtime, order.spec());
-                runtime.labels_mut().insert(keys::label::RUNTIME_ID.to_owned(), id.to_owned());
-                self.create_runtime(runtime, order);
+                self.apply(runtime, id, order);
             }
             Event::Copy { from, to } => {
                 if let Some(original) = self.runtimes.get(from) {
@@ -193,12 +201,14 @@ impl Servers {
                 self.oracle.deleted_from_outside = true;
                 self.begin_deletion(name);
             }
-            Event::DropId(name) => self.change_shoot(name, |shoot| {
+            Event::DropMark(mark) | Event::Webhook(Some(mark)) if !self.can_lose(mark) => {}
+            Event::DropMark(mark) => self.change_shoot("one", |shoot| {
                 let annotations = shoot["metadata"]["annotations"].as_object_mut().unwrap();
                 if annotations.contains_key(keys::shoot::RUNTIME_UID) {
-                    annotations.remove(keys::shoot::RUNTIME_ID);
+                    annotations.remove(mark);
                 }
             }),
+            Event::Webhook(mark) => self.webhook = mark.is_some(),
             Event::Doom(trouble) => self.doom = Some(trouble),
             Event::Resync(name) => {
                 let settled = self.shoots.get(name).filter(|live| !live.needs_gardenlet());
@@ -225,10 +235,17 @@ impl Servers {
         }
     }
 
-    fn create_runtime(&mut self, mut runtime: Runtime, order: Order) {
+    pub(super) fn apply(&mut self, name: &str, id: &str, order: Order) {
+        let mut runtime = Runtime::new(name, order.spec());
+        runtime.labels_mut().insert(keys::label::RUNTIME_ID.to_owned(), id.to_owned());
+        self.create_runtime(runtime, order);
+    }
+
+    pub(super) fn create_runtime(&mut self, mut runtime: Runtime, order: Order) {
         if self.runtimes.get(&runtime.name_any()).is_some() {
             return;
         }
+        let order = Order { is_neighbours: self.is_neighbour, ..order };
         let metadata = &mut runtime.metadata;
         (metadata.uid, metadata.generation) = (Some(self.uid()), Some(1));
         (metadata.creation_timestamp, metadata.deletion_timestamp) = (Some(Time(self.now)), None);
@@ -265,6 +282,11 @@ impl Servers {
             Edit::Relabel(id) => {
                 runtime.labels_mut().insert(keys::label::RUNTIME_ID.to_owned(), id.to_owned());
             }
+            Edit::Rebind(shoot, id) => {
+                let Ok(Some(mut binding)) = Binding::of(&live.runtime) else { return };
+                (binding.shoot, binding.runtime_id) = (shoot.to_owned(), id.to_owned());
+                annotations.insert(keys::runtime::BOUND_SHOOT.to_owned(), json!(binding).to_string());
+            }
             Edit::Set(switch) => _ = annotations.insert(switch.key().to_owned(), "true".to_owned()),
             Edit::Unset(switch) => _ = annotations.remove(switch.key()),
             Edit::Retry => _ = annotations.insert(keys::runtime::RETRY.into(), serial.to_string()),
@@ -279,7 +301,9 @@ impl Servers {
         }
         let edited = LiveRuntime::new(runtime, order);
         if self.can_trace_shoot(&edited) {
-            if matches!(edit, Edit::Set(Switch::Adopt) | Edit::Machine(_)) {
+            // Under the same UID, a spec that is edited after a restore is the user's latest word.
+            let edited_since = self.oracle.rolled_back && order != live.order;
+            if edited_since || matches!(edit, Edit::Set(Switch::Adopt) | Edit::Machine(_)) {
                 self.oracle.consented.insert(edited.runtime.uid().unwrap());
             }
             self.store_runtime(edited);

@@ -46,7 +46,8 @@ impl Servers {
         }
     }
 
-    pub(super) fn create_shoot(&mut self, by: &LiveRuntime, whole: Value) -> Reply<String> {
+    pub(super) fn create_shoot(&mut self, by: &LiveRuntime, mut whole: Value) -> Reply<String> {
+        self.mutate(&mut whole);
         self.admit(&whole)?;
         if self.shoots.get(whole["metadata"]["name"].as_str().unwrap()).is_some() {
             return Err(Rejection::AlreadyExists);
@@ -62,6 +63,7 @@ impl Servers {
         mut whole: Value,
     ) -> Reply<String> {
         let live = self.shoot_to_write(name, whole["metadata"]["resourceVersion"].as_str())?;
+        self.mutate(&mut whole);
         if whole["spec"] != live.whole["spec"] {
             if live.shoot.is_deleting() {
                 return Err(Rejection::Conflict);
@@ -93,6 +95,7 @@ impl Servers {
         if failed && annotations.remove(keys::shoot::OPERATION).is_some() {
             raise_generation(&mut whole);
         }
+        self.mutate(&mut whole);
         let holder = self.check_shoot_write(by, &live, write);
         Ok(self.shoots.put(LiveShoot::new(whole, holder, live.rolling_out)).json())
     }
@@ -146,6 +149,12 @@ impl Servers {
 
     fn shoot_to_write(&self, name: &str, version: Option<&str>) -> Reply<Stored<LiveShoot>> {
         at_version(self.shoots.get(name).ok_or(Rejection::NotFound)?, version)
+    }
+
+    fn mutate(&self, shoot: &mut Value) {
+        if let Some(mark) = self.lossy_mark.filter(|_| self.webhook) {
+            shoot["metadata"]["annotations"].as_object_mut().unwrap().remove(mark);
+        }
     }
 
     fn admit(&self, shoot: &Value) -> Reply<()> {

@@ -2,10 +2,12 @@
 //! `docs/reliability.md` lists them.
 
 use kube::ResourceExt;
-use trellis_api::{Runtime, keys};
+use trellis_api::{Binding, Runtime, keys};
 use trellis_lifecycle::Claim;
+use trellis_shoot::Identity;
 
 use super::objects::{Holder, LiveRuntime};
+use super::restores::Etcd;
 use super::servers::Servers;
 use super::table::Object;
 
@@ -17,10 +19,14 @@ impl Servers {
         if *shoot != bound.shoot || *runtime_id == bound.runtime_id {
             return *shoot == bound.shoot;
         }
-        let remembers = self.shoot_of(edited.name()).is_some_and(|held| {
-            held.shoot.annotation(keys::shoot::RUNTIME_UID)
-                == edited.runtime.metadata.uid.as_deref()
-        });
+        // The id is kept in the binding, in the label and on the Shoot. Two of them must be left.
+        let labelled = Identity::of(&edited.runtime).runtime_id == bound.runtime_id;
+        let remembers = self.lossy_mark.is_none()
+            && (labelled || matches!(Binding::of(&edited.runtime), Ok(None)))
+            && self.shoot_of(edited.name()).is_some_and(|held| {
+                held.shoot.annotation(keys::shoot::RUNTIME_UID)
+                    == edited.runtime.metadata.uid.as_deref()
+            });
         self.oracle.id_rests_on_shoot |= remembers;
         remembers
     }
@@ -41,9 +47,47 @@ impl Servers {
             live.shoot.annotation(keys::shoot::RUNTIME_UID).is_none()
                 && match &live.holder {
                     Holder::Runtime(name) => self.oracle.restored.contains(name),
-                    holder => *holder == Holder::LostRuntime,
+                    holder => matches!(holder, Holder::LostRuntime(_)),
                 }
         })
+    }
+
+    /// Shoots lose one annotation at most, and only while the others say what it said.
+    pub(super) fn can_lose(&mut self, mark: &'static str) -> bool {
+        !self.oracle.id_rests_on_shoot
+            && !self.oracle.rolled_back
+            && *self.lossy_mark.get_or_insert(mark) == mark
+    }
+
+    /// Nothing tells a Runtime without a binding from the owner of a Shoot that only KIM wrote.
+    pub(super) fn can_tell_neighbour(&self, copy: Option<&LiveRuntime>) -> bool {
+        let binding = copy.and_then(|copy| Binding::of(&copy.runtime).unwrap());
+        binding.is_some_and(|binding| binding.control_plane.is_some()) || !self.has_kims_shoot()
+    }
+
+    fn has_kims_shoot(&self) -> bool {
+        self.shoots.all().any(|live| {
+            live.shoot.annotation(keys::shoot::RUNTIME_NAME).is_none()
+                && matches!(live.holder, Holder::Runtime(_) | Holder::LostRuntime(_))
+        })
+    }
+
+    /// Whether both sides would still have the annotations that tell what a restore undid.
+    pub(super) fn can_tell_rolled_back(&self, etcd: Etcd, backup: &Self) -> bool {
+        let (control_plane, gardener) = match etcd {
+            Etcd::ControlPlane => (backup, self),
+            Etcd::Gardener => (self, backup),
+        };
+        let is_kims_owner = |live: &LiveRuntime| {
+            let first = backup.runtimes.get("a").map(|first| first.runtime.uid());
+            first == Some(live.runtime.uid()) && !control_plane.oracle.restored.contains("a")
+        };
+        let keeps_kims_shoot = self.neighbour.is_none()
+            && self.runtimes.all().chain(backup.runtimes.all()).all(|live| is_kims_owner(live))
+            && control_plane.runtimes.get("a").is_some();
+        self.lossy_mark.is_none()
+            && !self.oracle.id_rests_on_shoot
+            && (keeps_kims_shoot || !gardener.has_kims_shoot())
     }
 
     /// Whether a Runtime could be told from the one that it was, were it restored from a backup.

@@ -56,10 +56,26 @@ impl Object for LiveRuntime {
 pub(super) enum Holder {
     Nobody,
     OtherControlPlane,
-    /// Its Runtime came back from an older backup, and was deleted before anyone consented.
-    LostRuntime,
+    /// The second operator.
+    Neighbour,
+    /// A restore has taken the Runtime of this name away, or has put an earlier one in its place.
+    LostRuntime(String),
     /// By name, as a restore from backup changes the UID.
     Runtime(String),
+}
+
+impl Holder {
+    pub(super) fn lost(&self) -> Self {
+        match self {
+            Self::Runtime(name) => Self::LostRuntime(name.clone()),
+            other => other.clone(),
+        }
+    }
+
+    /// Whether a Runtime of this name cannot be told from the owner that came back.
+    pub(super) fn has_lost(&self, runtime: &str) -> bool {
+        matches!(self, Self::LostRuntime(name) if name == runtime)
+    }
 }
 
 #[derive(Clone)]

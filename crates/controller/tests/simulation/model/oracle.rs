@@ -54,7 +54,12 @@ pub(crate) struct Oracle {
     /// Each Runtime as the server had it when no reconcile was last under way.
     pub(super) at_rest: BTreeMap<String, Stored<LiveRuntime>>,
     /// The Shoots, by UID, that were adopted with nobody's consent.
-    adopted_without_consent: BTreeSet<String>,
+    pub(super) adopted_without_consent: BTreeSet<String>,
+    /// The Shoots, by UID, that our Runtimes or the neighbour's have ever held.
+    our_shoots: BTreeSet<String>,
+    pub(super) neighbours_shoots: BTreeSet<String>,
+    /// One of the servers has been put back to an earlier state.
+    pub(super) rolled_back: bool,
     /// Each Shoot's UID with each size that a run has completed.
     rolled_out: BTreeSet<(String, i64)>,
     /// Each cluster that was set up, with the size of the Runtime at that time.
@@ -107,8 +112,10 @@ impl Servers {
     /// No Shoot is left without its Runtime.
     pub(super) fn check(&mut self) {
         self.allow_true_causes();
+        self.check_neighbours_secrets();
         for live in self.shoots.all() {
             if let Holder::Runtime(holder) = &live.holder {
+                self.oracle.our_shoots.insert(live.shoot.metadata.uid.clone());
                 let kept = live.shoot.is_deleting() || self.runtimes.get(holder).is_some();
                 self.oracle.require(kept, || {
                     format!("the Shoot {} is left without its Runtime {holder}", live.name())
@@ -119,6 +126,9 @@ impl Servers {
 
     /// At most one Shoot per Runtime.
     pub(super) fn check_creation(&mut self, by: &LiveRuntime) -> Holder {
+        if by.order.is_neighbours {
+            return Holder::Neighbour;
+        }
         let first = self.shoot_of(by.name()).is_none();
         self.oracle.require(first, || format!("{} has two Shoots", by.name()));
         self.oracle.provided.insert(by.name().to_owned());
@@ -132,9 +142,13 @@ impl Servers {
         live: &LiveShoot,
         write: ShootWrite,
     ) -> Holder {
+        if by.order.is_neighbours {
+            return self.check_neighbours_write(by, live, write);
+        }
+        let returned = live.holder.has_lost(by.name());
         let (uid, consent) = (&live.shoot.metadata.uid, by.asks(keys::runtime::ADOPT_SHOOT));
         let consented = self.oracle.consented.contains(by.runtime.metadata.uid.as_ref().unwrap());
-        if write == ShootWrite::Update && self.oracle.restored.remove(by.name()) {
+        if write == ShootWrite::Update && (self.oracle.restored.remove(by.name()) || returned) {
             self.oracle.require(
                 consented || live.holder == Holder::Nobody || !live.has_other_machines_than(by),
                 || format!("{} replaced the nodes of {} from a backup", by.name(), live.name()),
@@ -145,8 +159,9 @@ impl Servers {
                 || by.is_deleting() && by.policy() == DeletionPolicy::Delete,
             || format!("{} deleted {}, which it does not ask for", by.name(), live.name()),
         );
-        if live.holder == Holder::LostRuntime && consent {
-            return self.check_creation(by);
+        if returned || matches!(live.holder, Holder::LostRuntime(_)) && consent {
+            let holder = self.check_creation(by);
+            return if write == ShootWrite::Release { Holder::Nobody } else { holder };
         }
         if live.holder == Holder::Nobody && write == ShootWrite::Update {
             let harmless = !live.has_other_machines_than(by);
@@ -172,7 +187,8 @@ impl Servers {
     /// No Shoot is updated or deleted for a Runtime that had changed before the reconcile began.
     pub(super) fn check_is_latest(&mut self, by: &Stored<LiveRuntime>) {
         let wishes = |live: &LiveRuntime| (live.runtime.uid(), live.order, live.policy());
-        let later = self.oracle.at_rest.get(by.name()).filter(|later| later.version > by.version);
+        let later = self.oracle.at_rest.get(by.name());
+        let later = later.filter(|later| !by.order.is_neighbours && later.is_later_than(by));
         let outdated = later.is_some_and(|later| wishes(later) != wishes(by));
         self.oracle.require(!outdated, || format!("an outdated {} writes its Shoot", by.name()));
     }
@@ -188,7 +204,7 @@ impl Servers {
             self.oracle.orphaned.insert(live.claim.runtime_id.clone());
         }
         if let Some(held) = held.filter(|_| unconsented) {
-            self.shoots.put(LiveShoot { holder: Holder::LostRuntime, ..held });
+            self.shoots.annotate(held.name(), |held| held.holder = held.holder.lost());
         }
     }
 
@@ -207,11 +223,18 @@ impl Servers {
         });
     }
 
-    /// No empty kubeconfig.
+    /// No empty kubeconfig, and none for the cluster of another control plane.
     pub(super) fn check_secret(&mut self, secret: &Secret) {
-        self.oracle.require(!Kubeconfig::of(secret).shoot_uid.is_empty(), || {
-            format!("the Secret {} holds no kubeconfig", secret.name_any())
+        let (name, opens) = (secret.name_any(), Kubeconfig::of(secret).shoot_uid);
+        self.oracle.require(!opens.is_empty(), || format!("the Secret {name} holds no kubeconfig"));
+        let foreign = !self.oracle.our_shoots.contains(&opens) && self.shoots.all().any(|live| {
+            live.shoot.metadata.uid == opens
+                && matches!(live.holder, Holder::Neighbour | Holder::OtherControlPlane)
         });
+        // A GardenerCluster alone, as anyone may create it, names its Shoot by name only.
+        let meant = self.secrets.get(&name).is_some()
+            || self.runtimes.all().any(|live| name.ends_with(&live.claim.runtime_id));
+        self.oracle.require(!(foreign && meant), || format!("{name} opens another's cluster"));
     }
 
     /// No `Ready` for a generation that is not rolled out, and no `Failed` from a passing fault.

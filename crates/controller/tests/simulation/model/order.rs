@@ -11,6 +11,8 @@ pub(crate) struct Order {
     pub(crate) machine: Machine,
     /// Whether it has a fault that Trellis's own checks find.
     pub(crate) broken: bool,
+    /// Whether it was given to the second operator.
+    pub(super) is_neighbours: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,7 +35,7 @@ impl Machine {
 
 impl Order {
     pub(super) fn new(shoot: &'static str, size: i64) -> Self {
-        Self { shoot, size, machine: Machine::Small, broken: false }
+        Self { shoot, size, machine: Machine::Small, broken: false, is_neighbours: false }
     }
 
     pub(super) fn spec(self) -> RuntimeSpec {

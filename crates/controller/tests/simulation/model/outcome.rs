@@ -27,6 +27,7 @@ impl World {
             Event::GardenerDown(false),
             Event::GardenletPaused(false),
             Event::BindingMissing(false),
+            Event::Webhook(None),
             Event::HoldCluster("x", false),
         ]);
         self.live(PATIENCE);

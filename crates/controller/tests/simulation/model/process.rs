@@ -36,6 +36,7 @@ const ROLLOUT_WAIT: Duration = Duration::from_secs(6);
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Server {
     ControlPlane,
+    NeighboursControlPlane,
     Gardener,
     /// The cluster of the Shoot with this UID.
     Cluster(String),
@@ -82,6 +83,7 @@ impl Process {
     pub(super) fn start(
         policy: &Policy,
         observe_only: bool,
+        control_plane: Server,
         now: Timestamp,
         attention: Arc<Notify>,
     ) -> Self {
@@ -117,7 +119,7 @@ impl Process {
             gardener: Arc::new(Link(outbox.clone(), Server::Gardener)),
             revision: 0,
         }));
-        let link = Arc::new(Link(outbox.clone(), Server::ControlPlane));
+        let link = Arc::new(Link(outbox.clone(), control_plane));
         let ports = Ports {
             control_plane: link.clone(),
             clusters: link,

@@ -22,6 +22,8 @@ pub(super) enum Role {
     Deposed,
     /// With `--observe-only`.
     Observer,
+    /// The leader of the second operator.
+    Neighbour,
 }
 
 pub(super) struct Replica {
@@ -60,6 +62,10 @@ impl Replica {
     pub(super) fn depose(&mut self) {
         self.role = Role::Deposed;
         self.process.outbox.leads.store(false, SeqCst);
+    }
+
+    fn hosting<'a>(&self, kind: Kind, servers: &'a Servers) -> &'a Servers {
+        servers.hosting(kind, self.role == Role::Neighbour)
     }
 
     /// The watch has to list again.
@@ -123,7 +129,7 @@ impl Replica {
             Kind::Shoot if servers.gardener_is_down => !watch.failing,
             _ => {
                 !self.frozen.contains(kind)
-                    && watch.at.is_none_or(|at| at < servers.version(**kind))
+                    && watch.at.is_none_or(|at| at < self.hosting(**kind, servers).version(**kind))
             }
         });
         ((0..self.requests.len()).map(Step::Deliver))
@@ -144,7 +150,8 @@ impl Replica {
                 let (sent, reply) = self.requests.remove(index);
                 let (response, fault) = network.deliver(&sent, servers);
                 let shows_runtime = sent.request.kind == Kind::Runtime && response.is_ok();
-                let shown = servers.runtimes.get(&sent.request.name).filter(|_| shows_runtime);
+                let runtimes = &self.hosting(Kind::Runtime, servers).runtimes;
+                let shown = runtimes.get(&sent.request.name).filter(|_| shows_runtime);
                 self.responses.push((response, shown, reply));
                 return fault;
             }
@@ -159,6 +166,7 @@ impl Replica {
     }
 
     fn advance(&mut self, kind: Kind, servers: &Servers) {
+        let servers = self.hosting(kind, servers);
         let outbox = self.process.outbox.clone();
         let mut watches = outbox.watches.lock();
         let OpenWatch { events, at, failing } = watches.get_mut(&kind).unwrap();
@@ -185,7 +193,7 @@ impl Replica {
         for shown in runtimes {
             let known =
                 self.process.known.entry(shown.name().to_owned()).or_insert_with(|| shown.clone());
-            if known.version < shown.version {
+            if shown.is_later_than(known) {
                 *known = shown;
             }
         }

@@ -24,6 +24,9 @@ impl Servers {
     ) -> Result<Response, Failure> {
         let reply = match server {
             Server::ControlPlane => self.serve_control_plane(request),
+            Server::NeighboursControlPlane => {
+                self.neighbour.as_mut().unwrap().serve_control_plane(request)
+            }
             Server::Gardener => self.serve_gardener(request, by),
             Server::Cluster(uid) => self.serve_cluster(uid, request, by.unwrap())?,
         };
@@ -40,7 +43,8 @@ impl Servers {
     fn serve_control_plane(&mut self, Request { kind, name, verb, .. }: &Request) -> Reply<String> {
         match (kind, verb) {
             (Kind::Namespace, Verb::Get) => {
-                Ok(json!({"metadata": {"name": name, "uid": "control-plane"}}).to_string())
+                let uid = if self.is_neighbour { "theirs" } else { "ours" };
+                Ok(json!({"metadata": {"name": name, "uid": uid}}).to_string())
             }
             (Kind::Runtime, Verb::Get) => get(&self.runtimes, name),
             (Kind::Runtime, Verb::MergePatch(patch)) => self.patch_runtime(name, patch),

@@ -28,11 +28,28 @@ pub(crate) struct Servers {
     /// What the gardenlet's next run ends in.
     pub(super) doom: Option<Trouble>,
 
+    /// An annotation that Shoots lose, and whether a webhook drops it from each write.
+    pub(super) lossy_mark: Option<&'static str>,
+    pub(super) webhook: bool,
+
+    /// The second operator's control plane. Its Gardener is this one, and its oracle is not asked.
+    pub(super) neighbour: Option<Box<Self>>,
+    pub(super) is_neighbour: bool,
+
     pub(crate) oracle: Oracle,
     serial: i64,
 }
 
 impl Servers {
+    pub(super) fn of_neighbour() -> Self {
+        Self { is_neighbour: true, serial: 1_000_000, ..Self::default() }
+    }
+
+    /// The servers that have the objects of this kind, for our operator or for the neighbour.
+    pub(super) fn hosting(&self, kind: Kind, neighbour: bool) -> &Self {
+        self.neighbour.as_deref().filter(|_| neighbour && kind != Kind::Shoot).unwrap_or(self)
+    }
+
     /// A number that has not been used before.
     pub(super) fn serial(&mut self) -> i64 {
         self.serial += 1;
@@ -68,5 +85,6 @@ impl Servers {
             + self.secrets.version()
             + self.shoots.version()
             + self.config_maps.version()
+            + self.neighbour.as_ref().map_or(0, |theirs| theirs.clusters.version() + theirs.secrets.version())
     }
 }

@@ -13,8 +13,9 @@ use trellis_lifecycle::Policy;
 use super::event::{Event, Opening};
 use super::executor::Executor;
 use super::network::Network;
-use super::process::Process;
+use super::process::{Process, Server};
 use super::replica::{Replica, Role, Step};
+use super::restores::Etcd;
 use super::servers::Servers;
 use super::table::Object;
 
@@ -30,6 +31,7 @@ pub(crate) struct World {
     /// What the next process starts with.
     pub(crate) policy: Policy,
     gardenlet_paused: bool,
+    backup: Servers,
     /// What has happened, if anyone wants to read it.
     journal: Option<Vec<String>>,
     rng: fastrand::Rng,
@@ -58,6 +60,7 @@ impl World {
             replicas: Vec::new(),
             requests: 0,
             gardenlet_paused: false,
+            backup: servers.clone(),
             journal: None,
             rng: fastrand::Rng::with_seed(0),
             servers,
@@ -138,6 +141,15 @@ impl World {
             Event::NewCredentials => self.leader().process.renew_credentials(),
             Event::Standby { frozen } => self.add_standby(frozen),
             Event::Failover => self.fail_over(),
+            Event::BackUp => self.backup = self.servers.clone(),
+            Event::RollBack(etcd) => self.roll_back(etcd),
+            Event::Neighbour(act) => {
+                let absent = self.servers.neighbour.is_none();
+                self.servers.neighbour_acts(act);
+                if absent && self.servers.neighbour.is_some() {
+                    self.start(Role::Neighbour);
+                }
+            }
             _ => self.servers.undergo(event),
         }
     }
@@ -148,8 +160,12 @@ impl World {
 
     fn start(&mut self, role: Role) {
         let (now, attention) = (self.servers.now, self.executor.attention.clone());
+        let control_plane = match role {
+            Role::Neighbour => Server::NeighboursControlPlane,
+            _ => Server::ControlPlane,
+        };
         let process = self.executor.enter(|| {
-            let mut process = Process::start(&self.policy, role == Role::Observer, now, attention);
+            let mut process = Process::start(&self.policy, role == Role::Observer, control_plane, now, attention);
             if role != Role::Standby {
                 process.lead();
             }
@@ -189,6 +205,22 @@ impl World {
         let standby = self.replicas.iter_mut().find(|it| it.role == Role::Standby).unwrap();
         standby.role = Role::Leader;
         self.executor.enter(|| standby.process.lead());
+    }
+
+    /// No request outlasts a restore, and every watch lists again after it, however late.
+    fn roll_back(&mut self, etcd: Etcd) {
+        self.settle();
+        while self.network.next_landing().is_some() {
+            self.network.land(&mut self.servers);
+            self.run_processes();
+            self.settle();
+        }
+        if self.servers.can_tell_rolled_back(etcd, &self.backup) {
+            self.servers.roll_back(etcd, &self.backup);
+            for replica in &self.replicas {
+                etcd.watched_kinds().iter().for_each(|kind| replica.expire(*kind));
+            }
+        }
     }
 
     /// Lets `span` pass with everything running.
@@ -275,7 +307,8 @@ impl World {
                     self.replicas[index].collect(&mut self.servers, self.journal.is_some());
                 busy |= collected.answered;
                 self.requests += collected.requests;
-                collected.journal.iter().for_each(|line| self.note(format_args!("    {line}")));
+                let who = if self.replicas[index].role == Role::Neighbour { "neighbour: " } else { "" };
+                collected.journal.iter().for_each(|line| self.note(format_args!("    {who}{line}")));
             }
         }
     }
