@@ -12,7 +12,6 @@ use trellis_shoot::Features;
 
 use crate::config::Settings;
 use crate::context::Context;
-use crate::state::RuntimeState;
 use crate::store::{AclEntry, Index, Key, ProfileEntry, RuntimeEntry, SecretEntry};
 
 /// Owns what an [`Observation`] borrows.
@@ -53,12 +52,8 @@ impl Snapshot {
             return None;
         };
         let runtime = entry.runtime.unpack();
-        let known = known.filter(|known| known.uid == runtime.metadata.uid).unwrap_or_else(|| {
-            let state = ReconcileState::new(&runtime, now, &cx.options.policy);
-            let first = RuntimeState { uid: runtime.metadata.uid.clone(), state };
-            cx.state.insert(key, first.clone());
-            first
-        });
+        let fresh = || ReconcileState::new(&runtime, now, &cx.options.policy);
+        let state = cx.state.resume(key, known, (&runtime, &entry), fresh);
 
         let Claim { shoot, runtime_id, .. } = &entry.claim;
         let mut rivals = stores.runtimes.find(Index::Shoot, shoot);
@@ -88,7 +83,7 @@ impl Snapshot {
                 false => cx.options.policy.clone(),
             },
             features: cx.options.features,
-            state: known.state,
+            state,
             rivals: rivals.iter().map(|(_, rival)| rival.claim.clone()).collect(),
             shoot_profile: shoot_profile.map_or(Seen::Absent, |name| stores.profiles.get(name)),
             shoot,

@@ -8,7 +8,7 @@ use trellis_api::{Diagnosis, Runtime};
 use trellis_lifecycle::ReconcileState;
 use trellis_lifecycle::kubeconfig::RotationState;
 
-use crate::store::Key;
+use crate::store::{Key, RuntimeEntry};
 
 #[derive(Default)]
 pub(crate) struct StateStore {
@@ -18,9 +18,10 @@ pub(crate) struct StateStore {
 
 #[derive(Clone)]
 pub(crate) struct RuntimeState {
-    /// A later Runtime of the same name starts afresh.
-    pub(crate) uid: Option<String>,
-    pub(crate) state: ReconcileState,
+    uid: Option<String>,
+    /// The latest generation that was seen, and the hash of its spec.
+    spec: (i64, u64),
+    state: ReconcileState,
 }
 
 #[derive(Clone, Default)]
@@ -35,8 +36,28 @@ impl StateStore {
         self.runtimes.lock().get(key).map(|state| RuntimeState::clone(state))
     }
 
-    pub(crate) fn insert(&self, key: &Key, state: RuntimeState) {
-        self.runtimes.lock().insert(key.clone(), Box::new(state));
+    /// The `known` state, if it is about `runtime`, and else the `fresh` one. A later Runtime of the
+    /// same name starts afresh, and so does one whose generations a restore of etcd has reused.
+    pub(crate) fn resume(
+        &self,
+        key: &Key,
+        known: Option<RuntimeState>,
+        (runtime, entry): (&Runtime, &RuntimeEntry),
+        fresh: impl FnOnce() -> ReconcileState,
+    ) -> ReconcileState {
+        let (uid, spec) = (&runtime.metadata.uid, (entry.generation, entry.spec_hash));
+        match known.filter(|known| known.uid == *uid) {
+            Some(known) if known.spec == spec => known.state,
+            Some(known) if known.spec.0 < spec.0 => {
+                self.runtimes.lock().entry(key.clone()).and_modify(|stored| stored.spec = spec);
+                known.state
+            }
+            _ => {
+                let first = RuntimeState { uid: uid.clone(), spec, state: fresh() };
+                self.runtimes.lock().insert(key.clone(), Box::new(first.clone()));
+                first.state
+            }
+        }
     }
 
     pub(crate) fn remove(&self, key: &Key) {

@@ -92,6 +92,8 @@ pub(crate) struct RuntimeEntry {
     pub(crate) claim: Claim,
     pub(crate) labels: Packed<BTreeMap<String, String>>,
     pub(crate) generation: i64,
+    /// Tells apart two specs of one generation, which a restore of etcd makes possible.
+    pub(crate) spec_hash: u64,
     pub(crate) deleting: bool,
     /// It has the finalizer that `--cascade=orphan` adds.
     pub(crate) orphans: bool,
@@ -102,6 +104,7 @@ pub(crate) struct RuntimeEntry {
 impl Entry for RuntimeEntry {
     fn decode(json: &str) -> Self {
         let Parts { metadata, spec, status } = parts(json);
+        let spec_hash = revision(&spec);
         let spec = spec.map(|spec| read("spec.", spec.get())).transpose();
         let unreadable_spec = spec.as_ref().err().cloned();
         let runtime = Runtime {
@@ -112,6 +115,7 @@ impl Entry for RuntimeEntry {
         };
         Self {
             unreadable_spec,
+            spec_hash,
             claim: Claim::of(&runtime),
             deleting: runtime.metadata.deletion_timestamp.is_some(),
             orphans: runtime.finalizers().iter().any(|name| name == "orphan"),

@@ -81,6 +81,15 @@ pub(super) fn claim(scope: &Scope, shoot: &Shoot) -> Option<Action> {
     identify(scope).or_else(|| Some(AnnotationChange::Claim.with(patch, shoot)))
 }
 
+/// For a Shoot that only KIM has written. Its id is then not the only proof of whose it is, should a
+/// webhook drop that from the write.
+pub(super) fn missing_owner(scope: &Scope, shoot: &Shoot) -> Map<String, Value> {
+    match shoot.annotation(keys::shoot::RUNTIME_UID) {
+        Some(_) => Map::new(),
+        None => owner(scope),
+    }
+}
+
 /// While it cannot be read, the one that this Runtime was bound in.
 fn control_plane<'a>(scope: &'a Scope) -> Option<&'a str> {
     let own = scope.binding.as_ref().filter(|_| scope.binding_from_backup().is_none());

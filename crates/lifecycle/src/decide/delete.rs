@@ -140,7 +140,7 @@ fn remove_shoot<'a>(scope: &Scope<'a>, shoot: &Shoot) -> Decision<'a> {
     }
     deleting_shoot().then(prepare(scope).unwrap_or_else(|| {
         if shoot.annotation(keys::shoot::CONFIRM_DELETION) != Some("true") {
-            return AnnotationChange::ConfirmDeletion.on(shoot);
+            return AnnotationChange::ConfirmDeletion.with(binding::missing_owner(scope, shoot), shoot);
         }
         let (uid, resource_version) =
             (shoot.metadata.uid.clone(), shoot.metadata.resource_version.clone());

@@ -51,7 +51,11 @@ pub(super) fn of<'a>(scope: &Scope<'a>, shoot: &Shoot) -> Ownership<'a> {
             foreign(diagnoses::carries_other_id(&claim.shoot, id))
         }
         (Some(_), Some(named)) if observed.state.owner_looked_up != Some(owner_hash(shoot)) => {
-            Ownership::Undecided(Action::ReadRuntime { name: named.to_owned() })
+            // Either cache may be the one that is behind.
+            Ownership::Undecided(match observed.live.shoot_read_at {
+                None => Action::ReadShoot,
+                Some(_) => Action::ReadRuntime { name: named.to_owned() },
+            })
         }
         // The Runtime that it names may only be waiting for its restore.
         (Some(_), Some(named)) if !may_succeed_owner(scope, shoot) => {

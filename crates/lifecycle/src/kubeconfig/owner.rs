@@ -55,7 +55,7 @@ impl Owners<'_> {
                 "The name {name:?} has passed to a Runtime's Shoot. If that one is meant, delete the Secret."
             );
             return refuse(Cause::ShootOwnedByOther, "kubeconfig-of-later-shoot", summary)
-                .filter(|_| replaced && carried.is_some_and(|carried| carried != id));
+                .filter(|_| replaced && carried.is_some());
         }
         let allowed = match carried {
             Some(carried) => carried == id && here.iter().any(|runtime| names(shoot, runtime)),

@@ -133,12 +133,13 @@ impl Action {
         )
     }
 
-    /// Whether it could harm a cluster if the Runtime that it rests on is out of date.
+    /// Whether it could harm a cluster, or give its kubeconfig away, if the Runtime is out of date.
     pub(crate) fn needs_latest_runtime(&self, shoot_exists: bool) -> bool {
         use AnnotationChange::{Claim, Release};
         match self {
             Self::UpdateShoot { .. }
             | Self::DeleteShoot { .. }
+            | Self::CreateCluster(_)
             | Self::DeleteCluster { .. }
             | Self::AnnotateShoot { change: Claim | Release, .. } => true,
             Self::WriteGardenObject { .. } => shoot_exists,

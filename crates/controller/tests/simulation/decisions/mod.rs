@@ -4,6 +4,7 @@ mod health;
 mod kubeconfig;
 mod ownership;
 mod preview;
+mod restores;
 mod running;
 mod state;
 mod takeover;

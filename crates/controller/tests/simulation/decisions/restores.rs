@@ -1,0 +1,49 @@
+//! One side loses what the other still knows.
+
+use trellis_api::keys;
+use trellis_controller::request::Kind;
+
+use super::{APPLY, SCALE};
+use crate::model::Etcd::{ControlPlane, Gardener};
+use crate::model::Event::*;
+use crate::model::Neighbour::{Deletes, Restores};
+use crate::model::Opening::{Empty, LeftByKim};
+use crate::model::{Event, World};
+
+#[test]
+fn a_restored_server_or_a_dropped_annotation_breaks_no_invariant() {
+    let twin = Apply { runtime: "b", shoot: "one", id: "x" };
+    let cases: [(&str, _, &[Event]); _] = [
+        (
+            "a generation is used again for another spec",
+            LeftByKim,
+            &[Settle, SCALE, RollBack(ControlPlane), Resync("one"), SCALE],
+        ),
+        (
+            "the cache has a Shoot that the restore took away",
+            Empty,
+            &[Settle, Freeze(Kind::Shoot), APPLY, RollBack(Gardener), RollBack(ControlPlane), twin, Settle],
+        ),
+        (
+            "the cache has a Runtime that the restore took away",
+            Empty,
+            &[APPLY, Settle, Freeze(Kind::Runtime), RollBack(ControlPlane), Settle],
+        ),
+        (
+            "a webhook drops KIM's only mark from the confirmation of a deletion",
+            LeftByKim,
+            &[Webhook(Some(keys::shoot::RUNTIME_ID)), Delete("a"), Settle],
+        ),
+        (
+            "another control plane's GardenerCluster outlives its Runtime and its Shoot",
+            Empty,
+            &[Neighbour(Restores), RollBack(Gardener), APPLY, Settle, Neighbour(Deletes)],
+        ),
+    ];
+    for (situation, opening, events) in cases {
+        let mut world = World::new(opening);
+        world.play(events);
+        world.converge();
+        assert_eq!(world.violation(), None, "{situation}");
+    }
+}
