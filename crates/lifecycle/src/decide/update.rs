@@ -75,10 +75,12 @@ fn need(scope: &Scope, shoot: &Shoot) -> Option<Need> {
     if observed.is_set(keys::runtime::FORCE) && !suspended && !observed.state.update.force_handled {
         Some(Need::Force)
     } else if scope.is_restored(shoot) {
-        if scope.has_spec(shoot) == Some(true) {
-            return None;
-        }
-        let drifted = observed.state.update.drifted == Some(generation);
+        let drifted = match scope.has_spec(shoot) {
+            Some(true) => return None,
+            // KIM's `Ready` names no generation, so it may be about the other spec.
+            Some(false) if !observed.has_own_status() => true,
+            _ => observed.state.update.drifted == Some(generation),
+        };
         Some(if drifted || !scope.settled(shoot) { Need::Update } else { Need::Compare })
     } else {
         (marked != Some(generation)).then_some(Need::Update)

@@ -20,6 +20,11 @@ fn a_restored_server_or_a_dropped_annotation_breaks_no_invariant() {
             &[Settle, SCALE, RollBack(ControlPlane), Resync("one"), SCALE],
         ),
         (
+            "the same, under KIM's status",
+            LeftByKim,
+            &[SCALE, RollBack(ControlPlane), SCALE],
+        ),
+        (
             "the cache has a Shoot that the restore took away",
             Empty,
             &[Settle, Freeze(Kind::Shoot), APPLY, RollBack(Gardener), RollBack(ControlPlane), twin, Settle],
