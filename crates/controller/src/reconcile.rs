@@ -40,6 +40,7 @@ pub(crate) struct Reads {
 pub(crate) async fn reconcile_status(key: &Key, cx: &Context) -> Result<(), Failure> {
     let Some(snapshot) = Snapshot::take(key, cx) else { return Ok(()) };
     let (action, update, requeue_at) = snapshot.observe(&LiveReads::default(), |observed| {
+        cx.state.update(observed.runtime, |state| state.expire_terminal_error(observed));
         let decision = decide(observed);
         let update = decision.verdict.map(|verdict| status_update(observed, &verdict));
         (decision.action, update, decision.requeue_at)

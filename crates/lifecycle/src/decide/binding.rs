@@ -81,13 +81,18 @@ pub(super) fn claim(scope: &Scope, shoot: &Shoot) -> Option<Action> {
     identify(scope).or_else(|| Some(AnnotationChange::Claim.with(patch, shoot)))
 }
 
-/// For a Shoot that only KIM has written. Its id is then not the only proof of whose it is, should a
-/// webhook drop that from the write.
-pub(super) fn missing_owner(scope: &Scope, shoot: &Shoot) -> Map<String, Value> {
-    match shoot.annotation(keys::shoot::RUNTIME_UID) {
-        Some(_) => Map::new(),
-        None => owner(scope),
+/// Patches a Shoot that stays ours. One that only KIM has written also gains its owner, or a webhook
+/// that drops the id from this write would leave it nobody's.
+pub(super) fn patch(scope: &Scope, shoot: &Shoot, change: AnnotationChange) -> Action {
+    if shoot.annotation(keys::shoot::RUNTIME_NAME).is_some() {
+        return change.on(shoot);
     }
+    let mut owner = owner(scope);
+    // The UID would end the need for consent, which only a write of the spec may do.
+    if scope.is_restored(shoot) {
+        owner.remove(keys::shoot::RUNTIME_UID);
+    }
+    change.with(owner, shoot)
 }
 
 /// While it cannot be read, the one that this Runtime was bound in.

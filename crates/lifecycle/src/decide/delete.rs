@@ -140,7 +140,7 @@ fn remove_shoot<'a>(scope: &Scope<'a>, shoot: &Shoot) -> Decision<'a> {
     }
     deleting_shoot().then(prepare(scope).unwrap_or_else(|| {
         if shoot.annotation(keys::shoot::CONFIRM_DELETION) != Some("true") {
-            return AnnotationChange::ConfirmDeletion.with(binding::missing_owner(scope, shoot), shoot);
+            return binding::patch(scope, shoot, AnnotationChange::ConfirmDeletion);
         }
         let (uid, resource_version) =
             (shoot.metadata.uid.clone(), shoot.metadata.resource_version.clone());
@@ -186,13 +186,24 @@ fn remove_finalizer<'a>(scope: &Scope<'a>, with_kubeconfig: bool) -> Decision<'a
         .then(authentication::delete(scope).unwrap_or(Action::EditRuntime(Edit::RemoveFinalizer)))
 }
 
+/// Whether another control plane made this Shoot after ours had gone. One that was restored from
+/// ours, or ours from it, has the very Shoot that the stored kubeconfig is for.
+fn took_name(scope: &Scope, shoot: &Shoot) -> bool {
+    let secret = scope.observed.secret.present();
+    scope.binding.as_ref().is_some_and(|it| it.runtime_uid.as_deref() == Some(scope.observed.uid()))
+        && !scope.status_names(shoot)
+        && secret.is_none_or(|secret| secret.is_for_other_than(shoot))
+        && matches!(ownership::elsewhere(scope, shoot), Some(Ownership::Foreign(_)))
+}
+
 /// Whether what is named after the runtime id is ours, although no Shoot is.
 fn holds_id(scope: &Scope) -> bool {
     let (claim, rivals) = (&scope.claim, scope.observed.rivals.iter());
-    let is_owners = scope.shoot.is_some_and(|shoot| match annotations::runtime_id(shoot) {
+    let has_id = |shoot: &Shoot| match annotations::runtime_id(shoot) {
         Some(id) => id == claim.runtime_id,
         None => shoot.annotation(keys::shoot::RUNTIME_NAME).is_some(),
-    });
+    };
+    let is_owners = scope.shoot.is_some_and(|shoot| has_id(shoot) && !took_name(scope, shoot));
     let twins = rivals.filter(|rival| rival.runtime_id == claim.runtime_id);
     !is_owners && claim.outranked_by(twins).is_none()
 }

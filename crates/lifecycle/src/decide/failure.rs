@@ -3,6 +3,7 @@
 use trellis_api::gardener::{OperationState, Shoot};
 use trellis_api::{ConditionType, Diagnosis, Retry, keys};
 
+use super::binding;
 use super::scope::Scope;
 use crate::model::annotations::{self, RetriesOf};
 use crate::model::timing::{after, exponential};
@@ -26,7 +27,8 @@ fn is_given_up(shoot: &Shoot) -> bool {
 pub(super) fn requested_retry(scope: &Scope, shoot: &Shoot) -> Option<Action> {
     let value = scope.observed.annotation(keys::runtime::RETRY)?;
     (shoot.annotation(keys::shoot::HANDLED_RETRY) != Some(value)).then(|| {
-        AnnotationChange::Retry { value: value.to_owned(), revives: has_failed(shoot) }.on(shoot)
+        let retry = AnnotationChange::Retry { value: value.to_owned(), revives: has_failed(shoot) };
+        binding::patch(scope, shoot, retry)
     })
 }
 
@@ -73,7 +75,7 @@ pub(super) fn follow_running<'a>(
     if !is_given_up(shoot) {
         let recovered = has_ended(shoot, OperationState::Succeeded)
             && annotations::automatic_retries(shoot, of) > 0;
-        let action = recovered.then(|| AnnotationChange::ResetRetries.on(shoot));
+        let action = recovered.then(|| binding::patch(scope, shoot, AnnotationChange::ResetRetries));
         return Decision { action, ..ready.because(diagnoses).rest() };
     }
     if has_retries_left(scope, shoot, of, &diagnoses[0])
@@ -126,5 +128,6 @@ fn retry<'a>(
     if observed.now() < due {
         return verdict.until(due);
     }
-    verdict.then(AnnotationChange::AutomaticRetry { count: of.count(retries + 1) }.on(shoot))
+    let retry = AnnotationChange::AutomaticRetry { count: of.count(retries + 1) };
+    verdict.then(binding::patch(scope, shoot, retry))
 }

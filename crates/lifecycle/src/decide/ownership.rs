@@ -77,7 +77,7 @@ fn may_succeed_owner(scope: &Scope, shoot: &Shoot) -> bool {
 }
 
 /// For a Shoot that does not carry this Runtime's UID. `None` if it is this control plane's.
-fn elsewhere<'a>(scope: &Scope<'a>, shoot: &Shoot) -> Option<Ownership<'a>> {
+pub(super) fn elsewhere<'a>(scope: &Scope<'a>, shoot: &Shoot) -> Option<Ownership<'a>> {
     let observed = &scope.observed;
     let backup = scope.binding_from_backup();
     // KIM records only the id, which is then all that there is to go by.

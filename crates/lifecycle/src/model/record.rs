@@ -86,6 +86,17 @@ impl ReconcileState {
         }
     }
 
+    /// Call on each reconcile. Should the inputs change and change back, as with an annotation that
+    /// is used up, the terminal error is checked again instead of being reported anew.
+    pub fn expire_terminal_error(&mut self, observed: &Observation) {
+        let seen = observed.state.terminal_error.as_ref().map(|error| error.input_hash);
+        if let Some(error) = self.terminal_error.as_mut().filter(|it| seen == Some(it.input_hash))
+            && error.input_hash != input_hash(observed)
+        {
+            error.recheck_at = Some(observed.now());
+        }
+    }
+
     /// Call when a live read showed that there is nothing to do. That corrects a stale cache, but
     /// must not repeat in a tight loop.
     pub fn backoff_after_noop_read(&mut self, observed: &Observation, now: Timestamp) {

@@ -3,11 +3,12 @@
 use trellis_api::keys;
 use trellis_controller::request::Kind;
 
-use super::{APPLY, SCALE};
+use super::{APPLY, SCALE, edit};
+use crate::model::Edit::Retry;
 use crate::model::Etcd::{ControlPlane, Gardener};
 use crate::model::Event::*;
 use crate::model::Neighbour::{Deletes, Restores};
-use crate::model::Opening::{Empty, LeftByKim};
+use crate::model::Opening::{Empty, LeftByKim, Ready};
 use crate::model::{Event, World};
 
 #[test]
@@ -43,6 +44,23 @@ fn a_restored_server_or_a_dropped_annotation_breaks_no_invariant() {
             "another control plane's GardenerCluster outlives its Runtime and its Shoot",
             Empty,
             &[Neighbour(Restores), RollBack(Gardener), APPLY, Settle, Neighbour(Deletes)],
+        ),
+        (
+            "another control plane takes the name and the id of a Shoot that has vanished",
+            Ready,
+            &[DeleteShoot("one"), Neighbour(Restores), Settle, Delete("a")],
+        ),
+        (
+            "a webhook drops KIM's only mark from a retry, and another control plane is waiting",
+            LeftByKim,
+            &[
+                Settle,
+                Neighbour(Restores),
+                Webhook(Some(keys::shoot::RUNTIME_ID)),
+                Crash,
+                edit(Retry),
+                Run { moves: 24, seed: 12297 },
+            ],
         ),
     ];
     for (situation, opening, events) in cases {

@@ -156,3 +156,12 @@ fn no_progress_is_timed_across_a_restart() {
     world.then(&[GardenletPaused(false)]);
     assert_eq!(world.shows("a"), "Ready Ready");
 }
+
+#[test]
+fn a_refusal_is_checked_again_once_its_inputs_have_changed_and_changed_back() {
+    let mut world = after(Ready, &[BindingMissing(true), SCALE]);
+    assert_eq!(world.shows("a"), "Failed CredentialsMissing");
+    world.play(&[edit(Set(Switch::Recreate)), GardenerDown(true), Settle]);
+    world.then(&[BindingMissing(false), GardenerDown(false)]);
+    assert_eq!(world.shows("a"), "Ready Ready");
+}
