@@ -293,7 +293,8 @@
   cause: NodeJoinTimeout
   scope: [gardener]
   lastResort: true
-  patterns: ['deadline exceeded, last error: Waiting until machines are available \(.{0,120}?\b(?<count>[1-9]\d*) machine\(s\) pending']
+  # A rolling update runs into this deadline again and again, with most machines available.
+  patterns: ['deadline exceeded, last error: Waiting until machines are available \(0/.{0,120}?\b(?<count>[1-9]\d*) machine\(s\) pending']
   summary: 'The wait for the workers ran out with {count} of their machines pending.'
   examples: ['retry failed with context deadline exceeded, last error: Waiting until machines are available (0/2 desired machine(s) available, 2 machine(s) pending)']
 
