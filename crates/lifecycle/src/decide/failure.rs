@@ -75,7 +75,8 @@ pub(super) fn follow_running<'a>(
     if !is_given_up(shoot) {
         let recovered = has_ended(shoot, OperationState::Succeeded)
             && annotations::automatic_retries(shoot, of) > 0;
-        let action = recovered.then(|| binding::patch(scope, shoot, AnnotationChange::ResetRetries));
+        let action =
+            recovered.then(|| binding::patch(scope, shoot, AnnotationChange::ResetRetries));
         return Decision { action, ..ready.because(diagnoses).rest() };
     }
     if has_retries_left(scope, shoot, of, &diagnoses[0])

@@ -20,15 +20,19 @@ fn a_restored_server_or_a_dropped_annotation_breaks_no_invariant() {
             LeftByKim,
             &[Settle, SCALE, RollBack(ControlPlane), Resync("one"), SCALE],
         ),
-        (
-            "the same, under KIM's status",
-            LeftByKim,
-            &[SCALE, RollBack(ControlPlane), SCALE],
-        ),
+        ("the same, under KIM's status", LeftByKim, &[SCALE, RollBack(ControlPlane), SCALE]),
         (
             "the cache has a Shoot that the restore took away",
             Empty,
-            &[Settle, Freeze(Kind::Shoot), APPLY, RollBack(Gardener), RollBack(ControlPlane), twin, Settle],
+            &[
+                Settle,
+                Freeze(Kind::Shoot),
+                APPLY,
+                RollBack(Gardener),
+                RollBack(ControlPlane),
+                twin,
+                Settle,
+            ],
         ),
         (
             "the cache has a Runtime that the restore took away",

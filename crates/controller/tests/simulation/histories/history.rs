@@ -7,7 +7,8 @@ use trellis_api::{DeletionPolicy, keys};
 use trellis_controller::request::Kind;
 
 use crate::model::{
-    Aim, Edit, Etcd, Event, Fate, Fault, Intruder, Machine, Neighbour, Opening, Switch, Trouble, World,
+    Aim, Edit, Etcd, Event, Fate, Fault, Intruder, Machine, Neighbour, Opening, Switch, Trouble,
+    World,
 };
 
 #[derive(Clone)]
@@ -208,12 +209,7 @@ impl Dice {
     fn backups(&mut self) -> Event {
         let (machine, consent) = (Edit::Machine(Machine::Large), Edit::Set(Switch::Adopt));
         let older = Event::RestoreOlder("a");
-        self.pick([
-            Event::Edit("a", machine),
-            Event::Edit("a", consent),
-            older,
-            older,
-        ])
+        self.pick([Event::Edit("a", machine), Event::Edit("a", consent), older, older])
     }
 
     fn restores(&mut self) -> Event {
@@ -224,13 +220,28 @@ impl Dice {
 
     fn neighbours(&mut self) -> Event {
         use Neighbour::*;
-        Event::Neighbour(self.pick([Applies, Applies, Restores, Restores, ChangesMachines, Deletes]))
+        Event::Neighbour(self.pick([
+            Applies,
+            Applies,
+            Restores,
+            Restores,
+            ChangesMachines,
+            Deletes,
+        ]))
     }
 
     fn marks(&mut self) -> Event {
         use keys::shoot::*;
         // Shoots lose one annotation in a history: the first that is drawn.
-        let mark = self.pick([RUNTIME_ID, RUNTIME_ID, RUNTIME_GENERATION, RUNTIME_UID, RUNTIME_NAME, CONTROL_PLANE, SPEC_HASH]);
+        let mark = self.pick([
+            RUNTIME_ID,
+            RUNTIME_ID,
+            RUNTIME_GENERATION,
+            RUNTIME_UID,
+            RUNTIME_NAME,
+            CONTROL_PLANE,
+            SPEC_HASH,
+        ]);
         let rebind = Event::Edit(self.runtime(), Edit::Rebind(self.shoot(), self.id()));
         let webhook = Event::Webhook(Some(mark));
         self.pick([Event::DropMark(mark), webhook, webhook, Event::Webhook(None), rebind, rebind])

@@ -44,27 +44,6 @@ fn no_history_breaks_an_invariant() {
 }
 
 #[test]
-fn triage() {
-    let first = setting("TRELLIS_SEED", 0);
-    let mut kinds = std::collections::BTreeMap::<String, Vec<u64>>::new();
-    let t = std::time::Instant::now();
-    for seed in first..first + setting("TRELLIS_HISTORIES", 0) {
-        if let Some(text) = History::draw(seed).violation() {
-            kinds.entry(text.replace(char::is_numeric, "")).or_default().push(seed);
-        }
-    }
-    println!("took {:?}", t.elapsed());
-    for (kind, seeds) in kinds {
-        println!("== {} x {kind}", seeds.len());
-        for seed in seeds.iter().take(setting("SHOW", 2) as usize) {
-            let account = History::draw(*seed).shrink().account();
-            std::fs::write(format!("/tmp/sim/{seed}"), &account).unwrap();
-            println!("{seed} {}", account.lines().nth(1).unwrap().replace("infrastructuremanager.kyma-project.io/", ""));
-        }
-    }
-}
-
-#[test]
 fn a_seed_always_gives_the_same_history() {
     for seed in 0..20 {
         assert_eq!(History::draw(seed).account(), History::draw(seed).account(), "seed {seed}");

@@ -34,7 +34,8 @@ impl Servers {
     }
 
     pub(super) fn restore_needs_consent(&self, live: &LiveRuntime) -> bool {
-        let held = self.shoot_of(live.name()).filter(|_| self.oracle.restored.contains(live.name()));
+        let held =
+            self.shoot_of(live.name()).filter(|_| self.oracle.restored.contains(live.name()));
         let lost = || self.shoots.all().map(|it| &**it).find(|it| it.holder.has_lost(live.name()));
         held.or_else(lost).is_some_and(|held| held.has_other_machines_than(live))
     }
@@ -54,7 +55,10 @@ impl Servers {
                     && shoot.whole["status"]["lastErrors"][0]["codes"][0] == code
             })
         };
-        let lacks_mark = named.as_ref().zip(self.lossy_mark).is_some_and(|(named, mark)| named.shoot.annotation(mark).is_none());
+        let lacks_mark = named
+            .as_ref()
+            .zip(self.lossy_mark)
+            .is_some_and(|(named, mark)| named.shoot.annotation(mark).is_none());
         let retried = self.oracle.passing_failures > Policy::default().automatic_retries;
         let causes = [
             (Cause::InvalidSpec, live.order.broken || live.order.shoot != claim.shoot),

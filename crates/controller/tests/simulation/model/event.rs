@@ -285,7 +285,8 @@ impl Servers {
             Edit::Rebind(shoot, id) => {
                 let Ok(Some(mut binding)) = Binding::of(&live.runtime) else { return };
                 (binding.shoot, binding.runtime_id) = (shoot.to_owned(), id.to_owned());
-                annotations.insert(keys::runtime::BOUND_SHOOT.to_owned(), json!(binding).to_string());
+                annotations
+                    .insert(keys::runtime::BOUND_SHOOT.to_owned(), json!(binding).to_string());
             }
             Edit::Set(switch) => _ = annotations.insert(switch.key().to_owned(), "true".to_owned()),
             Edit::Unset(switch) => _ = annotations.remove(switch.key()),

@@ -227,10 +227,11 @@ impl Servers {
     pub(super) fn check_secret(&mut self, secret: &Secret) {
         let (name, opens) = (secret.name_any(), Kubeconfig::of(secret).shoot_uid);
         self.oracle.require(!opens.is_empty(), || format!("the Secret {name} holds no kubeconfig"));
-        let foreign = !self.oracle.our_shoots.contains(&opens) && self.shoots.all().any(|live| {
-            live.shoot.metadata.uid == opens
-                && matches!(live.holder, Holder::Neighbour | Holder::OtherControlPlane)
-        });
+        let foreign = !self.oracle.our_shoots.contains(&opens)
+            && self.shoots.all().any(|live| {
+                live.shoot.metadata.uid == opens
+                    && matches!(live.holder, Holder::Neighbour | Holder::OtherControlPlane)
+            });
         // A GardenerCluster alone, as anyone may create it, names its Shoot by name only.
         let meant = self.secrets.get(&name).is_some()
             || self.runtimes.all().any(|live| name.ends_with(&live.claim.runtime_id));

@@ -85,6 +85,9 @@ impl Servers {
             + self.secrets.version()
             + self.shoots.version()
             + self.config_maps.version()
-            + self.neighbour.as_ref().map_or(0, |theirs| theirs.clusters.version() + theirs.secrets.version())
+            + self
+                .neighbour
+                .as_ref()
+                .map_or(0, |theirs| theirs.clusters.version() + theirs.secrets.version())
     }
 }

@@ -132,7 +132,9 @@ impl<T: Object> Table<T> {
         };
         let event = match &self.log[at] {
             (name, Some(stored)) => WatchEvent::Apply(object(name, stored.version, stored.json())),
-            (name, None) => WatchEvent::Delete(object(name, self.resource_version(at), String::new())),
+            (name, None) => {
+                WatchEvent::Delete(object(name, self.resource_version(at), String::new()))
+            }
         };
         (vec![event], at + 1)
     }

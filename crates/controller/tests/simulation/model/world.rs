@@ -165,7 +165,8 @@ impl World {
             _ => Server::ControlPlane,
         };
         let process = self.executor.enter(|| {
-            let mut process = Process::start(&self.policy, role == Role::Observer, control_plane, now, attention);
+            let mut process =
+                Process::start(&self.policy, role == Role::Observer, control_plane, now, attention);
             if role != Role::Standby {
                 process.lead();
             }
@@ -307,8 +308,12 @@ impl World {
                     self.replicas[index].collect(&mut self.servers, self.journal.is_some());
                 busy |= collected.answered;
                 self.requests += collected.requests;
-                let who = if self.replicas[index].role == Role::Neighbour { "neighbour: " } else { "" };
-                collected.journal.iter().for_each(|line| self.note(format_args!("    {who}{line}")));
+                let who =
+                    if self.replicas[index].role == Role::Neighbour { "neighbour: " } else { "" };
+                collected
+                    .journal
+                    .iter()
+                    .for_each(|line| self.note(format_args!("    {who}{line}")));
             }
         }
     }
