@@ -18,7 +18,7 @@ test-binaries:
 # The simulation plays its full number of histories only in a release build.
 test: test-tools test-binaries ## Run every test
 	$(CARGO) test --workspace --locked
-	$(CARGO) test --workspace --locked --release --test simulation no_history
+	$(CARGO) test --workspace --locked --release --test simulation --test rollouts no_history
 
 lint: ## Check formatting and run clippy
 	$(CARGO) fmt --all --check

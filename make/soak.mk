@@ -8,6 +8,7 @@ soak: soak-simulation soak-faults ## Run the long forms of the fault tests
 soak-simulation:
 	TRELLIS_HISTORIES=$(HISTORIES) $(CARGO) test --release --locked --workspace \
 		--test simulation no_history_breaks_an_invariant
+	TRELLIS_ROLLOUT_HISTORIES=1000 $(CARGO) test --release --locked --workspace --test rollouts
 
 soak-faults: tools
 	$(CARGO) build --release --workspace --locked

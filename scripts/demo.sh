@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Starts a sandbox, applies good and broken Runtimes, shows what becomes of them, and stops.
+# Starts a sandbox, shows what becomes of good and broken Runtimes and of a rollout, and stops.
 # Run it through `make demo`, which builds the binaries and puts them and kubectl on PATH.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
@@ -85,5 +85,18 @@ show kubectl trellis fleet
 show kubectl trellis explain no-unit
 show kubectl trellis explain no-nodes
 show kubectl trellis explain over-quota
+
+halted() {
+  [[ $(kubectl get runtimerollout to-1-30 --output 'jsonpath={.status.phase}') == Halted ]]
+}
+
+heading "Upgrading the fleet, with a canary whose account has no quota left"
+show kubectl label runtime azure tier=canary
+kubectl annotate runtime azure sandbox.trellis/failure=quota >/dev/null
+show kubectl trellis rollout plan -f config/samples/rollouts/to-1-30.yaml
+show kubectl apply -f config/samples/rollouts/to-1-30.yaml
+patiently "the rollout to halt" halted
+show kubectl trellis rollout status to-1-30
+show kubectl get runtimerollouts
 
 heading "Done. To explore by yourself: make sandbox"

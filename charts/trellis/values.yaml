@@ -56,6 +56,9 @@ versionExpiryWarning: ""
 # Runtime labels to carry onto alerts, for routing. [team] gives them the label label_team.
 alertLabels: []
 
+# Updates that replace nodes wait while more than this many are failing. null sets no limit.
+maxFailedRollouts: null
+
 # Further flags of trellis-operator, such as --gardener-ratelimiter-qps=20.
 extraArgs: []
 extraEnv: []

@@ -1,4 +1,4 @@
--- The health of a Runtime for Argo CD, by the rules of kstatus, with Stalled as Degraded.
+-- The health of a Runtime or a RuntimeRollout for Argo CD, by the rules of kstatus, with Stalled as Degraded.
 -- Argo CD passes the object as `obj`, and opens none of Lua's libraries for strings.
 
 local status = obj.status or {}

@@ -6,5 +6,6 @@ configMapGenerator:
     behavior: merge
     files:
       - resource.customizations.health.infrastructuremanager.kyma-project.io_Runtime=health.lua
+      - resource.customizations.health.infrastructuremanager.kyma-project.io_RuntimeRollout=health.lua
     options:
       disableNameSuffixHash: true

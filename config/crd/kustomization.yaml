@@ -5,6 +5,7 @@ kind: Kustomization
 resources:
   - gardenerclusters.yaml
   - runtimeincidents.yaml
+  - runtimerollouts.yaml
   - runtimes.yaml
 labels:
   - pairs:

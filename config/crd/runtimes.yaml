@@ -1725,6 +1725,10 @@ spec:
             - state
             type: object
         type: object
+    selectableFields:
+    - jsonPath: .status.state
+    - jsonPath: .spec.shoot.provider.type
+    - jsonPath: .spec.shoot.region
     served: true
     storage: true
     subresources:

@@ -412,3 +412,22 @@ tests:
         expr: *firing
         exp_samples:
           - {value: 1, labels: '{alertname="TrellisCreatesSlow", owner="Platform", severity="warning"}'}
+
+  - name: a halted rollout is named once with its cause, whichever shards report it
+    interval: 1m
+    input_series:
+      - *leader
+      - {series: 'trellis_rollout_phase{instance="a", namespace="ns", name="up", phase="Halted", reason="QuotaExceeded"}', values: 1x10 stale}
+      - {series: 'trellis_rollout_phase{instance="b", namespace="ns", name="up", phase="Halted", reason="QuotaExceeded"}', values: 1x10 stale}
+      - {series: 'trellis_rollout_phase{instance="a", namespace="ns", name="held", phase="Paused", reason="Paused"}', values: 1x20}
+    alert_rule_test:
+      - {eval_time: 4m, alertname: TrellisRolloutHalted, exp_alerts: []}
+      - eval_time: 6m
+        alertname: TrellisRolloutHalted
+        exp_alerts:
+          - exp_labels: {namespace: ns, name: up, reason: QuotaExceeded, owner: Platform, severity: warning}
+            exp_annotations:
+              summary: 'The rollout up is halted: QuotaExceeded'
+              description: 'It starts nothing until it is resumed. To see what failed, run: kubectl trellis rollout status -n ns up'
+              runbook_url: docs/alerts.md#trellisrollouthalted
+      - {eval_time: 15m, alertname: TrellisRolloutHalted, exp_alerts: []}

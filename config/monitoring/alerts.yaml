@@ -297,6 +297,19 @@ groups:
           description: 'It is still billed, and Trellis never deletes it. Create its Runtime again, or delete the Shoot in Gardener. To list all such Shoots, run: kubectl trellis fleet --gardener-kubeconfig FILE'
           runbook_url: docs/alerts.md#trellisshootorphaned
 
+      - alert: TrellisRolloutHalted
+        expr: |
+          group by (namespace, name, reason) (trellis_rollout_phase{phase="Halted"})
+        for: 5m
+        keep_firing_for: 1m
+        labels:
+          severity: warning
+          owner: Platform
+        annotations:
+          summary: 'The rollout {{ $labels.name }} is halted: {{ $labels.reason }}'
+          description: 'It starts nothing until it is resumed. To see what failed, run: kubectl trellis rollout status -n {{ $labels.namespace }} {{ $labels.name }}'
+          runbook_url: docs/alerts.md#trellisrollouthalted
+
   # The failures of the owners User and Account count neither for nor against the platform.
   - name: trellis-service-levels
     rules:

@@ -29,6 +29,12 @@ rules:
   - apiGroups: [infrastructuremanager.kyma-project.io]
     resources: [runtimeincidents]
     verbs: [get, list, create, patch, delete]
+  - apiGroups: [infrastructuremanager.kyma-project.io]
+    resources: [runtimerollouts]
+    verbs: [get, list, watch]
+  - apiGroups: [infrastructuremanager.kyma-project.io]
+    resources: [runtimerollouts/status]
+    verbs: [update]
   # The clusters' kubeconfigs.
   - apiGroups: [""]
     resources: [secrets]

@@ -8,7 +8,7 @@ metadata:
     app.kubernetes.io/name: trellis
 rules:
   - apiGroups: [infrastructuremanager.kyma-project.io]
-    resources: [runtimes, runtimeincidents, gardenerclusters]
+    resources: [runtimes, runtimeincidents, runtimerollouts, gardenerclusters]
     verbs: [get, list, watch]
   - apiGroups: ["", events.k8s.io]
     resources: [events]
@@ -22,7 +22,7 @@ metadata:
     app.kubernetes.io/name: trellis
 rules:
   - apiGroups: [infrastructuremanager.kyma-project.io]
-    resources: [runtimes]
+    resources: [runtimes, runtimerollouts]
     verbs: [get, list, watch, create, update, patch, delete]
   - apiGroups: [infrastructuremanager.kyma-project.io]
     resources: [runtimeincidents]

@@ -143,7 +143,7 @@ impl World {
         let namespace = self.namespace();
         match resource {
             "runtimes" | "gardenerclusters" => own_path(namespace, resource),
-            "runtimeincidents" => {
+            "runtimeincidents" | "runtimerollouts" => {
                 format!("/apis/{GROUP}/v1alpha1/namespaces/{namespace}/{resource}")
             }
             "leases" => format!("/apis/coordination.k8s.io/v1/namespaces/{namespace}/leases"),

@@ -87,6 +87,9 @@ spec:
             {{- with $values.alertLabels }}
             - --metrics-labels={{ join "," . }}
             {{- end }}
+            {{- if not (kindIs "invalid" $values.maxFailedRollouts) }}
+            - --max-failed-rollouts={{ int $values.maxFailedRollouts }}
+            {{- end }}
             {{- range $files }}
             {{- with .flag }}
             - {{ . }}

@@ -9,6 +9,9 @@ use serde_json::{Value, json};
 
 use crate::{Runtime, RuntimeSpec, RuntimeStatus};
 
+/// For `kubectl get runtimes --field-selector`.
+const SELECTABLE: [&str; 3] = [".status.state", ".spec.shoot.provider.type", ".spec.shoot.region"];
+
 impl CustomResourceExt for Runtime {
     fn crd() -> CustomResourceDefinition {
         let crd = json!({
@@ -28,6 +31,7 @@ impl CustomResourceExt for Runtime {
                     "storage": true,
                     "subresources": {"status": {}},
                     "additionalPrinterColumns": columns(),
+                    "selectableFields": SELECTABLE.map(|path| json!({"jsonPath": path})),
                     "schema": {"openAPIV3Schema": schema()},
                 }],
             },
@@ -86,7 +90,7 @@ fn schema() -> Value {
 }
 
 /// The schema of `T` as the API server takes it. What is always written is required.
-fn structural<T: JsonSchema>() -> Value {
+pub(crate) fn structural<T: JsonSchema>() -> Value {
     let settings = SchemaSettings::draft07().for_serialize().with(|settings| {
         settings.inline_subschemas = true;
         settings.meta_schema = None;

@@ -49,6 +49,8 @@ pub mod runtime {
     pub const RETRY: &str = own!("retry");
     /// `Delete`, `Protect` or `Orphan`. Any other value counts as `Protect`.
     pub const DELETION_POLICY: &str = own!("deletion-policy");
+    /// Written by Trellis, and followed by a RuntimeRollout's id: what that rollout did here.
+    pub const ROLLOUT_PREFIX: &str = concat!("rollout.", own!(""));
     pub const SUSPEND: &str = "operator.kyma-project.io/suspend-patch-reconciliation";
     pub const FORCE: &str = "operator.kyma-project.io/force-patch-reconciliation";
     pub const EXPERIMENTAL_AUDIT_POLICY: &str =
@@ -99,10 +101,22 @@ pub mod shoot {
     /// On an object that a Shoot refers to: changes with its content. On the Shoot: the revisions
     /// that a reconcile has been asked for.
     pub const CONTENT_REVISION: &str = own!("content-revision");
+    /// The ids of the latest RuntimeRollouts whose change was written.
+    pub const ROLLOUTS: &str = own!("rollouts");
+    /// `"true"` if the latest update replaces nodes. Only set under `--max-failed-rollouts`.
+    pub const REPLACES_NODES: &str = own!("replaces-nodes");
     pub const OPERATION: &str = "gardener.cloud/operation";
     pub const CONFIRM_DELETION: &str = "confirmation.gardener.cloud/deletion";
     /// Trellis never sets it: it leaves the cloud resources behind.
     pub const FORCE_DELETION: &str = "confirmation.gardener.cloud/force-deletion";
+}
+
+/// Annotations on a RuntimeRollout.
+pub mod rollout {
+    /// The names of the stages that may begin, separated by commas.
+    pub const APPROVED_STAGES: &str = own!("approved-stages");
+    /// Each new value ends a halt.
+    pub const RESUME: &str = own!("resume");
 }
 
 /// Annotations on a GardenerCluster and on its Secret.

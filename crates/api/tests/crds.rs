@@ -6,6 +6,7 @@ use std::{env, fs};
 
 use kube::CustomResourceExt;
 use serde_json::{Map, Value, json};
+use trellis_api::rollout::RuntimeRollout;
 use trellis_api::{GardenerCluster, Runtime, RuntimeIncident};
 
 /// KIM's fields: kind, path, type and presence.
@@ -82,7 +83,9 @@ fn example(schema: &Value) -> Value {
 
 #[test]
 fn the_shipped_crds_are_current() {
-    for crd in crds().into_iter().chain([json!(RuntimeIncident::crd())]) {
+    for crd in
+        crds().into_iter().chain([json!(RuntimeIncident::crd()), json!(RuntimeRollout::crd())])
+    {
         let plural = crd["spec"]["names"]["plural"].as_str().unwrap();
         let path =
             Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("../../config/crd/{plural}.yaml"));

@@ -32,7 +32,8 @@ pub(crate) fn answer(
 ) -> anyhow::Result<Verdict> {
     root.build();
     let (typed, before) = words.split_last().map_or(("", words), |(last, rest)| (last, rest));
-    let command = before.iter().find_map(|word| root.find_subcommand(word)).unwrap_or(&root);
+    let command =
+        before.iter().fold(&root, |outer, word| outer.find_subcommand(word).unwrap_or(outer));
 
     let mut candidates = candidates(command, before.last(), typed);
     let directive = if candidates.is_empty() { ":0" } else { ":4" };

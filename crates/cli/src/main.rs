@@ -27,6 +27,7 @@ mod precedents;
 mod release;
 mod render;
 mod report;
+mod rollout;
 mod saved;
 mod usage;
 mod validate;
@@ -100,6 +101,7 @@ enum Verb {
     #[command(after_help = "Examples:\n  kubectl trellis unprotect my-cluster")]
     Unprotect(batch::Args),
     Release(release::Args),
+    Rollout(rollout::Args),
     Completion(completion::Args),
     /// What `kubectl_complete-trellis` runs
     #[command(name = "__complete", hide = true, disable_help_flag = true)]
@@ -160,6 +162,7 @@ async fn run(verb: Verb, connection: &Connection, console: &Console) -> anyhow::
             annotate::run(Control::Unprotect, &args, connection, console).await
         }
         Verb::Release(args) => release::run(&args, connection, console).await,
+        Verb::Rollout(args) => rollout::run(&args, connection, console).await,
         Verb::Completion(args) => completion::run(&args, Cli::command(), console),
         Verb::Complete { words } => completion::answer(&words, Cli::command(), console),
     }

@@ -8,6 +8,7 @@ use clap::ArgAction;
 use k8s_openapi::api::core::v1::ConfigMap;
 use serde_json::Value;
 use trellis_api::gardener::{CloudProfile, Seed};
+use trellis_api::rollout::Change;
 use trellis_api::{Cause, Diagnosis, Owner, Runtime, Timestamp, keys};
 use trellis_lifecycle::identity;
 use trellis_shoot::{AclRanges, Config, Context, Features, Import, Plan};
@@ -200,6 +201,17 @@ impl Planner {
             }
         }
         Ok(plan)
+    }
+
+    /// The Shoot that a rollout would write over `live`.
+    pub(crate) fn roll_out(
+        &self,
+        runtime: &Runtime,
+        live: &Value,
+        change: &Change,
+    ) -> Result<Plan, Vec<Diagnosis>> {
+        let cx = self.context(self.profile(runtime), Some(live));
+        trellis_shoot::roll_out(runtime, &identity(runtime), live, &cx, change)
     }
 }
 

@@ -97,6 +97,11 @@ impl CommandLine {
                 !has("config"),
                 "without --config",
             ),
+            (
+                &["project", "config", "cloud-profile", "api-server-acl"],
+                is(&["rollout plan"]) && !has(GARDENER),
+                "without --gardener-kubeconfig",
+            ),
             (&["namespace"], has("all-namespaces"), "with --all-namespaces"),
             (&["all-namespaces"], explains_file, "on a file"),
             (&["by"], is(&["fleet"]) && has("output"), "with --output, which has every table"),

@@ -12,6 +12,7 @@ use tokio::sync::{Notify, mpsc, watch};
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 use trellis_api::keys;
+use trellis_api::rollout::RuntimeRollout;
 use trellis_lifecycle::Seen;
 
 use crate::clients::{Breaker, ControlPlaneClient, GardenerClient, Limiter};
@@ -23,7 +24,8 @@ use crate::history::{History, Runtimes};
 use crate::informer;
 use crate::ports::{Ports, WatchEvent};
 use crate::prerequisite::Prerequisite;
-use crate::request::Kind;
+use crate::request::{Failure, Kind};
+use crate::rollouts::{self, Members};
 use crate::sample::{ClusterSample, KubeconfigTimes, Names, OrphanSample, RuntimeSample};
 use crate::store::{Change, Changed, Entry, Index, Store, Stores};
 use crate::takeover::Assessments;
@@ -34,6 +36,8 @@ use crate::workers::Pool;
 pub struct Controller {
     cx: Arc<Context>,
     assessments: Arc<Assessments>,
+    members: Arc<Members>,
+    runtime_changed: Arc<Notify>,
     listed: Arc<Notify>,
     identity_wanted: Arc<Notify>,
 }
@@ -52,6 +56,8 @@ impl Controller {
         let this = Self {
             cx,
             assessments: Arc::default(),
+            members: Arc::default(),
+            runtime_changed: Arc::default(),
             listed: Arc::default(),
             identity_wanted: Arc::default(),
         };
@@ -143,6 +149,9 @@ impl Controller {
         loop {
             let changed = changes.recv().await.expect("the stores hold the senders");
             self.triggers().on_change(&changed);
+            if matches!(changed, Changed::Runtime(_)) {
+                self.runtime_changed.notify_one();
+            }
             let Changed::Runtime(Change::Object { old, new, .. }) = changed else { continue };
             if let Some(history) = &cx.history {
                 self.history_source().on_change(old.as_deref(), new.as_deref(), history);
@@ -167,6 +176,31 @@ impl Controller {
 
     async fn run_timers(self) -> Infallible {
         select_all(Pool::iter().map(|it| Box::pin(it.queue(&self.cx.queues).run_timers()))).await.0
+    }
+}
+
+/// What a controller for RuntimeRollouts calls. It has their cache, and this has the Runtimes'.
+impl Controller {
+    /// Says when to call again, even if neither a rollout nor a Runtime changes.
+    pub async fn reconcile_rollout(
+        &self,
+        rollout: &RuntimeRollout,
+        rollouts: &[Arc<RuntimeRollout>],
+    ) -> Result<Option<Duration>, Failure> {
+        if !self.cx.stores.runtimes.has_synced() {
+            return Ok(None);
+        }
+        rollouts::reconcile(rollout, rollouts, &self.members, &self.cx).await
+    }
+
+    /// Completes once the Runtimes have been listed, or one has changed, since the last call.
+    pub async fn runtime_changed(&self) {
+        self.runtime_changed.notified().await;
+    }
+
+    /// Frees what is kept for rollouts that are not among these, or are complete.
+    pub fn retain_rollouts(&self, rollouts: &[Arc<RuntimeRollout>]) {
+        self.members.retain(rollouts);
     }
 }
 

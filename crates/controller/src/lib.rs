@@ -32,6 +32,7 @@ mod probe;
 mod queue;
 mod reconcile;
 pub mod request;
+mod rollouts;
 pub mod sample;
 mod setup;
 mod snapshot;

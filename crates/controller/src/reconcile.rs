@@ -22,7 +22,7 @@ use crate::request::{Failure, Head, Kind, Request, Verb, decode};
 use crate::snapshot::Snapshot;
 use crate::store::Key;
 use crate::triggers::Triggers;
-use crate::{probe, setup};
+use crate::{probe, rollouts, setup};
 
 /// More than any sequence of reads before a write. What is left then is requeued.
 const MOST_ACTIONS: usize = 12;
@@ -179,6 +179,9 @@ pub(crate) async fn execute(
         Action::EditRuntime(edit) => {
             let patch = Kind::Runtime.request(key, Verb::MergePatch(edit.patch(&snapshot.runtime)));
             stores.runtimes.write_through(key, control_plane(patch)).await?;
+        }
+        Action::ReadRollout { name, id } => {
+            live.set_rollout(id, rollouts::admitted_change(name, id, key, cx).await?);
         }
         Action::ReadCluster => {
             let get = control_plane(Kind::GardenerCluster.get(id));

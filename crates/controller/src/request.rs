@@ -11,6 +11,7 @@ use serde_json::Value;
 #[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd, strum::Display)]
 pub enum Kind {
     Runtime,
+    RuntimeRollout,
     GardenerCluster,
     RuntimeIncident,
     Secret,
@@ -141,12 +142,12 @@ impl Failure {
     }
 
     /// Whether someone else changed or created the object first.
-    pub(crate) fn is_conflict(&self) -> bool {
+    pub fn is_conflict(&self) -> bool {
         self.code() == Some(409)
     }
 
     /// Redacted and bounded.
-    pub(crate) fn for_log(&self) -> String {
+    pub fn for_log(&self) -> String {
         trellis_diagnose::sanitize(&self.to_string(), 512)
     }
 }

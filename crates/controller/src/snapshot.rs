@@ -4,7 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
 use trellis_api::gardener::{Seed, Shoot};
-use trellis_api::{Diagnosis, GardenerCluster, Runtime, Timestamp};
+use trellis_api::{Diagnosis, GardenerCluster, Runtime, State, Timestamp};
 use trellis_lifecycle::{
     Claim, Landscape, LiveReads, Observation, Outage, Policy, ReconcileState, Seen,
 };
@@ -35,6 +35,7 @@ pub(crate) struct Snapshot {
     orphan_requested: bool,
     crd_is_outdated: bool,
     fleet_size: usize,
+    failing_rollouts: usize,
     profile: Option<Arc<ProfileEntry>>,
     shoot_profile: Seen<Arc<ProfileEntry>>,
     seeds: Option<Arc<[Seed]>>,
@@ -93,6 +94,10 @@ impl Snapshot {
             outage: cx.gardener.breaker.outage(),
             control_plane: cx.identity.get(),
             orphan_requested: entry.orphans || stores.orphaned.read().contains(key),
+            failing_rollouts: match cx.options.policy.max_failed_rollouts {
+                Some(_) if entry.state != State::Ready => stores.failing_rollouts(),
+                _ => 0,
+            },
             profile: profile.and_then(|name| stores.profiles.get(name).present()),
             seeds: stores.seed_list.read().clone(),
             acl: settings.config.acl_config_map().and_then(|name| stores.acls.get(name).present()),
@@ -129,6 +134,7 @@ impl Snapshot {
             runtime: &self.runtime,
             unreadable_spec: self.entry.unreadable_spec.as_deref(),
             rivals: &self.rivals,
+            failing_rollouts: self.failing_rollouts,
             shoot: self.shoot.as_ref().map(|shoot| shoot.as_ref().map_err(AsRef::as_ref)),
             shoot_profile: match &self.shoot_profile {
                 Seen::Present(entry) => entry.profile.as_ref().into(),

@@ -129,6 +129,7 @@ fn dry_run(start: &Observation, mut runtime: Runtime) -> Option<Assessment> {
                 runtime.metadata = serde_json::from_value(metadata).ok()?;
             }
             Action::ReadShoot => live.set_shoot(now, live.shoot_json().cloned()),
+            Action::ReadRollout { id, .. } => live.set_rollout(id, None),
             Action::ReadCluster => live.cluster = Seen::Absent,
             Action::ReadGardenObject(object) | Action::DeleteGardenObject { object, .. } => {
                 live.set_garden_object(object, None)

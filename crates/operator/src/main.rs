@@ -8,12 +8,14 @@ mod generated;
 mod http;
 mod logging;
 mod metrics;
+mod rollouts;
 mod values;
 
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, bail};
+use futures::future::OptionFuture;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 use tracing::{info, warn};
@@ -24,6 +26,7 @@ use crate::adapters::{Clusters, Server, SystemClock, connect};
 use crate::config::Flags;
 use crate::election::Leadership;
 use crate::metrics::Metrics;
+use crate::rollouts::Rollouts;
 
 const CONTROL_PLANE_TIMEOUT: Duration = Duration::from_secs(10);
 /// How long the reconciles under way get to end. Any of them can be cut short without harm.
@@ -43,8 +46,10 @@ async fn main() -> anyhow::Result<()> {
     let (leadership, campaign) =
         election::campaign(connect(control_plane.clone())?, flags.election());
 
+    let client = connect(control_plane.clone())?;
     let ports = ports(&flags, control_plane, leadership.clone(), metrics.clone())?;
     let (controller, mut background) = Controller::start(flags.controller(), settings, ports);
+    let rollouts = Rollouts::new(client, &flags.namespace, controller.clone(), metrics.clone());
     let endpoints =
         http::Endpoints { controller: controller.clone(), leadership: leadership.clone(), metrics };
     http::serve(flags.http(), endpoints).await?;
@@ -59,7 +64,8 @@ async fn main() -> anyhow::Result<()> {
                 observe_only = flags.observe_only,
                 "serving"
             );
-            controller.reconcile(&stop).await;
+            let rollouts = OptionFuture::from((!flags.observe_only).then(|| rollouts.run(&stop)));
+            tokio::join!(controller.reconcile(&stop), rollouts);
         }
     });
     tokio::select! {

@@ -13,6 +13,7 @@ const TRELLIS_CRDS: &[&str] = &[
     include_str!("../../../config/crd/runtimes.yaml"),
     include_str!("../../../config/crd/gardenerclusters.yaml"),
     include_str!("../../../config/crd/runtimeincidents.yaml"),
+    include_str!("../../../config/crd/runtimerollouts.yaml"),
 ];
 const LANDSCAPE: [&str; 2] =
     [include_str!("../data/profiles.yaml"), include_str!("../data/landscape.yaml")];

@@ -17,6 +17,7 @@ mod ownership;
 mod providers;
 mod provisioning;
 mod redaction;
+mod rollouts;
 mod running;
 mod safety;
 mod settings;

@@ -111,6 +111,11 @@ impl Connection {
         Ok(config)
     }
 
+    /// The value of `--namespace`.
+    pub(crate) fn stated_namespace(&self) -> Option<&str> {
+        self.namespace.as_deref()
+    }
+
     fn names_nothing(&self) -> bool {
         self.kubeconfig.is_none()
             && [&self.context, &self.cluster, &self.user].iter().all(|flag| flag.is_none())

@@ -4,6 +4,7 @@ mod connection;
 mod garden;
 mod incidents;
 mod kubeconfig;
+mod rollouts;
 mod runtimes;
 mod server;
 

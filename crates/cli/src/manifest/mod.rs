@@ -5,6 +5,7 @@
 //! ```
 
 mod document;
+mod rollout;
 mod runtime;
 mod schema;
 mod source;
@@ -12,5 +13,6 @@ mod tree;
 mod yaml;
 
 pub(crate) use document::{Document, of_kind, parse, read, read_all, read_kind};
+pub(crate) use rollout::read_rollout;
 pub(crate) use runtime::{Fault, Manifest, read_runtimes};
 pub(crate) use source::{Malformed, Place, STANDARD_INPUT, files, is_manifest_name, read_bounded};

@@ -36,7 +36,8 @@ impl Manifest {
     }
 
     fn new(mut document: Document) -> anyhow::Result<Self> {
-        let (mended, mut findings) = schema::check(&mut document.root, &document.source.text);
+        let (mended, mut findings) =
+            schema::check(&mut document.root, &document.source.text, &schema::RUNTIME);
         let runtime: Runtime = serde_path_to_error::deserialize(mended)
             .map_err(|error| document.undecodable(&error))?;
         for diagnosis in metadata_faults(&runtime) {
@@ -63,12 +64,8 @@ impl Manifest {
 
     /// The faults of the manifest's form, and `of_meaning`, in the order of their lines.
     pub(crate) fn faults(&self, of_meaning: Vec<Diagnosis>) -> Vec<Fault> {
-        let fault = |diagnosis, span| Fault {
-            diagnosis,
-            runtime: self.runtime.name_any(),
-            source: Rc::clone(&self.document.source),
-            span,
-        };
+        let fault =
+            |diagnosis, span| Fault::new(diagnosis, self.runtime.name_any(), &self.document, span);
         let of_form = self.findings.iter();
         let mut faults: Vec<_> =
             of_form.map(|f| fault(f.diagnosis.clone(), f.span.clone())).collect();
@@ -157,6 +154,10 @@ pub(crate) struct Fault {
 impl Fault {
     pub(crate) fn place(&self) -> Place {
         self.source.locate(&self.span)
+    }
+
+    pub(super) fn new(diagnosis: Diagnosis, name: String, document: &Document, span: Span) -> Self {
+        Self { diagnosis, runtime: name, source: Rc::clone(&document.source), span }
     }
 
     /// The diagnosis, and the line that it is about.

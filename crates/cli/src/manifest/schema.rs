@@ -25,7 +25,10 @@ const SERVER_METADATA: [&str; 9] = [
     "uid",
 ];
 
-static SCHEMA: LazyLock<Value> = LazyLock::new(|| {
+pub(super) static RUNTIME: LazyLock<Value> = LazyLock::new(of::<Runtime>);
+
+/// The schema of a whole manifest of this kind.
+pub(super) fn of<K: CustomResourceExt + Resource<DynamicType = ()>>() -> Value {
     let text = json!({"type": "string"});
     let texts = json!({"type": "object", "additionalProperties": text});
     let mut metadata = json!({
@@ -35,19 +38,19 @@ static SCHEMA: LazyLock<Value> = LazyLock::new(|| {
     for key in SERVER_METADATA {
         metadata[key] = json!({"ignored": true});
     }
-    let crd = json!(Runtime::crd());
+    let crd = json!(K::crd());
     json!({
         "type": "object",
         "required": ["apiVersion", "kind", "metadata"],
         "properties": {
-            "apiVersion": {"type": "string", "enum": [Runtime::api_version(&())]},
-            "kind": {"type": "string", "enum": [Runtime::kind(&())]},
+            "apiVersion": {"type": "string", "enum": [K::api_version(&())]},
+            "kind": {"type": "string", "enum": [K::kind(&())]},
             "metadata": {"type": "object", "required": ["name"], "properties": metadata},
             "spec": crd["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["spec"],
             "status": {"ignored": true},
         },
     })
-});
+}
 
 pub(super) struct Finding {
     pub(super) diagnosis: Diagnosis,
@@ -57,14 +60,16 @@ pub(super) struct Finding {
 }
 
 /// The mended object and its faults. Misspelt keys are put right in `root` too.
-pub(super) fn check(root: &mut Node, text: &str) -> (Value, Vec<Finding>) {
-    let mut walk = Walk { text, path: String::new(), findings: Vec::new() };
+pub(super) fn check(root: &mut Node, text: &str, schema: &Value) -> (Value, Vec<Finding>) {
+    let mut walk = Walk { text, schema, path: String::new(), findings: Vec::new() };
     let anchor = root.locate("");
-    (walk.node(root, &SCHEMA, &anchor), walk.findings)
+    (walk.node(root, schema, &anchor), walk.findings)
 }
 
 struct Walk<'a> {
     text: &'a str,
+    /// Of the whole manifest.
+    schema: &'a Value,
     path: String,
     findings: Vec<Finding>,
 }
@@ -149,11 +154,14 @@ impl Walk<'_> {
         let keys = known.as_object().into_iter().flat_map(Map::keys);
         let meant =
             nearest(&entry.key, keys.filter(|key| !written.contains(*key)).map(|key| &**key));
-        let remedy = match (meant, home_of(&entry.key, &self.path)) {
+        let remedy = match (meant, home_of(&entry.key, &self.path, self.schema)) {
             (Some(meant), _) => format!("Rename it to {meant:?}."),
             (None, Some(home)) => format!("Move it under {home}, or remove it."),
             (None, None) => {
-                format!("Remove it. `kubectl explain {}` lists the fields.", explain(&self.path))
+                format!(
+                    "Remove it. `kubectl explain {}` lists the fields.",
+                    explain(&self.path, self.schema)
+                )
             }
         };
         let fault = fault("unknown-field", format!("There is no field {:?}.", entry.key), remedy);
@@ -225,7 +233,11 @@ impl Walk<'_> {
         let remedy = match wanted {
             "array" => "Start each item with \"- \", even if there is only one.".to_owned(),
             _ => {
-                format!("Write {}; see `kubectl explain {}`.", name_of(wanted), explain(&self.path))
+                format!(
+                    "Write {}; see `kubectl explain {}`.",
+                    name_of(wanted),
+                    explain(&self.path, self.schema)
+                )
             }
         };
         self.report(fault("wrong-type", summary, remedy), span, true);
@@ -288,7 +300,7 @@ fn nearest<'a>(word: &str, candidates: impl Iterator<Item = &'a str>) -> Option<
 }
 
 /// Where, close to `path`, the schema has a field `key`: the usual result of a wrong indent.
-fn home_of(key: &str, path: &str) -> Option<String> {
+fn home_of(key: &str, path: &str, schema: &Value) -> Option<String> {
     fn search(schema: &Value, key: &str, here: &mut Vec<String>, homes: &mut Vec<Vec<String>>) {
         let schema = schema.get("items").unwrap_or(schema);
         for (name, child) in schema["properties"].as_object().into_iter().flatten() {
@@ -302,7 +314,7 @@ fn home_of(key: &str, path: &str) -> Option<String> {
     }
 
     let mut homes = Vec::new();
-    search(&SCHEMA, key, &mut Vec::new(), &mut homes);
+    search(schema, key, &mut Vec::new(), &mut homes);
     let steps: Vec<_> = field_names(path).collect();
     let distance = |home: &Vec<String>| {
         let shared = home.iter().zip(&steps).take_while(|(ours, theirs)| ours == theirs).count();
@@ -320,10 +332,9 @@ fn field_names(path: &str) -> impl Iterator<Item = &str> {
 }
 
 /// A path as `kubectl explain` takes it.
-fn explain(path: &str) -> String {
-    crate::output::quote(
-        &field_names(path).fold("runtime".to_owned(), |all, name| all + "." + name),
-    )
+fn explain(path: &str, schema: &Value) -> String {
+    let kind = texts(&schema["properties"]["kind"]["enum"]).collect::<String>().to_lowercase();
+    crate::output::quote(&field_names(path).fold(kind, |all, name| all + "." + name))
 }
 
 fn texts(list: &Value) -> impl Iterator<Item = &str> {

@@ -44,6 +44,7 @@ fn completion_answers_in_the_protocol_of_kubectl() {
         ("__complete fl", "fleet\n:4\n"),
         ("__complete fleet --wa", "--watch\n:4\n"),
         ("__complete fleet --by s", "seed\n:4\n"),
+        ("__complete rollout status --wa", "--watch\n:4\n"),
         ("__complete check run", ":0\n"),
     ];
     for (words, expected) in cases {

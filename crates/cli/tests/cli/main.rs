@@ -15,6 +15,7 @@ mod plugin;
 mod proxies;
 mod render;
 mod report;
+mod rollout;
 mod server;
 mod sources;
 mod usage;

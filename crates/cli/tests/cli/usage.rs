@@ -35,6 +35,7 @@ fn a_flag_without_effect_gets_a_warning_and_changes_nothing_else() {
         ("release --all --dry-run", "--yes"),
         ("fleet -o json", "--by=seed"),
         ("kubeconfig shop --file -", "--force"),
+        ("rollout plan -f runtime.yaml", "--project=demo"),
     ];
     for (words, flag) in cases {
         let (without, with) = (run(words), run(&format!("{words} {flag}")));

@@ -27,6 +27,8 @@ pub(crate) enum Index {
     RuntimeId,
     Secret,
     Cluster,
+    /// It has one value, the empty one.
+    ReplacingNodes,
 }
 
 /// What is kept of an object.

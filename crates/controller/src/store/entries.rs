@@ -12,8 +12,8 @@ use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 use trellis_api::gardener::{CloudProfile, Seed, Shoot};
 use trellis_api::{GardenerCluster, GardenerClusterSpec, Runtime, State};
-use trellis_lifecycle::Claim;
 use trellis_lifecycle::kubeconfig::StoredKubeconfig;
+use trellis_lifecycle::{Claim, is_replacing_nodes};
 use trellis_shoot::AclRanges;
 
 use super::cache::{Entry, Index};
@@ -132,21 +132,32 @@ impl Entry for RuntimeEntry {
     }
 }
 
-/// The Shoot, or why it cannot be decoded.
-pub(crate) struct ShootEntry(Result<Packed<Shoot>, Box<str>>);
+pub(crate) struct ShootEntry {
+    /// Or why it cannot be decoded.
+    shoot: Result<Packed<Shoot>, Box<str>>,
+    replacing_nodes: bool,
+}
 
 impl ShootEntry {
     pub(crate) fn unpack(&self) -> Result<Shoot, Box<str>> {
-        self.0.as_ref().map(Packed::unpack).map_err(Clone::clone)
+        self.shoot.as_ref().map(Packed::unpack).map_err(Clone::clone)
     }
 }
 
 impl Entry for ShootEntry {
     fn decode(json: &str) -> Self {
-        Self(read("", json).map(|mut shoot: Shoot| {
-            shoot.metadata.annotations.remove(LAST_APPLIED);
-            Packed::new(&shoot)
-        }))
+        let shoot = read("", json);
+        Self {
+            replacing_nodes: shoot.as_ref().is_ok_and(is_replacing_nodes),
+            shoot: shoot.map(|mut shoot: Shoot| {
+                shoot.metadata.annotations.remove(LAST_APPLIED);
+                Packed::new(&shoot)
+            }),
+        }
+    }
+
+    fn indexed_as(&self) -> Vec<(Index, &str)> {
+        Vec::from_iter(self.replacing_nodes.then_some((Index::ReplacingNodes, "")))
     }
 }
 

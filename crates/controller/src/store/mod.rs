@@ -12,6 +12,7 @@ use std::sync::Arc;
 use kube::core::{Selector, SelectorExt};
 use parking_lot::RwLock;
 use tokio::sync::mpsc;
+use trellis_api::State;
 use trellis_api::gardener::Seed;
 use trellis_lifecycle::Landscape;
 
@@ -98,6 +99,19 @@ impl Stores {
             Some((_, runtime)) => self.serves(runtime),
             None => selector.matches(&cluster.cluster.unpack().metadata.labels.unwrap_or_default()),
         }
+    }
+
+    /// How many updates that replace nodes have started and have a diagnosis, in any shard.
+    pub(crate) fn failing_rollouts(&self) -> usize {
+        let is_failing = |(_, runtime): &(Key, Arc<RuntimeEntry>)| {
+            matches!(runtime.state, State::Pending | State::Failed)
+                && runtime.claim.had_shoot()
+                && runtime.sample.diagnosis.is_some()
+        };
+        let started = self.shoots.find(Index::ReplacingNodes, "").into_iter();
+        started
+            .filter(|(name, _)| self.runtimes.find(Index::Shoot, name).iter().any(is_failing))
+            .count()
     }
 
     pub(crate) fn refresh_seed_list(&self) {

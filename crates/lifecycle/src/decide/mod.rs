@@ -14,6 +14,7 @@ mod gardener_cluster;
 mod gates;
 mod ownership;
 mod probe;
+mod rollout;
 mod scope;
 mod update;
 mod verdicts;

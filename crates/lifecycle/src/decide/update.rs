@@ -1,17 +1,22 @@
 //! Bringing a Shoot in line with its Runtime, and following Gardener's work on it.
 
 use trellis_api::gardener::{OperationState, OperationType, Shoot};
-use trellis_api::{Milestone, Origin, SignedDuration, keys};
+use trellis_api::{Milestone, Origin, SignedDuration, Timestamp, keys};
+use trellis_rollout::Assignment;
 use trellis_shoot::{Impact, Plan};
 
 use super::scope::Scope;
 use super::verdicts::trying;
-use super::{access, authentication, binding, failure, probe};
+use super::{access, authentication, binding, failure, probe, rollout};
 use crate::model::timing::after;
-use crate::model::{Action, Decision, Edit, Progress, Stage, Verdict, annotations, diagnoses};
+use crate::model::{
+    Action, Decision, Edit, Progress, Stage, Verdict, annotations, diagnoses, is_replacing_nodes,
+};
 
 /// A slot that passed during an outage is booked again, or the whole queue would start at once.
 const SLOT_LIFETIME: SignedDuration = SignedDuration::from_mins(2);
+/// How often an update that `--max-failed-rollouts` holds looks at the caches again.
+const RECHECK_FAILURES: SignedDuration = SignedDuration::from_secs(5);
 
 /// Why a Shoot is to be written.
 #[derive(Clone, Copy, PartialEq)]
@@ -28,7 +33,10 @@ pub(super) fn decide<'a>(scope: &Scope<'a>, shoot: &'a Shoot) -> Decision<'a> {
     let mut decision = match (scope.spec_fault(), need(scope, shoot)) {
         (Some(fault), _) => Verdict::stalled(Stage::Submission, vec![fault]).rest(),
         (None, Some(need)) => submit(scope, shoot, need),
-        (None, None) => follow(scope, shoot),
+        (None, None) => match rollout::due(scope, shoot) {
+            Some(assignment) => roll_out(scope, shoot, &assignment),
+            None => follow(scope, shoot),
+        },
     };
     if let Some(verdict) = &mut decision.verdict
         && let (Stage::Submission, Progress::Stalled) | (_, Progress::Paused) =
@@ -63,6 +71,7 @@ fn metadata_update(scope: &Scope, shoot: &Shoot) -> Option<Action> {
             scope.recreating().then_some(action)
         })
         .or_else(|| failure::requested_retry(scope, shoot))
+        .or_else(|| rollout::report(scope, shoot))
 }
 
 fn need(scope: &Scope, shoot: &Shoot) -> Option<Need> {
@@ -123,10 +132,8 @@ fn submit<'a>(scope: &Scope<'a>, shoot: &'a Shoot, need: Need) -> Decision<'a> {
     if shoot.is_waking() && shoot.status.last_errors.is_empty() {
         return pause(Milestone::Waiting, "The update waits until the cluster has woken up.");
     }
-    let slot = observed.state.update.rollout_slot(observed.generation());
-    if let Some(slot) = slot.filter(|slot| observed.now() < *slot) {
-        let message = "The update replaces nodes, and waits for its turn in the fleet.";
-        return pause(Milestone::RolloutQueued, message).requeue_by(Some(slot));
+    if let Some((message, until)) = queued(scope, shoot) {
+        return pause(Milestone::RolloutQueued, message).requeue_by(Some(until));
     }
     let Some(live) = observed.live.shoot_json() else {
         return interim.then(Action::ReadShoot);
@@ -167,6 +174,47 @@ fn submit<'a>(scope: &Scope<'a>, shoot: &'a Shoot, need: Need) -> Decision<'a> {
     )
 }
 
+/// The Runtime stays `Ready` until it is clear that the change will be written.
+fn roll_out<'a>(scope: &Scope<'a>, shoot: &'a Shoot, assignment: &Assignment) -> Decision<'a> {
+    let observed = &scope.observed;
+    let is_checked =
+        observed.state.update.drifted == Some(observed.generation()) || !scope.settled(shoot);
+    if let Some((message, until)) = queued(scope, shoot).filter(|_| is_checked) {
+        return Verdict::new(
+            Stage::Submission,
+            Progress::Paused,
+            Milestone::RolloutQueued,
+            message,
+        )
+        .until(until);
+    }
+    let interim = match is_checked {
+        true => trying(Milestone::Updating, "Asking Gardener to apply a rollout's change."),
+        false => access::still_ready(observed),
+    };
+    interim.then(match rollout::plan(scope, shoot, assignment) {
+        Err(action) => *action,
+        Ok(_) if !is_checked => Action::RecordDrift,
+        Ok(plan) => send(scope, shoot, plan, Need::Update),
+    })
+}
+
+/// Why an update that replaces nodes may not start yet, and when to look again.
+fn queued(scope: &Scope, shoot: &Shoot) -> Option<(&'static str, Timestamp)> {
+    let observed = &scope.observed;
+    let slot = observed.state.update.rollout_slot(observed.generation())?;
+    let limit = observed.policy.max_failed_rollouts;
+    // An update of a cluster whose own is failing may be the cure.
+    let may_cure = || is_replacing_nodes(shoot) && !failure::diagnoses(scope, shoot).is_empty();
+    if limit.is_some_and(|limit| observed.failing_rollouts > limit) && !may_cure() {
+        let message = "The update replaces nodes, and waits while more such updates are failing \
+                       than --max-failed-rollouts allows.";
+        return Some((message, after(observed.now(), RECHECK_FAILURES)));
+    }
+    let message = "The update replaces nodes, and waits for its turn in the fleet.";
+    (observed.now() < slot).then_some((message, slot))
+}
+
 fn send(scope: &Scope, shoot: &Shoot, mut plan: Plan, need: Need) -> Action {
     let observed = &scope.observed;
     let has_slot = observed
@@ -178,6 +226,9 @@ fn send(scope: &Scope, shoot: &Shoot, mut plan: Plan, need: Need) -> Action {
         return Action::BookRollout;
     }
     binding::annotate(scope, &mut plan.shoot);
+    let counts = observed.policy.max_failed_rollouts.is_some()
+        && (plan.replaces_nodes() || is_replacing_nodes(shoot));
+    annotations::set(&mut plan.shoot, keys::shoot::REPLACES_NODES, counts.then_some("true"));
     if need == Need::Adopt {
         annotations::set(&mut plan.shoot, keys::shoot::ORIGIN, origin(scope, shoot));
     }
@@ -254,12 +305,10 @@ fn follow<'a>(scope: &Scope<'a>, shoot: &'a Shoot) -> Decision<'a> {
 
 fn has_succeeded(scope: &Scope, shoot: &Shoot) -> bool {
     // Without the response to our write, the Shoot's own generation is a safe bound from above.
-    let written = scope
-        .observed
-        .state
-        .update
-        .written
-        .filter(|(ours, _)| *ours == scope.observed.generation());
+    let written =
+        scope.observed.state.update.written.filter(|(ours, _)| {
+            *ours == scope.observed.generation() && !rollout::is_under_way(scope)
+        });
     // That response may also be about a Shoot that has since been replaced.
     let needed = written.map_or(i64::MAX, |(_, theirs)| theirs).min(shoot.metadata.generation);
     shoot.status.observed_generation >= needed && was_provisioned(shoot) && !shoot.is_migrating()

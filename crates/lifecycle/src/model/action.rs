@@ -1,5 +1,7 @@
 //! What the operator can do about a Runtime, and the outcome of doing it.
 
+use std::collections::BTreeMap;
+
 use kube::ResourceExt;
 use serde_json::{Map, Value, json};
 use trellis_api::gardener::Shoot;
@@ -14,7 +16,7 @@ use super::verdict::Stage;
 pub enum Action {
     /// Remember that nothing can be done until an input changes.
     RecordTerminalError(Vec<Diagnosis>),
-    /// Remember that a restored Runtime differs from its Shoot.
+    /// Remember that the Shoot needs an update, although it is marked with this generation.
     RecordDrift,
     /// Book a start time for an update that replaces nodes.
     BookRollout,
@@ -26,6 +28,11 @@ pub enum Action {
         name: String,
     },
     EditRuntime(Edit),
+    /// Ask a RuntimeRollout for its change, and whether this Runtime may have it now.
+    ReadRollout {
+        name: String,
+        id: String,
+    },
     ReadCluster,
     CreateCluster(Box<GardenerCluster>),
     DeleteCluster {
@@ -116,6 +123,7 @@ impl Action {
             self,
             Self::ReadControlPlane
                 | Self::ReadRuntime { .. }
+                | Self::ReadRollout { .. }
                 | Self::ReadCluster
                 | Self::ReadShoot
                 | Self::ReadGardenObject(_)
@@ -189,6 +197,8 @@ pub enum Edit {
     Unbind,
     /// Remove an annotation that has been acted on.
     Clear(&'static str),
+    /// Set these annotations, and remove those without a value.
+    Annotate(BTreeMap<String, Option<String>>),
     RemoveFinalizer,
 }
 
@@ -210,6 +220,7 @@ impl Edit {
             }
             Self::Unbind => json!({"annotations": {keys::runtime::BOUND_SHOOT: null}}),
             Self::Clear(annotation) => json!({"annotations": {*annotation: null}}),
+            Self::Annotate(annotations) => json!({"annotations": annotations}),
             Self::RemoveFinalizer => json!({}),
         };
         if matches!(self, Self::BindRestored(_)) {

@@ -8,7 +8,7 @@ use trellis_api::{Origin, Timestamp, keys};
 use super::timing::fingerprint;
 
 /// Every annotation that ties a Shoot to a Runtime.
-pub(crate) const ALL: [&str; 11] = [
+pub(crate) const ALL: [&str; 13] = [
     keys::shoot::RUNTIME_ID,
     keys::shoot::RUNTIME_GENERATION,
     keys::shoot::RUNTIME_NAME,
@@ -20,7 +20,12 @@ pub(crate) const ALL: [&str; 11] = [
     keys::shoot::CONFINED_AT,
     keys::shoot::HANDLED_RETRY,
     keys::shoot::AUTOMATIC_RETRIES,
+    keys::shoot::ROLLOUTS,
+    keys::shoot::REPLACES_NODES,
 ];
+
+/// Several rollouts may take turns on one Shoot.
+const REMEMBERED_ROLLOUTS: usize = 4;
 
 pub(crate) const CREATED: &str = "created";
 pub(crate) const ADOPTED: &str = "adopted";
@@ -91,6 +96,25 @@ impl RetriesOf {
 pub(crate) fn automatic_retries(shoot: &Shoot, of: RetriesOf) -> u32 {
     let value = shoot.annotation(keys::shoot::AUTOMATIC_RETRIES);
     value.and_then(|value| value.strip_prefix(&of.prefix())?.parse().ok()).unwrap_or_default()
+}
+
+fn rollouts(shoot: &Shoot) -> impl Iterator<Item = &str> {
+    shoot.annotation(keys::shoot::ROLLOUTS).into_iter().flat_map(|ids| ids.split(','))
+}
+
+pub(crate) fn has_rollout(shoot: &Shoot, id: &str) -> bool {
+    rollouts(shoot).any(|written| written == id)
+}
+
+/// The value of the annotation once this rollout's change is written, the latest first.
+pub(crate) fn with_rollout(shoot: &Shoot, id: &str) -> String {
+    Vec::from_iter([id].into_iter().chain(rollouts(shoot)).take(REMEMBERED_ROLLOUTS)).join(",")
+}
+
+/// Whether an update that replaces nodes has been written, and Gardener's latest run is no success.
+pub fn is_replacing_nodes(shoot: &Shoot) -> bool {
+    shoot.annotation(keys::shoot::REPLACES_NODES).is_some()
+        && shoot.current_operation().is_none_or(|last| last.outcome() != OperationState::Succeeded)
 }
 
 /// `<Shoot generation>/<end of the last run>`. A run that is under way began

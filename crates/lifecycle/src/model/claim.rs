@@ -62,7 +62,7 @@ impl Claim {
     }
 
     /// Whether status says that there has been a Shoot.
-    pub(crate) fn had_shoot(&self) -> bool {
+    pub fn had_shoot(&self) -> bool {
         self.rank >= ClaimRank::HasShoot
     }
 

@@ -5,6 +5,7 @@ use trellis_api::gardener::Shoot;
 use trellis_api::keys;
 
 use super::annotations;
+use super::live::assignments;
 use super::observation::Observation;
 use super::state::LastWrite;
 use super::timing::{after, fingerprint};
@@ -28,6 +29,7 @@ pub(crate) fn input_hash(observed: &Observation) -> u64 {
         observed.context_revision,
         observed.runtime.labels(),
         switches.map(|key| observed.annotation(key)),
+        assignments(&observed.runtime.metadata),
         shoot.map(|shoot| {
             // Gardener's validation also reads these two fields of the status.
             let status = (shoot.status.hibernated, &shoot.status.seed_name);
@@ -42,6 +44,7 @@ pub(super) fn request_hash(observed: &Observation) -> u64 {
     fingerprint((
         observed.generation(),
         [DELETION_POLICY, FORCE, RETRY].map(|key| observed.annotation(key)),
+        assignments(&observed.runtime.metadata),
     ))
 }
 

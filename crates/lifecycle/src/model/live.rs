@@ -7,6 +7,7 @@ use kube::core::ObjectMeta;
 use serde::Deserialize;
 use serde_json::Value;
 use trellis_api::gardener::Shoot;
+use trellis_api::rollout::Change;
 use trellis_api::{GardenerCluster, Timestamp, keys};
 
 use super::action::GardenObject;
@@ -21,6 +22,8 @@ pub struct LiveReads {
     garden_objects: Vec<(GardenObject, Option<Value>)>,
     /// A hash of the Runtime's metadata.
     runtime: Seen<u64>,
+    /// A rollout's id, with its change if it lets this Runtime have it.
+    rollout: Option<(String, Option<Change>)>,
     pub cluster: Seen<GardenerCluster>,
 }
 
@@ -48,6 +51,15 @@ impl LiveReads {
     /// Stores the metadata of the Runtime that is being reconciled.
     pub fn set_runtime(&mut self, response: Option<&ObjectMeta>) {
         self.runtime = response.map(runtime_hash).into();
+    }
+
+    pub fn set_rollout(&mut self, id: &str, admitted: Option<Change>) {
+        self.rollout = Some((id.to_owned(), admitted));
+    }
+
+    pub(crate) fn rollout(&self, id: &str) -> Seen<&Change> {
+        let found = self.rollout.as_ref().filter(|(read, _)| read == id);
+        found.map_or(Seen::Unknown, |(_, admitted)| admitted.as_ref().into())
     }
 
     /// Whether the server had this Runtime, but for its status. `None` until it has been read.
@@ -78,5 +90,12 @@ fn runtime_hash(metadata: &ObjectMeta) -> u64 {
         &metadata.uid,
         metadata.generation,
         [ADOPT_SHOOT, DELETION_POLICY, FORCE, SUSPEND].map(annotation),
+        assignments(metadata),
     ))
+}
+
+/// The annotations of RuntimeRollouts, for a hash.
+pub(super) fn assignments(metadata: &ObjectMeta) -> Vec<(&String, &String)> {
+    let annotations = metadata.annotations.iter().flatten();
+    annotations.filter(|(key, _)| key.starts_with(keys::runtime::ROLLOUT_PREFIX)).collect()
 }

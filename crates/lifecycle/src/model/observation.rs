@@ -54,6 +54,8 @@ pub struct Observation<'a> {
     pub orphan_requested: bool,
     /// The other Runtimes that want the same Shoot or the same id.
     pub rivals: &'a [Claim],
+    /// How many updates that replace nodes are failing in the fleet. Only counted under a limit.
+    pub failing_rollouts: usize,
     /// The cached Shoot, or why it could not be decoded.
     pub shoot: Seen<Result<&'a Shoot, &'a str>>,
     /// The cloud profile that the cached Shoot names, which need not be the configuration's.

@@ -31,6 +31,8 @@ pub struct Policy {
     pub protect_purposes: Vec<String>,
     /// Zero means no limit.
     pub max_deletions_per_hour: usize,
+    /// How many updates that replace nodes may be failing before the queued ones wait.
+    pub max_failed_rollouts: Option<usize>,
     /// The other control planes whose Shoots a restored Runtime may take over.
     pub restore_from: Vec<String>,
 }
@@ -51,6 +53,7 @@ impl Default for Policy {
             docs_base_url: String::new(),
             protect_purposes: Vec::new(),
             max_deletions_per_hour: 0,
+            max_failed_rollouts: None,
             restore_from: Vec::new(),
         }
     }

@@ -56,6 +56,7 @@ impl Api {
             |group: &str, plural| format!("{group}/namespaces/{}/{plural}", self.namespace);
         match kind {
             Kind::Runtime => namespaced(OURS, "runtimes"),
+            Kind::RuntimeRollout => namespaced(&format!("{OURS}alpha1"), "runtimerollouts"),
             Kind::GardenerCluster => namespaced(OURS, "gardenerclusters"),
             Kind::RuntimeIncident => namespaced(&format!("{OURS}alpha1"), "runtimeincidents"),
             Kind::Secret => namespaced("/api/v1", "secrets"),

@@ -11,6 +11,7 @@ use trellis_controller::ports::Clock;
 pub(crate) use self::api::connect;
 pub(crate) use self::clusters::Clusters;
 pub(crate) use self::servers::Server;
+pub(crate) use self::watch::explain as watch_failure;
 
 pub(crate) struct SystemClock;
 

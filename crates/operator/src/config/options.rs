@@ -59,6 +59,7 @@ impl Flags {
             version_expiry_warning: signed(self.version_expiry_warning),
             protect_purposes: self.protect_purposes.clone(),
             max_deletions_per_hour: self.max_deletions_per_hour.into(),
+            max_failed_rollouts: self.max_failed_rollouts,
             restore_from: self.restore_from.clone(),
             docs_base_url: self.docs_base_url.clone().unwrap_or_default(),
         }

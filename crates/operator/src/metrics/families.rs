@@ -107,6 +107,14 @@ families! {
             []
             "Failures that no rule could explain.";
     }
+    "Rollouts" {
+        ROLLOUT_PHASE: Gauge "trellis_rollout_phase"
+            ["namespace", "name", "phase", "reason"]
+            "1 for each RuntimeRollout. The reason of a halt is its leading cause. Every shard reports them all.";
+        ROLLOUT_RUNTIMES: Gauge "trellis_rollout_runtimes"
+            ["namespace", "name", "state"]
+            "The rollout's Runtimes that are waiting, updating, soaking, done, failed and skipped.";
+    }
     "The operator" {
         BUILD: Gauge "trellis_build_info"
             ["version"]

@@ -3,6 +3,7 @@
 mod families;
 mod fleet;
 mod operations;
+mod rollouts;
 mod source;
 #[cfg(test)]
 mod tests;
@@ -11,10 +12,13 @@ mod text;
 use std::sync::Arc;
 use std::time::Duration;
 
+use kube::runtime::reflector::Store;
+use parking_lot::Mutex;
 use prometheus::core::Collector;
 use prometheus::{
     HistogramOpts, HistogramVec, IntCounterVec, IntGaugeVec, Opts, Registry, TextEncoder,
 };
+use trellis_api::rollout::RuntimeRollout;
 use trellis_api::{Cause, ConditionType, Runtime, RuntimeStatus, State, StepState, Timestamp};
 use trellis_controller::label::name_or_invalid;
 use trellis_controller::ports::{self, Measurement, Sink, Transition};
@@ -52,6 +56,7 @@ struct Instruments {
     labels: LabelKeys,
     version_expiry_warning: Duration,
     operations: Operations,
+    rollouts: Mutex<Option<Store<RuntimeRollout>>>,
     gardener_requests: IntCounterVec,
     gardener_reachable: IntGaugeVec,
     reconciles: HistogramVec,
@@ -86,6 +91,7 @@ impl Metrics {
                 OPERATIONS.counter(&registry),
                 OPERATION_DURATION.histogram(&registry, PROVISIONING_BUCKETS),
             ),
+            rollouts: Mutex::default(),
             gardener_requests: GARDENER_REQUESTS.counter(&registry),
             gardener_reachable: GARDENER_REACHABLE.gauge(&registry),
             reconciles: RECONCILE_DURATION.histogram(&registry, RECONCILE_BUCKETS),
@@ -113,6 +119,11 @@ impl Metrics {
         self.settings_valid(part, applied);
     }
 
+    /// The cache from which each scrape reads the rollouts.
+    pub(crate) fn export_rollouts(&self, cache: Store<RuntimeRollout>) {
+        *self.0.rollouts.lock() = Some(cache);
+    }
+
     /// The exposition, in parts: a large fleet's runs to megabytes, and joining them would copy it.
     pub(crate) fn scrape(&self, source: &dyn Source, leads: bool) -> Vec<String> {
         let Instruments { registry, fleet, shard, labels, version_expiry_warning, .. } = &*self.0;
@@ -136,6 +147,8 @@ impl Metrics {
             families.extend(fleet::upkeep(source, *version_expiry_warning));
             families.push(fleet::labels(source, labels));
             families.extend(fleet.clusters(source));
+            let cached = self.0.rollouts.lock().as_ref().map(Store::state);
+            families.extend(rollouts::series(&cached.unwrap_or_default()));
             families.extend(source.orphans().iter().flat_map(|it| fleet::orphans(it)));
         }
         families.into_iter().flatten().collect()

@@ -11,6 +11,7 @@ mod kim;
 mod nodes;
 mod properties;
 mod providers;
+mod rollout;
 mod setup;
 mod subnets;
 mod support;

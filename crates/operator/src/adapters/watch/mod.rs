@@ -135,7 +135,7 @@ fn translate<const METADATA_ONLY: bool>(event: Event<Raw<METADATA_ONLY>>) -> Wat
     }
 }
 
-fn explain(error: Error) -> Failure {
+pub(crate) fn explain(error: Error) -> Failure {
     match error {
         Error::InitialListFailed(error)
         | Error::WatchStartFailed(error)

@@ -88,6 +88,9 @@ pub(crate) struct Flags {
     /// How many updates that replace nodes may start per minute; 0 turns the limit off.
     #[arg(long, default_value = "10", value_name = "COUNT", help_heading = "Shoots")]
     pub(crate) node_rollouts_per_minute: u32,
+    /// Updates that replace nodes wait while more than this many are failing. By default they do not.
+    #[arg(long, value_name = "COUNT", help_heading = "Shoots")]
+    pub(crate) max_failed_rollouts: Option<usize>,
     /// Purposes whose clusters are protected from deletion by default, once they have been ready.
     #[arg(long, value_name = "PURPOSE,...", value_delimiter = ',', help_heading = "Shoots")]
     #[arg(value_parser = ["evaluation", "testing", "development", "production"])]
