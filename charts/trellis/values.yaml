@@ -8,8 +8,16 @@ image:
   pullPolicy: IfNotPresent
 imagePullSecrets: []
 
+# The clusters to serve: runtimes, cluster-api, shoots. The last two are only read. Without runtimes,
+# the roles can write nothing but incidents and the Lease, and can read no Secret.
+sources: [runtimes]
+
+clusterApi:
+  # The one namespace to read. All when empty.
+  namespace: ""
+
 gardener:
-  # Required. The project's name, without "garden-".
+  # Required, unless cluster-api is the only source. The project's name, without "garden-".
   project: ""
   # A Secret in the release's namespace, with a kubeconfig for that project.
   secretName: gardener-credentials

@@ -431,3 +431,32 @@ tests:
               description: 'It starts nothing until it is resumed. To see what failed, run: kubectl trellis rollout status -n ns up'
               runbook_url: docs/alerts.md#trellisrollouthalted
       - {eval_time: 15m, alertname: TrellisRolloutHalted, exp_alerts: []}
+
+  - name: a Cluster or a Shoot alerts only with a diagnosis, and sooner if someone must act
+    interval: 1m
+    input_series:
+      - *leader
+      - {series: 'trellis_cluster_info{kind="Cluster", namespace="ns", name="sound", provider="aws", region="eu-1"}', values: 1x60}
+      - {series: 'trellis_cluster_info{kind="Cluster", namespace="ns", name="birch", provider="aws", region="eu-1"}', values: 1x60}
+      - {series: 'trellis_cluster_info{kind="Shoot", namespace="ns", name="birch", provider="gcp", region="eu-2"}', values: 1x60}
+      - {series: 'trellis_cluster_diagnosis{kind="Cluster", namespace="ns", name="birch", cause="QuotaExceeded", owner="Account", retry="NeedsAction"}', values: 1x9 stale}
+      - {series: 'trellis_cluster_diagnosis{kind="Shoot", namespace="ns", name="birch", cause="DrainBlocked", owner="User", retry="Automatic"}', values: 1x60}
+      - {series: 'trellis_source_readable{source="cluster-api", kind="Machine"}', values: 1x60}
+      - {series: 'trellis_source_readable{source="cluster-api", kind="AWSMachine"}', values: 1x20 0x40}
+    alert_rule_test:
+      - eval_time: 5m
+        alertname: TrellisClusterStalled
+        exp_alerts:
+          - exp_labels: {kind: Cluster, namespace: ns, name: birch, provider: aws, region: eu-1, cause: QuotaExceeded, owner: Account, severity: warning}
+            exp_annotations:
+              summary: 'Cluster birch in aws eu-1 is stalled until someone acts: QuotaExceeded'
+              description: 'For the remedy, run: kubectl trellis explain -n ns cluster/birch'
+              runbook_url: docs/causes.md#quotaexceeded
+    promql_expr_test:
+      - {eval_time: 4m, expr: *firing, exp_samples: []}
+      - {eval_time: 14m, expr: *firing, exp_samples: []}
+      - eval_time: 35m
+        expr: *firing
+        exp_samples:
+          - {labels: '{alertname="TrellisClusterFailing", name="birch", owner="User", severity="info"}', value: 1}
+          - {labels: '{alertname="TrellisSourceUnreadable", owner="Platform", severity="warning"}', value: 1}

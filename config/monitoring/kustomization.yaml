@@ -12,6 +12,7 @@ configMapGenerator:
   - name: trellis-dashboard
     files:
       - trellis.json=dashboard.json
+      - trellis-sources.json=dashboard-sources.json
     options:
       disableNameSuffixHash: true
       labels:

@@ -428,3 +428,49 @@ spec:
             summary: 'Too many of the {{ $value }} clusters created in the last 6 hours took longer than the objective'
             description: 'To see what held them up and where, run: kubectl trellis history --since 6h --by region'
             runbook_url: docs/alerts.md#trelliscreatesslow
+
+    # Cluster API's Clusters, and Shoots without a Runtime. A diagnosis has had its grace period already.
+    - name: trellis-sources
+      rules:
+        - record: cluster:trellis_trouble:info
+          expr: |
+            group by (kind, namespace, name, cause, owner, retry) (trellis_cluster_diagnosis)
+              * on (kind, namespace, name) group_left (provider, region)
+            topk by (kind, namespace, name) (1, trellis_cluster_info)
+
+        - alert: TrellisClusterStalled
+          expr: |
+            group by (kind, namespace, name, provider, region, cause, owner) (cluster:trellis_trouble:info{retry="NeedsAction"})
+          for: 5m
+          keep_firing_for: 1m
+          labels:
+            severity: '{{ if eq $labels.owner "User" }}info{{ else }}warning{{ end }}'
+          annotations:
+            summary: '{{ $labels.kind }} {{ $labels.name }} in {{ $labels.provider }} {{ $labels.region }} is stalled until someone acts: {{ $labels.cause }}'
+            description: 'For the remedy, run: kubectl trellis explain -n {{ $labels.namespace }} {{ toLower $labels.kind }}/{{ $labels.name }}'
+            runbook_url: docs/causes.md#{{ toLower $labels.cause }}
+
+        - alert: TrellisClusterFailing
+          expr: |
+            group by (kind, namespace, name, provider, region, cause, owner) (cluster:trellis_trouble:info{retry!="NeedsAction"})
+          for: 15m
+          keep_firing_for: 1m
+          labels:
+            severity: '{{ if eq $labels.owner "User" }}info{{ else }}warning{{ end }}'
+          annotations:
+            summary: '{{ $labels.kind }} {{ $labels.name }} in {{ $labels.provider }} {{ $labels.region }} keeps failing: {{ $labels.cause }}'
+            description: 'It is retried, and has not recovered. For the cause, run: kubectl trellis explain -n {{ $labels.namespace }} {{ toLower $labels.kind }}/{{ $labels.name }}'
+            runbook_url: docs/causes.md#{{ toLower $labels.cause }}
+
+        - alert: TrellisSourceUnreadable
+          expr: |
+            max by (source, kind) (trellis_source_readable) == 0
+          for: 10m
+          keep_firing_for: 1m
+          labels:
+            severity: warning
+            owner: Platform
+          annotations:
+            summary: 'Trellis cannot watch any {{ $labels.kind }}'
+            description: 'Diagnoses that rest on them are shallow or stale. For the reason, run: kubectl logs -l app.kubernetes.io/name=trellis --tail=-1'
+            runbook_url: docs/alerts.md#trellissourceunreadable

@@ -7,23 +7,27 @@
 mod history;
 mod manifest;
 mod metrics;
+mod monitoring;
 mod operator;
 mod programs;
 mod rollouts;
 mod rules;
 mod runtimes;
 mod shoots;
+mod sources;
 mod status;
 mod wait;
 mod world;
 
 pub use manifest::{Manifest, minimal, sample};
 pub use metrics::{Metrics, Series};
+pub use monitoring::{Alertmanager, Prometheus, shipped_yaml};
 pub use operator::{Operator, http_get};
 pub use programs::{Output, binary, checkout, run, tool};
 pub use rollouts::rollout;
 pub use rules::broken_rules;
 pub use serde_json::{Value, json};
+pub use sources::CLUSTER_API_FAILURES;
 pub use status::Status;
 pub use trellis_sandbox::{
     Answer, Api, ApiError, ApiServer, Cluster, FAILURE_ANNOTATION, Fault, Front, Gardener, Held,

@@ -40,3 +40,8 @@ labels:
 {{ $repository }}:{{ $image.tag | default .Chart.AppVersion }}
 {{- end -}}
 {{- end }}
+
+{{/* Takes (list $ source). Gives "true" if the release serves it. An older release's values have none. */}}
+{{- define "trellis.serves" -}}
+{{- if has (index . 1) ((index . 0).Values.sources | default (list "runtimes")) }}true{{ end -}}
+{{- end }}

@@ -1,4 +1,4 @@
-{{- if and .Values.admissionPolicy.enabled (not .Values.observeOnly) }}
+{{- if and .Values.admissionPolicy.enabled (not .Values.observeOnly) (include "trellis.serves" (list . "runtimes")) }}
 {{- $namespace := include "trellis.watchNamespace" . }}
 {{- $settings := dict "watchedNamespaces" (prepend .Values.admissionPolicy.otherNamespaces $namespace | uniq | toJson) }}
 {{- with .Values.shards }}

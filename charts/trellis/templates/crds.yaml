@@ -2,7 +2,7 @@
 {{- if and .Values.crds.install (not .Values.observeOnly) }}
 {{- $base := .Files.Get "config/crd/kustomization.yaml" | fromYaml }}
 {{- $keep := required "The chart's `config` must be a link to the repository's config folder." $base.commonAnnotations }}
-{{- range $base.resources }}
+{{- range empty (include "trellis.serves" (list . "runtimes")) | ternary (list "runtimeincidents.yaml") $base.resources }}
 {{- range include "trellis.objects" (list $ (printf "crd/%s" .) "CustomResourceDefinition") | fromJsonArray }}
 ---
 {{ merge . (dict "metadata" (dict "annotations" $keep)) | toYaml }}
@@ -10,7 +10,7 @@
 {{- end }}
 {{- end }}
 
-{{- if and .Values.crds.protect (not .Values.observeOnly) }}
+{{- if and .Values.crds.protect (not .Values.observeOnly) (include "trellis.serves" (list . "runtimes")) }}
 {{- $namespace := include "trellis.watchNamespace" . | squote }}
 {{- $policy := include "trellis.objects" (list . "admission/crd-guard.yaml" "ValidatingAdmissionPolicy") | fromJsonArray | first }}
 {{- range $policy.spec.matchConditions }}

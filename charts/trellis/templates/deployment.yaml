@@ -1,9 +1,13 @@
 {{- $values := .Values }}
-{{- $project := required "Set gardener.project to the name of your Gardener project." $values.gardener.project }}
+{{- $sources := $values.sources | default (list "runtimes") }}
+{{- $needsGardener := without $sources "cluster-api" }}
+{{- if and $values.shards (without $sources "runtimes") }}
+  {{- fail "Only Runtimes can be sharded. Give the other sources a release of their own." }}
+{{- end }}
 {{- $namespace := include "trellis.watchNamespace" . }}
 {{- $files := include "trellis.files" . | fromJsonArray }}
 {{- range $values.extraArgs }}
-  {{- if regexMatch "^--?(namespace|observe-only|leader-elect|shard-name|shard-selector|gardener-project-name|gardener-kubeconfig-path|converter-config-filepath|metrics-bind-address|health-probe-bind-address)(=|$)" . }}
+  {{- if regexMatch "^--?(namespace|source|cluster-api-namespace|observe-only|leader-elect|shard-name|shard-selector|gardener-project-name|gardener-kubeconfig-path|converter-config-filepath|metrics-bind-address|health-probe-bind-address)(=|$)" . }}
     {{- fail (printf "extraArgs holds %s. The chart sets that flag from its other values, since roles, ports and mounts depend on it." .) }}
   {{- end }}
 {{- end }}
@@ -57,7 +61,9 @@ spec:
           image: {{ include "trellis.image" $ | quote }}
           imagePullPolicy: {{ $values.image.pullPolicy }}
           args:
-            - --gardener-project-name={{ $project }}
+            {{- if $needsGardener }}
+            - --gardener-project-name={{ required "Set gardener.project to the name of your Gardener project." $values.gardener.project }}
+            {{- end }}
             {{- if $values.observeOnly }}
             - --observe-only
             {{- else }}
@@ -65,7 +71,15 @@ spec:
             - --leader-elect
             {{- end }}
             - --namespace={{ $namespace }}
+            {{- if $needsGardener }}
             - --gardener-kubeconfig-path=/gardener/credentials/{{ $values.gardener.secretKey }}
+            {{- end }}
+            {{- if without $sources "runtimes" }}
+            - --source={{ join "," $sources }}
+            {{- end }}
+            {{- if and (has "cluster-api" $sources) ($values.clusterApi).namespace }}
+            - --cluster-api-namespace={{ $values.clusterApi.namespace }}
+            {{- end }}
             {{- with $values.docsBaseUrl }}
             - {{ printf "--docs-base-url=%s" . | quote }}
             {{- end }}
@@ -129,19 +143,23 @@ spec:
           terminationMessagePolicy: FallbackToLogsOnError
           {{- /* Whole folders: the kubelet never refreshes a file that is mounted by subPath. */}}
           volumeMounts:
+            {{- if $needsGardener }}
             - name: gardener-credentials
               mountPath: /gardener/credentials
               readOnly: true
+            {{- end }}
             {{- range $files }}
             - name: {{ .volume }}
               mountPath: {{ .folder }}
               readOnly: true
             {{- end }}
       volumes:
+        {{- if $needsGardener }}
         - name: gardener-credentials
           secret:
             secretName: {{ $values.gardener.secretName | quote }}
             defaultMode: 288 # 0440
+        {{- end }}
         {{- range $files }}
         - name: {{ .volume }}
           configMap:

@@ -53,4 +53,5 @@ metadata:
     {{- merge (include "trellis.labels" . | fromYaml) .Values.dashboard.labels | toYaml | nindent 4 }}
 data:
   trellis.json: {{ .Files.Get "config/monitoring/dashboard.json" | toJson }}
+  trellis-sources.json: {{ .Files.Get "config/monitoring/dashboard-sources.json" | toJson }}
 {{- end }}

@@ -4,9 +4,11 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 use trellis_api::{Cause, SignedDuration, Timestamp};
+use trellis_sources::Kind;
 use trellis_view::history::{Group, Incident, Key, keep_named};
 
-use crate::cluster::{Connection, ControlPlane, Incidents, Scope};
+use crate::cluster::{Connection, ControlPlane, Incidents, Scope, Source};
+use crate::observed::keep_about;
 use crate::output::{Console, Ink, Page, age, count, escape};
 use crate::verdict::Verdict;
 use crate::{flags, saved};
@@ -18,7 +20,7 @@ use crate::{flags, saved};
   kubectl trellis history --since 7d --by cause
   kubectl trellis history --cause QuotaExceeded -o json")]
 pub(crate) struct Args {
-    /// A Runtime's name, runtime id, instance id or Shoot name [default: all]
+    /// A Runtime's name, runtime id, instance id or Shoot name; cluster/NAME; or shoot/NAME [default: all]
     #[arg(value_parser = clap::builder::NonEmptyStringValueParser::new())]
     id: Option<String>,
     /// Only incidents that lasted into this much of the past, such as 7d
@@ -30,6 +32,9 @@ pub(crate) struct Args {
     /// Only incidents with this cause
     #[arg(long, value_parser = flags::cause)]
     cause: Option<Cause>,
+    /// Only the incidents of these clusters
+    #[arg(long, value_name = "WHAT")]
+    source: Option<Source>,
     /// Look in every namespace
     #[arg(short = 'A', long, conflicts_with = "filename")]
     all_namespaces: bool,
@@ -110,18 +115,28 @@ async fn read(
     connection: &Connection,
     console: &Console,
 ) -> anyhow::Result<(Vec<Incident>, Timestamp, String)> {
+    let (kind, id) = args.id.as_deref().and_then(Kind::split).unzip();
+    let kinds = match kind.map(Some).or(args.source.map(Source::kind)) {
+        Some(kind) => vec![kind],
+        None => vec![None, Some(Kind::Cluster), Some(Kind::Shoot)],
+    };
+    let id = id.or(args.id.as_deref());
     if let Some(path) = &args.filename {
         let file = saved::File::read(path)?;
         let mut incidents = file.incidents()?;
-        if let Some(id) = &args.id {
+        keep_about(&mut incidents, &kinds);
+        if let Some(id) = id {
             keep_named(&mut incidents, id);
         }
         return Ok((incidents, args.at.unwrap_or(file.written), file.place));
     }
-    let plane = ControlPlane::connect(connection).await?;
+    let plane = match kinds[..] {
+        [Some(Kind::Cluster)] => ControlPlane::connect_as_kubectl(connection).await?,
+        _ => ControlPlane::connect(connection).await?,
+    };
     let scope = Scope::everywhere_if(args.all_namespaces);
-    let stored = Incidents::of(&plane, &scope, console);
-    let incidents = match (&args.id, args.cause) {
+    let stored = Incidents::of(&plane, &scope, console).about(&kinds);
+    let incidents = match (id, args.cause) {
         (Some(id), _) => stored.with_id(id).await?,
         (None, Some(cause)) => stored.with_causes(&[cause]).await?,
         (None, None) => stored.all().await?,
@@ -144,11 +159,12 @@ fn write_list(page: &mut Page, incidents: &[Incident], with_namespace: bool, at:
     let mut rows = vec![headings.map(|heading| Ink::Faint.paint(heading))];
     rows.extend(incidents.iter().map(|incident| {
         let Incident { namespace, spec, .. } = incident;
+        let kind = spec.kind.as_ref().map(|kind| kind.to_lowercase() + "/");
         let namespace = if with_namespace { format!("{namespace}/") } else { String::new() };
         [
             format!("{} ago", age(at.duration_since(incident.since()))),
             age(SignedDuration::from_secs(incident.seconds(at))),
-            escape(&format!("{namespace}{}", spec.runtime)),
+            escape(&format!("{namespace}{}{}", kind.unwrap_or_default(), spec.runtime)),
             escape(&spec.region),
             spec.operation.to_string(),
             incident.cause().to_string(),

@@ -20,6 +20,7 @@ mod kubeconfig;
 mod manifest;
 mod names;
 mod new;
+mod observed;
 mod options;
 mod output;
 mod planner;

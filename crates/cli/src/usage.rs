@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::ensure;
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Command, ValueEnum};
+use trellis_sources::Kind;
 
 use crate::cluster::Connection;
 use crate::explain::is_file_name;
@@ -80,6 +81,9 @@ impl CommandLine {
         let explains_file = is(&["explain"]) && (has("filename") || is_file_name(value("id")));
         let of_fleet = has("all") || has("selector") || has("all-namespaces");
         let edits_saved_shoots = is(&["render", "diff"]) && has("live") && !of_fleet;
+        let kinds = ["id", "ids"].map(|id| Kind::split(value(id)).map(|(kind, _)| kind));
+        let reads_shoots =
+            !has("filename") && (value("source") == "shoots" || kinds.contains(&Some(Kind::Shoot)));
         let cases: [(&[&str], bool, &str); _] = [
             (&[GARDENER], is(&["check"]) && !has("server"), "without --server"),
             (&[GARDENER], has("live"), "with --live"),
@@ -89,7 +93,7 @@ impl CommandLine {
             (&[GARDENER, "project", "namespace"], probes_context, "without an ID"),
             (
                 &["project"],
-                is(&["fleet", "validate"]) && !probes_context && !has(GARDENER),
+                is(&["fleet", "validate"]) && !probes_context && !has(GARDENER) && !has("source"),
                 "without --gardener-kubeconfig",
             ),
             (
@@ -101,6 +105,11 @@ impl CommandLine {
                 &["project", "config", "cloud-profile", "api-server-acl"],
                 is(&["rollout plan"]) && !has(GARDENER),
                 "without --gardener-kubeconfig",
+            ),
+            (
+                &[GARDENER, "project"],
+                is(&["explain", "wait", "report"]) && !reads_shoots,
+                "unless Shoots are read",
             ),
             (&["namespace"], has("all-namespaces"), "with --all-namespaces"),
             (&["all-namespaces"], explains_file, "on a file"),

@@ -3,6 +3,7 @@
 use std::convert::Infallible;
 use std::io;
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::sync::Arc;
 
 use anyhow::Context;
 use axum::body::Body;
@@ -18,6 +19,7 @@ use trellis_controller::Controller;
 
 use crate::election::Leadership;
 use crate::metrics::Metrics;
+use crate::sources::Sources;
 use crate::values::BindAddress;
 
 pub(crate) struct Options {
@@ -29,7 +31,9 @@ pub(crate) struct Options {
 /// What the listeners answer from.
 #[derive(Clone)]
 pub(crate) struct Endpoints {
-    pub(crate) controller: Controller,
+    /// `None` unless Runtimes are served.
+    pub(crate) controller: Option<Controller>,
+    pub(crate) sources: Arc<Sources>,
     pub(crate) leadership: Leadership,
     pub(crate) metrics: Metrics,
 }
@@ -78,11 +82,11 @@ fn report_routes(observe_only: bool) -> Router<Endpoints> {
 
 /// Gardener has no say in it: an operator that cannot reach Gardener must still be scraped, to say so.
 async fn readyz(
-    State(Endpoints { controller, .. }): State<Endpoints>,
+    State(Endpoints { controller, sources, .. }): State<Endpoints>,
 ) -> (StatusCode, &'static str) {
-    if !controller.has_synced() {
+    if !controller.as_ref().is_none_or(Controller::has_synced) || !sources.has_synced() {
         (StatusCode::SERVICE_UNAVAILABLE, "the control plane has not been read yet\n")
-    } else if controller.is_denied() {
+    } else if controller.as_ref().is_some_and(Controller::is_denied) {
         (StatusCode::SERVICE_UNAVAILABLE, "the control plane refuses the operator's watches\n")
     } else {
         (StatusCode::OK, "ok")
@@ -90,11 +94,17 @@ async fn readyz(
 }
 
 async fn metrics(
-    State(Endpoints { metrics, controller, leadership }): State<Endpoints>,
+    State(Endpoints { metrics, controller, sources, leadership }): State<Endpoints>,
 ) -> Response {
-    let Ok(parts) =
-        spawn_blocking(move || metrics.scrape(&controller, leadership.is_leader())).await
-    else {
+    let scrape = move || {
+        let leads = leadership.is_leader();
+        let mut parts = metrics.scrape(&controller, leads);
+        if leads {
+            parts.extend(metrics.scrape_sources(sources.table()));
+        }
+        parts
+    };
+    let Ok(parts) = spawn_blocking(scrape).await else {
         return StatusCode::INTERNAL_SERVER_ERROR.into_response();
     };
     let parts = futures::stream::iter(parts.into_iter().map(Ok::<_, Infallible>));
@@ -103,6 +113,10 @@ async fn metrics(
 }
 
 async fn takeover(State(Endpoints { controller, .. }): State<Endpoints>) -> Response {
+    let Some(controller) = controller else {
+        return (StatusCode::NOT_FOUND, "the takeover report needs --source=runtimes\n")
+            .into_response();
+    };
     match spawn_blocking(move || controller.takeover()).await {
         Ok(Some(report)) => Json(report).into_response(),
         Ok(None) => {

@@ -9,6 +9,7 @@ mod http;
 mod logging;
 mod metrics;
 mod rollouts;
+mod sources;
 mod values;
 
 use std::sync::Arc;
@@ -23,10 +24,12 @@ use trellis_controller::ports::{Ports, WriteFence};
 use trellis_controller::{Controller, Pacer};
 
 use crate::adapters::{Clusters, Server, SystemClock, connect};
-use crate::config::Flags;
+use crate::config::{Flags, Watched};
 use crate::election::Leadership;
 use crate::metrics::Metrics;
 use crate::rollouts::Rollouts;
+use crate::sources::Sources;
+use crate::values::Source;
 
 const CONTROL_PLANE_TIMEOUT: Duration = Duration::from_secs(10);
 /// How long the reconciles under way get to end. Any of them can be cut short without harm.
@@ -40,18 +43,33 @@ async fn main() -> anyhow::Result<()> {
     let (mut terminate, mut interrupt) =
         (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     let metrics = Metrics::new(flags.metrics());
-    let settings = config::load_and_watch(&flags, metrics.clone()).await?;
-    let project = settings.borrow().project.clone();
+    let Watched { settings, rules } = config::load_and_watch(&flags, metrics.clone()).await?;
+    let project = settings.as_ref().map(|settings| settings.borrow().project.clone());
     let control_plane = flags.control_plane().await?;
     let (leadership, campaign) =
         election::campaign(connect(control_plane.clone())?, flags.election());
 
     let client = connect(control_plane.clone())?;
-    let ports = ports(&flags, control_plane, leadership.clone(), metrics.clone())?;
-    let (controller, mut background) = Controller::start(flags.controller(), settings, ports);
-    let rollouts = Rollouts::new(client, &flags.namespace, controller.clone(), metrics.clone());
-    let endpoints =
-        http::Endpoints { controller: controller.clone(), leadership: leadership.clone(), metrics };
+    let namespace = flags.namespace.clone();
+    let server = Server::new(control_plane, namespace, CONTROL_PLANE_TIMEOUT, flags.watch_timeout)?;
+    let fence =
+        Arc::new(Fence { leadership: leadership.clone(), observe_only: flags.observe_only });
+    let started = settings.clone().filter(|_| flags.serves(Source::Runtimes)).map(|settings| {
+        let ports = ports(&flags, server.clone(), fence.clone(), metrics.clone());
+        Controller::start(flags.controller(), settings, ports)
+    });
+    let (controller, background) = started.unzip();
+    let mut background = background.unwrap_or_default();
+    let rollouts =
+        controller.clone().map(|it| Rollouts::new(client, &flags.namespace, it, metrics.clone()));
+    let sources =
+        Arc::new(Sources::start(flags.sources(), server, rules, settings, &mut background));
+    let endpoints = http::Endpoints {
+        controller: controller.clone(),
+        sources: sources.clone(),
+        leadership: leadership.clone(),
+        metrics: metrics.clone(),
+    };
     http::serve(flags.http(), endpoints).await?;
 
     // A standby keeps its caches synced, so that it can take over at once.
@@ -64,8 +82,14 @@ async fn main() -> anyhow::Result<()> {
                 observe_only = flags.observe_only,
                 "serving"
             );
-            let rollouts = OptionFuture::from((!flags.observe_only).then(|| rollouts.run(&stop)));
-            tokio::join!(controller.reconcile(&stop), rollouts);
+            let runtimes = OptionFuture::from(controller.as_ref().map(async |controller| {
+                controller.reconcile(&stop).await;
+                stop.cancel();
+            }));
+            let rollouts =
+                rollouts.as_ref().filter(|_| !flags.observe_only).map(|it| it.run(&stop));
+            let history = sources.keep_history(fence, Arc::new(metrics), &stop);
+            tokio::join!(runtimes, OptionFuture::from(rollouts), history);
         }
     });
     tokio::select! {
@@ -88,23 +112,16 @@ async fn main() -> anyhow::Result<()> {
     Ok(())
 }
 
-fn ports(
-    flags: &Flags,
-    control_plane: kube::Config,
-    leadership: Leadership,
-    metrics: Metrics,
-) -> anyhow::Result<Ports> {
-    let namespace = flags.namespace.clone();
-    let server = Server::new(control_plane, namespace, CONTROL_PLANE_TIMEOUT, flags.watch_timeout)?;
-    Ok(Ports {
+fn ports(flags: &Flags, server: Server, fence: Arc<Fence>, metrics: Metrics) -> Ports {
+    Ports {
         control_plane: Arc::new(server),
         clusters: Arc::new(Clusters::new(flags.network(), flags.probe_timeout)),
         clock: Arc::new(SystemClock),
-        fence: Arc::new(Fence { leadership, observe_only: flags.observe_only }),
+        fence,
         rollouts: Arc::new(Pacer::new(flags.node_rollouts_per_minute, Duration::from_secs(60), 1)),
         metrics: Arc::new(metrics.clone()),
         sinks: vec![Arc::new(metrics)],
-    })
+    }
 }
 
 struct Fence {

@@ -59,6 +59,14 @@ impl FromStr for ConditionTypes {
     }
 }
 
+/// A kind of cluster that the operator serves.
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+pub(crate) enum Source {
+    Runtimes,
+    ClusterApi,
+    Shoots,
+}
+
 /// The keys of Runtime labels, by the name of the metric label that each becomes.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct LabelKeys(pub(crate) BTreeMap<String, String>);

@@ -8,21 +8,26 @@ use serde_json::{Value, json};
 
 use crate::json::time;
 use crate::landscape::{apply_all, install_crd, schemaless_crd};
-use crate::{Api, Json};
+use crate::{Api, Json, documents};
 
 /// What a worker of the Cluster `no-boot` has logged.
 pub const BOOT_LOG: &str = include_str!("../data/cloud-init-output.log");
 
 const CLUSTERS: &str = include_str!("../data/clusters.yaml");
+const RBAC: &str = include_str!("../../../config/sources/cluster-api.yaml");
 
 const CORE: &str = "cluster.x-k8s.io/v1beta2";
 const CONTROL_PLANE: &str = "controlplane.cluster.x-k8s.io/v1beta2";
 const BOOTSTRAP: &str = "bootstrap.cluster.x-k8s.io/v1beta2";
 const WORKERS: usize = 2;
 
-/// Installs the kinds, and the Clusters in `namespace`. The kinds have no schema and no status
-/// subresource, so that `kubectl apply` stores a status too.
+/// Installs the kinds, the operator's right to read them, and the Clusters in `namespace`. The kinds
+/// have no schema and no status subresource, so that `kubectl apply` stores a status too.
 pub async fn install_cluster_api(api: &Api, namespace: &str) -> anyhow::Result<()> {
+    let rbac = RBAC.replace("kcp-system", namespace);
+    let own_name = format!("trellis-cluster-api:{namespace}");
+    apply_all(api, documents(&rbac.replace("trellis-cluster-api", &own_name))?).await?;
+
     let clusters: Vec<Value> = serde_saphyr::from_str(CLUSTERS)?;
     let now = Timestamp::now();
     let mut objects: Vec<_> = clusters.iter().flat_map(tree).collect();
@@ -44,6 +49,7 @@ pub async fn install_cluster_api(api: &Api, namespace: &str) -> anyhow::Result<(
 /// A kind in v1beta2 is served in v1beta1 too, unconverted, so that any saved tree can be applied.
 fn crd(api_version: &str, kind: &str) -> Value {
     let mut crd = schemaless_crd(api_version, kind, "Namespaced");
+    crd.set("spec.names.categories", vec!["cluster-api"]);
     if api_version.ends_with("v1beta2") {
         let (newer, mut older) = (crd.at("spec.versions.0"), crd.at("spec.versions.0").clone());
         json_patch::merge(&mut older, &json!({"name": "v1beta1", "storage": false}));

@@ -110,6 +110,7 @@ async fn run(up: &Up) -> anyhow::Result<()> {
         format!("--metrics-bind-address={}", metrics.address()),
         format!("--health-probe-bind-address={}", health.address()),
     ]);
+    flags.extend(up.cluster_api.then(|| "--source=runtimes,cluster-api".to_owned()));
     flags.retain(|ours| {
         !up.operator_flags.iter().any(|theirs| flag_name(theirs) == flag_name(ours))
     });

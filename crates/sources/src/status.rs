@@ -79,7 +79,10 @@ impl ClusterStatus {
 
     /// The same as a Runtime that is stored nowhere, for the views that take one.
     pub fn to_runtime(&self) -> Runtime {
-        let (metadata, status) = (self.metadata.clone(), Some(self.status.clone()));
+        let (metadata, mut status) = (self.metadata.clone(), self.status.clone());
+        // The views time the steps from the creation only in a first generation.
+        status.observed_generation = (!status.provisioning_completed).then_some(1);
+        let status = Some(status);
         let mut runtime = Runtime { metadata, status, ..Runtime::default() };
         runtime.spec.shoot.provider.type_.clone_from(&self.provider);
         runtime.spec.shoot.region.clone_from(&self.region);

@@ -17,6 +17,9 @@ const RECENT_EVENTS: usize = 5;
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Explanation<'a> {
+    /// `Cluster` or `Shoot`, for a cluster that has no Runtime.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kind: Option<&'static str>,
     pub name: String,
     pub namespace: Option<String>,
     pub provider: &'a str,
@@ -30,6 +33,12 @@ pub struct Explanation<'a> {
     /// Whether the status describes the latest spec.
     pub current: bool,
     pub suspended: bool,
+    /// Whether Cluster API's controllers are told to leave it alone.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub paused: bool,
+    /// The kinds below a Cluster that were not read.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unknown: Vec<String>,
     /// Whether someone must act, which `state` does not say of a running cluster.
     pub stalled: bool,
     pub hibernated: bool,
@@ -85,6 +94,7 @@ impl<'a> Explanation<'a> {
         let health = ConditionType::SHOOT_HEALTH.into_iter().chain([ConditionType::Reachable]);
         let activity = crate::status::activity(status).filter(|_| diagnoses.is_empty());
         Self {
+            kind: None,
             name: runtime.name_any(),
             namespace: runtime.namespace(),
             provider: runtime.provider(),
@@ -96,6 +106,8 @@ impl<'a> Explanation<'a> {
             progress: status.progress,
             current: crate::status::is_current(runtime),
             suspended: runtime.annotation(keys::runtime::SUSPEND) == Some("true"),
+            paused: false,
+            unknown: Vec::new(),
             stalled: crate::status::is_stalled(status),
             hibernated: status.is_hibernated(),
             deletion_policy: status.deletion_policy,

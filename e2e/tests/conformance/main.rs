@@ -6,6 +6,7 @@ mod differential;
 mod import;
 mod life_cycle;
 mod logs;
+mod plain_shoots;
 mod rollout;
 mod support;
 mod up;

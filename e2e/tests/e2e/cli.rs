@@ -3,6 +3,7 @@
 mod daily;
 mod deletion;
 mod history;
+mod sources;
 
 use std::process::Stdio;
 

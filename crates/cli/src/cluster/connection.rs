@@ -88,6 +88,10 @@ impl Connection {
 
     /// The chosen context. Its default namespace is the one that the verbs work in.
     pub(crate) async fn config(&self) -> anyhow::Result<Config> {
+        self.config_or_in(USUAL_NAMESPACE).await
+    }
+
+    pub(super) async fn config_or_in(&self, usual_namespace: &str) -> anyhow::Result<Config> {
         self.used.borrow_mut().extend(CONTEXT_FLAGS.into_iter().chain(LOGIN_FLAGS));
         let options = KubeConfigOptions {
             context: self.context.clone(),
@@ -101,7 +105,7 @@ impl Connection {
             Err(error) => return Err(error),
         };
         let namespace = self.namespace.clone().or(namespace).filter(|name| !name.is_empty());
-        config.default_namespace = namespace.unwrap_or_else(|| USUAL_NAMESPACE.to_owned());
+        config.default_namespace = namespace.unwrap_or_else(|| usual_namespace.to_owned());
         if self.impersonate.is_some() {
             config.auth_info.impersonate.clone_from(&self.impersonate);
         }

@@ -13,8 +13,10 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
 use serde_json::value::RawValue;
 use trellis_api::gardener::{CloudProfile, GROUP, VERSION};
+use trellis_view::{Suggest, quote};
 
 use super::connection::{Connection, load};
+use super::runtimes::ControlPlane;
 use super::server::Server;
 use crate::names::is_object_name;
 
@@ -52,6 +54,15 @@ impl Garden {
         };
         ensure!(is_object_name(project), "{project:?} is not the name of a project");
         Ok(Self { server, project: project.to_owned() })
+    }
+
+    /// The project's namespace, for the verbs that read its Shoots as they read Runtimes.
+    pub(super) fn into_plane(self, kubeconfig: &Path) -> ControlPlane {
+        let Self { server, project } = self;
+        let kubeconfig = quote(&kubeconfig.display().to_string());
+        let flags = format!(" --gardener-kubeconfig={kubeconfig} --project={project}");
+        let namespace = format!("garden-{project}");
+        ControlPlane { server, suggest: Suggest::new(flags, Some(&namespace)), namespace }
     }
 
     fn path_of_shoots(&self) -> String {

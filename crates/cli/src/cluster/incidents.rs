@@ -5,11 +5,13 @@ use kube::Resource;
 use kube::api::ListParams;
 use serde_json::value::RawValue;
 use trellis_api::{Cause, RuntimeIncident, keys};
+use trellis_sources::Kind;
 use trellis_view::history::{Incident, chronological, keep_named};
 
 use super::runtimes::{ControlPlane, Scope};
 use super::server::NotServed;
 use crate::names::is_label_value;
+use crate::observed::keep_about;
 use crate::output::{Console, count};
 
 /// The cluster keeps no history.
@@ -22,6 +24,8 @@ pub(crate) struct Incidents<'a> {
     plane: &'a ControlPlane,
     namespace: Option<&'a str>,
     console: &'a Console,
+    /// The kinds of cluster whose incidents are kept. `None` stands for Runtimes.
+    kinds: Vec<Option<Kind>>,
 }
 
 impl<'a> Incidents<'a> {
@@ -35,7 +39,12 @@ impl<'a> Incidents<'a> {
         namespace: Option<&'a str>,
         console: &'a Console,
     ) -> Self {
-        Self { plane, namespace, console }
+        Self { plane, namespace, console, kinds: vec![None] }
+    }
+
+    /// Those of these kinds of cluster, in place of the Runtimes'.
+    pub(crate) fn about(self, kinds: &[Option<Kind>]) -> Self {
+        Self { kinds: kinds.to_vec(), ..self }
     }
 
     pub(crate) async fn all(&self) -> anyhow::Result<Vec<Incident>> {
@@ -87,6 +96,7 @@ impl<'a> Incidents<'a> {
             let skipped = count(unreadable, "RuntimeIncident");
             self.console.warn(&format!("left out {skipped} that this release cannot read"));
         }
+        keep_about(&mut incidents, &self.kinds);
         chronological(&mut incidents);
         Ok(incidents)
     }

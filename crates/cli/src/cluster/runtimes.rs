@@ -45,7 +45,7 @@ impl Scope {
         Self { selector: None, all_namespaces }
     }
 
-    fn params(&self) -> ListParams {
+    pub(super) fn params(&self) -> ListParams {
         ListParams { label_selector: self.selector.clone(), ..ListParams::default() }
     }
 }
@@ -67,12 +67,20 @@ pub(crate) struct Targets {
 pub(crate) struct ControlPlane {
     pub(crate) server: Server,
     pub(crate) suggest: Suggest,
-    namespace: String,
+    pub(super) namespace: String,
 }
 
 impl ControlPlane {
     pub(crate) async fn connect(connection: &Connection) -> anyhow::Result<Self> {
-        let config = connection.config().await?;
+        Self::with(connection.config().await?, connection)
+    }
+
+    /// For kinds that are not Trellis's, which are in `default` unless the context says otherwise.
+    pub(crate) async fn connect_as_kubectl(connection: &Connection) -> anyhow::Result<Self> {
+        Self::with(connection.config_or_in("default").await?, connection)
+    }
+
+    fn with(config: kube::Config, connection: &Connection) -> anyhow::Result<Self> {
         let namespace = config.default_namespace.clone();
         ensure!(is_object_name(&namespace), "{namespace:?} is not the name of a namespace");
         let suggest = connection.suggest(Some(&namespace));

@@ -149,8 +149,9 @@ impl Server {
 
 /// Whether the collection at `path` is named after `kind`.
 fn holds_kind(path: &str, kind: &str) -> bool {
-    let plural = path.rsplit('/').next().and_then(|plural| plural.strip_suffix('s'));
-    plural.is_some_and(|singular| singular.eq_ignore_ascii_case(kind))
+    let (plural, kind) = (path.rsplit('/').next().unwrap_or_default(), kind.to_ascii_lowercase());
+    let stem = kind.strip_suffix('y').filter(|_| plural.ends_with("ies")).unwrap_or(&kind);
+    matches!(plural.strip_prefix(stem), Some("s" | "es" | "ies"))
 }
 
 /// A 404 for a kind that is not installed, or from a proxy, names none.

@@ -1,7 +1,10 @@
-//! `explain`: one Runtime's steps, health, diagnosis and events in one view.
+//! `explain`: one cluster's steps, health, diagnosis and events in one view.
 
+mod logs;
 mod markdown;
+mod others;
 pub(crate) mod output;
+mod snapshot;
 mod text;
 mod words;
 
@@ -13,29 +16,37 @@ use anyhow::{Context, bail, ensure};
 use k8s_openapi::api::core::v1::Event;
 use kube::api::ListParams;
 use kube::{Resource, ResourceExt};
-use trellis_api::{Runtime, RuntimeStatus, SignedDuration, Timestamp};
+use trellis_api::{Runtime, SignedDuration, Timestamp};
+use trellis_sources::Kind;
+use trellis_view::Explanation;
 use trellis_view::history::{Gone, Incident, keep_named};
-use trellis_view::{Explanation, Suggest};
 
-use crate::cluster::{Connection, ControlPlane, Incidents, NoHistory, Scope, answers_to, choose};
+use self::snapshot::{Snapshot, or_warn};
+use crate::cluster::{
+    Connection, ControlPlane, GardenFlags, Incidents, NoHistory, Others, Scope, answers_to, choose,
+};
 use crate::flags::duration;
+use crate::observed::keep_about;
 use crate::output::{Console, some_of};
 use crate::verdict::Verdict;
 use crate::{manifest, saved};
 
-/// Say where one Runtime stands, why, and what to do next
+/// Say where one cluster stands, why, and what to do next
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   kubectl trellis explain my-cluster
   kubectl trellis explain c-4f1e2a9 --deadline 60m
   kubectl trellis explain my-cluster -o markdown   # for a ticket
+  kubectl trellis explain cluster/birch --logs cloud-init-output.log
+  kubectl trellis explain shoot/alpha --gardener-kubeconfig garden.yaml
   kubectl get runtimes,events -o yaml > saved.yaml
   kubectl trellis explain my-cluster -f saved.yaml")]
 pub(crate) struct Args {
-    /// A Runtime's name, runtime id, instance id or Shoot name, or a file
+    /// A Runtime's name, runtime id, instance id or Shoot name; cluster/NAME for Cluster API;
+    /// shoot/NAME for a Shoot by itself; or a file
     #[arg(required_unless_present = "filename")]
     id: Option<String>,
-    /// Read the Runtime, and any events and incidents, from a saved file
+    /// Read the cluster, and any events and incidents, from a saved file
     #[arg(short, long, value_name = "FILE")]
     filename: Option<PathBuf>,
     /// Look in every namespace
@@ -47,16 +58,11 @@ pub(crate) struct Args {
     /// The moment to count durations to [default: now, or when the file was saved]
     #[arg(long, value_name = "RFC3339")]
     at: Option<Timestamp>,
-}
-
-/// What is known of a Runtime at some moment.
-struct Snapshot {
-    /// `None` if it is gone, and only its incidents are left.
-    runtime: Option<Runtime>,
-    events: Vec<Event>,
-    incidents: Vec<Incident>,
-    at: Timestamp,
-    suggest: Suggest,
+    /// A machine's boot log, or a folder of its logs, to find the cause in; repeatable
+    #[arg(long, value_name = "PATH")]
+    logs: Vec<PathBuf>,
+    #[command(flatten)]
+    garden: GardenFlags,
 }
 
 pub(crate) async fn run(
@@ -65,25 +71,47 @@ pub(crate) async fn run(
     console: &Console,
 ) -> anyhow::Result<Verdict> {
     let snapshot = match (&args.filename, args.id.as_deref()) {
-        (Some(path), id) => saved(path, id, connection)?,
-        (None, Some(path)) if is_file_name(path) => saved(Path::new(path), None, connection)?,
+        (Some(path), id) => saved(path, id, args, connection)?,
+        (None, Some(path)) if is_file_name(path) => saved(Path::new(path), None, args, connection)?,
+        (None, Some(id)) if let Some((kind, name)) = Kind::split(id) => {
+            let source = Others::connect(kind, &args.garden, connection).await?;
+            let scope = Scope::everywhere_if(args.all_namespaces);
+            others::live(source, name, &scope, args.at.unwrap_or_else(Timestamp::now), console)
+                .await?
+        }
         (None, id) => live(id.unwrap_or_default(), args, connection, console).await?,
     };
-    let Snapshot { runtime, events, incidents, at, suggest } = snapshot;
+    let Snapshot { runtime, other, events, incidents, at, suggest } = snapshot;
     let at = args.at.unwrap_or(at);
     let Some(runtime) = runtime else {
-        let gone = Gone::new(&incidents, at).context("nothing is known of this Runtime")?;
+        let gone = Gone::new(&incidents, at).context("nothing is known of this cluster")?;
         return output::show_gone(console, &gone);
     };
-    let unseen = RuntimeStatus::default();
-    let status = runtime.status.as_ref().unwrap_or(&unseen);
+    let mut status = runtime.status.clone().unwrap_or_default();
+    if !args.logs.is_empty() {
+        status.diagnoses = trellis_view::status::diagnoses(&status);
+        logs::add(&args.logs, &mut status.diagnoses, console)?;
+    }
     let deadline = args.deadline.and_then(|deadline| SignedDuration::try_from(deadline).ok());
-    let explanation = Explanation::new(&runtime, status, events, at, deadline, &suggest);
-    output::show(console, &Explanation { incidents, ..explanation })
+    let mut view = Explanation::new(&runtime, &status, events, at, deadline, &suggest);
+    if let Some(other) = other {
+        (view.next, view.deadline) = (other.next(&suggest), None);
+        (view.kind, view.paused) = (Some(other.cluster.kind.as_str()), other.cluster.paused);
+        view.unknown = other.unknown;
+    }
+    output::show(console, &Explanation { incidents, ..view })
 }
 
 pub(crate) fn is_file_name(id: &str) -> bool {
-    id == manifest::STANDARD_INPUT || id.contains('/') || manifest::is_manifest_name(Path::new(id))
+    match Kind::split(id) {
+        // A folder may well be called `clusters`.
+        Some(_) => Path::new(id).is_file() || manifest::is_manifest_name(Path::new(id)),
+        None => {
+            id == manifest::STANDARD_INPUT
+                || id.contains('/')
+                || manifest::is_manifest_name(Path::new(id))
+        }
+    }
 }
 
 async fn live(
@@ -116,13 +144,8 @@ async fn live(
             incidents = or_warn(stored, "the history is left out", console);
         }
     }
-    Ok(Snapshot { runtime, events, incidents, at: Timestamp::now(), suggest: plane.suggest })
-}
-
-fn or_warn<T>(listed: anyhow::Result<Vec<T>>, consequence: &str, console: &Console) -> Vec<T> {
-    listed
-        .inspect_err(|error| console.warn(&format!("{consequence}: {error:#}")))
-        .unwrap_or_default()
+    let (at, suggest) = (Timestamp::now(), plane.suggest);
+    Ok(Snapshot { runtime, other: None, events, incidents, at, suggest })
 }
 
 /// The Runtime that `id` means, or `None` if it means one that has only left `incidents`.
@@ -141,10 +164,22 @@ fn present(
     Ok(None)
 }
 
-fn saved(path: &Path, id: Option<&str>, connection: &Connection) -> anyhow::Result<Snapshot> {
+fn saved(
+    path: &Path,
+    id: Option<&str>,
+    args: &Args,
+    connection: &Connection,
+) -> anyhow::Result<Snapshot> {
     let file = saved::File::read(path)?;
     let (mut runtimes, mut incidents) = (file.of_kind::<Runtime>("Runtime")?, file.incidents()?);
-    let place = &file.place;
+    let (place, suggest) = (&file.place, connection.suggest(None));
+    if !runtimes.iter().any(|runtime| id.is_none_or(|id| answers_to(runtime, id))) {
+        let at = args.at.unwrap_or(file.written);
+        if let Some(snapshot) = others::saved(&file, id, at, connection.suggest(None))? {
+            return Ok(snapshot);
+        }
+    }
+    keep_about(&mut incidents, &[None]);
     let runtime = match id {
         Some(id) => {
             runtimes.retain(|runtime| answers_to(runtime, id));
@@ -160,7 +195,11 @@ fn saved(path: &Path, id: Option<&str>, connection: &Connection) -> anyhow::Resu
                 some_of(&names, 5)
             )
         }
-        None => Some(runtimes.pop().with_context(|| format!("there is no Runtime {place}"))?),
+        None => Some(
+            runtimes
+                .pop()
+                .with_context(|| format!("there is no Runtime, Cluster or Shoot {place}"))?,
+        ),
     };
 
     let mut events = Vec::new();
@@ -177,5 +216,5 @@ fn saved(path: &Path, id: Option<&str>, connection: &Connection) -> anyhow::Resu
             },
         ));
     }
-    Ok(Snapshot { runtime, events, incidents, at: file.written, suggest: connection.suggest(None) })
+    Ok(Snapshot { runtime, other: None, events, incidents, at: file.written, suggest })
 }

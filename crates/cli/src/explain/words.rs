@@ -25,6 +25,7 @@ pub(super) fn facts(view: &Explanation) -> Vec<(&'static str, String)> {
         left if left.is_positive() => format!("the broker gives up in {}", age(left)),
         left => format!("the broker's passed {} ago", age(-left)),
     });
+    let unknown = view.unknown.iter().map(|kind| format!("{kind}s")).collect::<Vec<_>>().join(", ");
     let note = |holds: bool, text: &str| ("Note", if holds { text } else { "" }.to_owned());
     vec![
         ("Cluster", cluster(view.provider, view.region, old)),
@@ -33,6 +34,8 @@ pub(super) fn facts(view: &Explanation) -> Vec<(&'static str, String)> {
         ("Now", view.activity.unwrap_or_default().to_owned()),
         ("Deadline", deadline.unwrap_or_default()),
         note(view.suspended, "Updates are suspended."),
+        note(view.paused, "It is paused, so nothing works on it, and its status may be stale."),
+        note(!view.unknown.is_empty(), &format!("Unknown, as they were not read: {unknown}.")),
         note(!view.current, "The operator has not looked at the latest spec yet."),
     ]
 }

@@ -7,18 +7,22 @@ use std::collections::BTreeMap;
 use std::pin::pin;
 use std::time::Duration;
 
-use futures::StreamExt;
+use anyhow::ensure;
+use futures::{Stream, StreamExt};
 use kube::ResourceExt;
 use kube::runtime::watcher::Event;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
 use tokio::time::{Instant, interval, interval_at};
 use trellis_api::{Cause, SignedDuration, Timestamp};
+use trellis_sources::ClusterStatus;
 use trellis_view::fleet::{Entry, Filter, Orphan, Summary};
 
 use self::text::{Dimension, Text};
-use crate::cluster::{Connection, ControlPlane, Garden, GardenFlags, Scope};
+use crate::cluster::{Connection, ControlPlane, Garden, GardenFlags, Others, Scope, Source};
 use crate::flags;
-use crate::output::{Console, Ink, Page, age, escape, quote};
+use crate::observed::{argument, noun};
+use crate::output::{Console, Ink, Page, age, escape};
 use crate::verdict::Verdict;
 
 const REDRAW: Duration = Duration::from_secs(1);
@@ -32,10 +36,14 @@ const FIND_ORPHANS: Duration = Duration::from_secs(300);
   kubectl trellis fleet -l kyma-project.io/broker-plan-name=trial --by seed
   kubectl trellis fleet --expiring 30d --by version
   kubectl trellis fleet -A --watch
+  kubectl trellis fleet --source cluster-api -A
   kubectl trellis fleet --gardener-kubeconfig garden.yaml   # with orphans")]
 pub(crate) struct Args {
     #[command(flatten)]
     scope: Scope,
+    /// Which clusters to read
+    #[arg(long, value_name = "WHAT", default_value = "runtimes")]
+    source: Source,
     /// What the table counts by
     #[arg(long, value_name = "WHAT", default_value = "region")]
     by: Dimension,
@@ -66,12 +74,29 @@ pub(crate) async fn run(
     connection: &Connection,
     console: &Console,
 ) -> anyhow::Result<Verdict> {
-    let plane = ControlPlane::connect(connection).await?;
-    let view = View { args, connection, plane: &plane };
+    let Some(kind) = args.source.kind() else {
+        let plane = ControlPlane::connect(connection).await?;
+        let view = View { args, connection, plane: &plane };
+        return match args.watch {
+            true => watch(&view, plane.watch(&args.scope, None), console).await,
+            false => show(&view, plane.list(&args.scope).await?, console).await,
+        };
+    };
+    ensure!(args.expiring.is_none(), "--expiring needs Runtimes, whose status has the dates");
+    let others = Others::connect(kind, &args.garden, connection).await?;
+    let view = View { args, connection, plane: &others.plane };
     if args.watch {
-        return watch(&view, console).await;
+        return watch(&view, others.poll(&args.scope, None, entry, console), console).await;
     }
-    let entries: Vec<Entry> = plane.list(&args.scope).await?;
+    let found = others.read(&args.scope, None, Timestamp::now(), console).await?;
+    show(&view, found.iter().map(|it| entry(&it.cluster)).collect(), console).await
+}
+
+fn entry(cluster: &ClusterStatus) -> Entry {
+    Entry::deserialize(json!(cluster.to_runtime())).expect("an entry is a part of a Runtime")
+}
+
+async fn show(view: &View<'_>, entries: Vec<Entry>, console: &Console) -> anyhow::Result<Verdict> {
     let orphans = view.orphans(console).await?;
     let report =
         Report { summary: Summary::of(&entries, view.filter()), orphans: orphans.as_deref() };
@@ -82,8 +107,12 @@ pub(crate) async fn run(
     Ok(Verdict::problem_if(found > 0 || has_orphans))
 }
 
-async fn watch(view: &View<'_>, console: &Console) -> anyhow::Result<Verdict> {
-    let mut events = pin!(view.plane.watch::<Entry>(&view.args.scope, None));
+async fn watch(
+    view: &View<'_>,
+    events: impl Stream<Item = anyhow::Result<Result<Event<Entry>, String>>>,
+    console: &Console,
+) -> anyhow::Result<Verdict> {
+    let (mut events, noun) = (pin!(events), noun(view.args.source.kind()));
     let mut ticks = interval(REDRAW);
     let key = |entry: &Entry| (entry.namespace(), entry.name_any());
     // A relist fills `incoming`, so that half a fleet is never shown as the whole.
@@ -98,7 +127,7 @@ async fn watch(view: &View<'_>, console: &Console) -> anyhow::Result<Verdict> {
                 Err(error) => console.warn(&format!("the orphans may be out of date: {error:#}")),
             },
             Some(event) = events.next() => match (event?, &mut fleet) {
-                (Err(reason), None) => anyhow::bail!("cannot watch Runtimes: {reason}"),
+                (Err(reason), None) => anyhow::bail!("cannot watch {noun}s: {reason}"),
                 (Err(reason), _) => {
                     if outage.is_none() {
                         console.warn(&format!("the watch broke off, and is retried: {reason}"));
@@ -145,7 +174,7 @@ struct View<'a> {
 impl View<'_> {
     async fn orphans(&self, console: &Console) -> anyhow::Result<Option<Vec<Orphan>>> {
         let flags = &self.args.garden;
-        if flags.gardener_kubeconfig.is_none() {
+        if flags.gardener_kubeconfig.is_none() || self.args.source != Source::Runtimes {
             return Ok(None);
         }
         let found = async {
@@ -167,7 +196,8 @@ impl View<'_> {
     }
 
     fn write(&self, page: &mut Page, Report { summary, orphans }: &Report) {
-        let Args { scope, by, cause, expiring, .. } = self.args;
+        let Args { scope, source, by, cause, expiring, .. } = self.args;
+        let noun = noun(source.kind());
         let asked = [
             cause.map(|cause| format!(" with {cause}")),
             expiring.map(|within| format!(" with a version that expires within {}", age(within))),
@@ -179,15 +209,16 @@ impl View<'_> {
             .chain(summary.expiring.iter().map(|version| &version.runtimes))
             .chain(summary.upkeep.iter().map(|due| &due.runtimes));
         let next = groups.flatten().next().map(|first| {
-            let words = format!("explain {}", quote(first.name));
+            let words = format!("explain {}", argument(source.kind(), first.name));
             self.plane.suggest.trellis(&words, Some(first.namespace))
         });
         let text = Text {
             summary,
             orphans: orphans.unwrap_or_default(),
             by: *by,
+            noun,
             now: Timestamp::now(),
-            nothing: format!("No Runtimes {}{}.", self.plane.place(scope), asked.join(" and")),
+            nothing: format!("No {noun}s {}{}.", self.plane.place(scope), asked.join(" and")),
             with_namespaces: scope.all_namespaces,
             names_all,
             next,

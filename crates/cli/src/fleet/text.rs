@@ -25,6 +25,8 @@ pub(super) struct Text<'a> {
     pub(super) summary: &'a Summary<'a>,
     pub(super) orphans: &'a [Orphan],
     pub(super) by: Dimension,
+    /// `Runtime`, `Cluster` or `Shoot`.
+    pub(super) noun: &'static str,
     pub(super) now: Timestamp,
     /// What to say if there is no Runtime.
     pub(super) nothing: String,
@@ -38,7 +40,7 @@ pub(super) struct Text<'a> {
 struct Block {
     mark: Mark,
     headline: String,
-    details: Vec<(&'static str, String)>,
+    details: Vec<(String, String)>,
 }
 
 /// How much is shown.
@@ -83,7 +85,7 @@ impl Text<'_> {
         if self.summary.counts.total == 0 {
             page.paragraph("", &escape(&self.nothing));
         } else {
-            page.line(totals(self.summary.counts));
+            page.line(totals(self.summary.counts, self.noun));
         }
         if extent.rows > 0 {
             page.gap();
@@ -201,30 +203,34 @@ impl Text<'_> {
         let mut details = Vec::new();
         if let Some(diagnosis) = diagnosis {
             let label = if *affected == 1 { "Problem" } else { "Example" };
-            details.push((label, escape(&diagnosis.summary)));
-            details.push(("Owner", responsibility(diagnosis.owner, diagnosis.retry)));
+            details.push((label.to_owned(), escape(&diagnosis.summary)));
+            details.push(("Owner".to_owned(), responsibility(diagnosis.owner, diagnosis.retry)));
         }
-        details.push(("Runtimes", self.names(runtimes)));
+        details.push(self.names(runtimes));
         Block { mark: Mark::Bad, headline, details }
     }
 
     fn notice(&self, what: &str, runtimes: &[Name]) -> Block {
-        let affected = Ink::Strong.paint(count(runtimes.len(), "Runtime"));
+        let affected = Ink::Strong.paint(count(runtimes.len(), self.noun));
         let headline = format!("{affected}: {}", Ink::Warning.paint(what));
-        Block { mark: Mark::Due, headline, details: vec![("Runtimes", self.names(runtimes))] }
+        Block { mark: Mark::Due, headline, details: vec![self.names(runtimes)] }
     }
 
-    fn names(&self, runtimes: &[Name]) -> String {
+    /// With their label.
+    fn names(&self, runtimes: &[Name]) -> (String, String) {
         let names = runtimes.iter().map(|Name { namespace, name }| match self.with_namespaces {
             true => format!("{namespace}/{name}"),
             false => (*name).to_owned(),
         });
         let most = if self.names_all { runtimes.len() } else { MAX_NAMED };
-        escape(&some_of(&names.collect::<Vec<_>>(), most))
+        (format!("{}s", self.noun), escape(&some_of(&names.collect::<Vec<_>>(), most)))
     }
 }
 
-fn totals(Counts { total, ready, pending, terminating, troubled, hibernated }: Counts) -> String {
+fn totals(
+    Counts { total, ready, pending, terminating, troubled, hibernated }: Counts,
+    noun: &str,
+) -> String {
     let asleep = if hibernated > 0 { format!(" ({hibernated} hibernated)") } else { String::new() };
     let parts = [
         (ready, &*format!("ready{asleep}"), Ink::Good),
@@ -234,7 +240,7 @@ fn totals(Counts { total, ready, pending, terminating, troubled, hibernated }: C
     ];
     let parts = parts.iter().filter(|(number, ..)| *number > 0);
     let parts: Vec<_> = parts.map(|(n, what, ink)| ink.paint(format!("{n} {what}"))).collect();
-    format!("{}: {}", Ink::Strong.paint(count(total, "Runtime")), parts.join(", "))
+    format!("{}: {}", Ink::Strong.paint(count(total, noun)), parts.join(", "))
 }
 
 fn more(page: &mut Page, hidden: usize) {
@@ -272,6 +278,7 @@ mod tests {
             summary: &Summary::of(&entries, Filter::default()),
             orphans: &[],
             by: Dimension::Region,
+            noun: "Runtime",
             now: Timestamp::UNIX_EPOCH,
             nothing: String::new(),
             with_namespaces: false,

@@ -32,7 +32,13 @@ impl Page {
         self.field("During", &format!("{}{step}", spec.operation));
         let place =
             format!("{}/{}, {} {}", incident.namespace, spec.runtime, spec.provider, spec.region);
-        self.field("Runtime", &escape(&place));
+        self.field(
+            spec.kind
+                .as_deref()
+                .filter(|it| ["Cluster", "Shoot"].contains(it))
+                .unwrap_or("Runtime"),
+            &escape(&place),
+        );
         self.details(&diagnosis);
     }
 

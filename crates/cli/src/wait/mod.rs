@@ -7,20 +7,23 @@ use std::collections::{BTreeMap, HashSet};
 use std::pin::pin;
 use std::time::Duration;
 
-use futures::StreamExt;
+use anyhow::ensure;
+use futures::{Stream, StreamExt};
 use kube::ResourceExt;
 use kube::runtime::watcher::Event;
 use serde::Serialize;
 use tokio::time::{Instant, sleep};
 use trellis_api::{Condition, Diagnosis, Runtime, RuntimeStatus, State, StepName, Timestamp};
+use trellis_sources::{ClusterStatus, Kind};
 use trellis_view::Suggest;
 use trellis_view::status::{activity, current_step, diagnoses, is_current, upkeep};
 
 use self::outcome::{Awaited, Goal, Outcome};
 use self::progress::Progress;
-use crate::cluster::{Connection, ControlPlane, Scope, Targets};
+use crate::cluster::{Connection, ControlPlane, GardenFlags, Others, Scope, Source, Targets};
 use crate::flags::duration;
-use crate::output::{Console, Ink, Mark, Page, age, count, escape, quote};
+use crate::observed::{Observed, argument, noun, split_all};
+use crate::output::{Console, Ink, Mark, Page, age, count, escape};
 use crate::verdict::Verdict;
 
 /// How long the operator has to notice a `retry` or an `adopt`, before a stall counts again.
@@ -28,12 +31,13 @@ const GRACE: Duration = Duration::from_secs(10);
 /// More Runtimes than this are only counted in the final text.
 const MAX_LISTED: usize = 5;
 
-/// Follow Runtimes until they are ready, or one of them stalls
+/// Follow clusters until they are ready, or one of them stalls
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   kubectl apply -f runtime.yaml && kubectl trellis wait my-cluster
   kubectl trellis wait -l team=search --timeout 30m
-  kubectl trellis wait my-cluster --for delete")]
+  kubectl trellis wait my-cluster --for delete
+  kubectl trellis wait cluster/birch   # of Cluster API; or shoot/NAME")]
 pub(crate) struct Args {
     #[command(flatten)]
     targets: Targets,
@@ -43,6 +47,11 @@ pub(crate) struct Args {
     /// How long to wait; 0 looks once
     #[arg(long, default_value = "60m", value_name = "TIME", value_parser = duration)]
     timeout: Duration,
+    /// What a selector, --all or a bare name means
+    #[arg(long, value_name = "WHAT", default_value = "runtimes")]
+    source: Source,
+    #[command(flatten)]
+    garden: GardenFlags,
 }
 
 pub(crate) async fn run(
@@ -50,23 +59,65 @@ pub(crate) async fn run(
     connection: &Connection,
     console: &Console,
 ) -> anyhow::Result<Verdict> {
+    // Without the selector: to a watch, an object whose labels stop matching looks deleted.
+    let scope = Scope::everywhere_if(args.targets.scope.all_namespaces);
+    let only = |all: &[Runtime]| if let [only] = all { only.metadata.name.clone() } else { None };
+    let (kind, names) = split_all(&args.targets.ids, args.source.kind())?;
+    if let Some(kind) = kind {
+        let others = Others::connect(kind, &args.garden, connection).await?;
+        let runtimes = select(&others, &names, args, console).await?;
+        let only = only(&runtimes);
+        let events = others.poll(&scope, only.as_deref(), ClusterStatus::to_runtime, console);
+        return follow(args, Some(kind), runtimes, events, &others.plane.suggest, console).await;
+    }
     let plane = ControlPlane::connect(connection).await?;
     let runtimes = match args.goal {
         Goal::Ready => plane.select(&args.targets).await?,
         Goal::Delete => plane.select_remaining(&args.targets).await?,
     };
-    let only = if let [only] = &runtimes[..] { only.metadata.name.clone() } else { None };
+    let only = only(&runtimes);
+    follow(args, None, runtimes, plane.watch(&scope, only.as_deref()), &plane.suggest, console)
+        .await
+}
+
+/// The Clusters or the Shoots that are meant, each in the form of a Runtime.
+async fn select(
+    others: &Others,
+    names: &[&str],
+    args: &Args,
+    console: &Console,
+) -> anyhow::Result<Vec<Runtime>> {
+    let (scope, noun) = (&args.targets.scope, others.kind.as_str());
+    let (place, may_be_gone) = (others.plane.place(scope), args.goal == Goal::Delete);
+    let mut found = Vec::new();
+    if names.is_empty() {
+        found = others.read(scope, None, Timestamp::now(), console).await?;
+        ensure!(may_be_gone || !found.is_empty(), "there is no {noun} {place}");
+    }
+    for &name in names {
+        let named = others.read(scope, Some(name), Timestamp::now(), console).await?;
+        ensure!(may_be_gone || !named.is_empty(), "there is no {noun} {name:?} {place}");
+        found.extend(Observed::only(named, &place)?);
+    }
+    Ok(found.iter().map(|it| it.cluster.to_runtime()).collect())
+}
+
+async fn follow(
+    args: &Args,
+    kind: Option<Kind>,
+    runtimes: Vec<Runtime>,
+    events: impl Stream<Item = anyhow::Result<Result<Event<Runtime>, String>>>,
+    suggest: &Suggest,
+    console: &Console,
+) -> anyhow::Result<Verdict> {
     let mut awaited: BTreeMap<_, _> = runtimes
         .into_iter()
         .map(|runtime| (key(&runtime), Awaited { runtime, gone: false }))
         .collect();
-
-    // Without the selector: to a watch, an object whose labels stop matching looks deleted.
-    let scope = Scope::everywhere_if(args.targets.scope.all_namespaces);
-    let mut events = pin!(plane.watch::<Runtime>(&scope, only.as_deref()).ready_chunks(500));
+    let mut events = pin!(events.ready_chunks(500));
     let (mut timeout, mut grace) = (pin!(sleep(args.timeout)), pin!(sleep(GRACE)));
     let began = Instant::now();
-    let mut progress = Progress::new(console, awaited.len());
+    let mut progress = Progress::new(console, noun(kind), awaited.len());
     let (mut relisted, mut outage, mut in_grace) = (HashSet::new(), None, true);
     let timed_out = loop {
         let outcomes: Vec<_> =
@@ -103,7 +154,7 @@ pub(crate) async fn run(
             .iter()
             .for_each(|due| console.warn(&format!("{}: {}", entry.name, due.message)));
     }
-    console.show(&report, |page| report.write(page, &plane.suggest))?;
+    console.show(&report, |page| report.write(page, kind, suggest))?;
     Ok(Verdict::problem_if(!report.runtimes.iter().all(Entry::is_success)))
 }
 
@@ -220,9 +271,9 @@ impl Entry {
 }
 
 impl Report {
-    fn write(&self, page: &mut Page, suggest: &Suggest) {
+    fn write(&self, page: &mut Page, kind: Option<Kind>, suggest: &Suggest) {
         if self.runtimes.is_empty() {
-            page.line(format!("{} No such Runtime is left", Mark::Good));
+            page.line(format!("{} No such {} is left", Mark::Good, noun(kind)));
         }
         let (done, rest): (Vec<_>, Vec<_>) =
             self.runtimes.iter().partition(|entry| entry.is_success());
@@ -238,7 +289,7 @@ impl Report {
                 entries.iter().for_each(|entry| entry.write(page));
                 continue;
             }
-            page.line(format!("{mark} {} are {what}", count(entries.len(), "Runtime")));
+            page.line(format!("{mark} {} are {what}", count(entries.len(), noun(kind))));
             entries
                 .iter()
                 .filter(|_| mark == Mark::Bad)
@@ -248,7 +299,10 @@ impl Report {
         if let Some(Entry { name, namespace, .. }) =
             failed.iter().find(|entry| entry.outcome != Outcome::Lost)
         {
-            page.next(&suggest.trellis(&format!("explain {}", quote(name)), namespace.as_deref()));
+            page.next(
+                &suggest
+                    .trellis(&format!("explain {}", argument(kind, name)), namespace.as_deref()),
+            );
         }
     }
 }

@@ -18,6 +18,7 @@ const TEMPLATE: &str = "{prefix} {bar:16.cyan/dim} {percent:>3}% {elapsed:>3} {m
 
 pub(super) struct Progress<'a> {
     console: &'a Console,
+    noun: &'static str,
     screen: MultiProgress,
     bars: Vec<ProgressBar>,
     /// Without a terminal, the line last printed for each.
@@ -31,7 +32,7 @@ struct Line {
 }
 
 impl<'a> Progress<'a> {
-    pub(super) fn new(console: &'a Console, runtimes: usize) -> Self {
+    pub(super) fn new(console: &'a Console, noun: &'static str, runtimes: usize) -> Self {
         let lines = if runtimes > MAX_BARS { 1 } else { runtimes };
         let style = ProgressStyle::with_template(TEMPLATE).expect("the template is valid");
         let (style, screen) = (style.progress_chars("━╸─"), MultiProgress::new());
@@ -42,14 +43,14 @@ impl<'a> Progress<'a> {
         };
         let drawn = io::stderr().is_terminal() && !screen.is_hidden();
         let bars = if drawn { (0..lines).map(bar).collect() } else { Vec::new() };
-        Self { console, screen, bars, printed: vec![String::new(); lines] }
+        Self { console, noun, screen, bars, printed: vec![String::new(); lines] }
     }
 
     pub(super) fn update<'r>(&mut self, runtimes: impl Iterator<Item = (&'r Runtime, Outcome)>) {
         let runtimes: Vec<_> = runtimes.collect();
         let lines = if runtimes.len() > MAX_BARS {
             let done = runtimes.iter().filter(|(_, outcome)| *outcome != Outcome::Waiting).count();
-            let name = format!("{} Runtimes", runtimes.len());
+            let name = format!("{} {}s", runtimes.len(), self.noun);
             vec![Line {
                 name,
                 percent: (100 * done / runtimes.len()) as u64,

@@ -62,7 +62,7 @@ fn bad_usage_says_what_is_missing() {
         ("history --since 7", "with its unit"),
         ("fleet -o markdown", "-o markdown is for explain"),
         ("report saved.yaml", "to read it, use -f"),
-        ("report -f shoot.yaml", "no Runtime and no RuntimeIncident in shoot.yaml"),
+        ("report -f profile.yaml", "no Runtime and no RuntimeIncident in profile.yaml"),
         ("fleet", "cannot read the kubeconfig no-such-kubeconfig"),
         ("diff runtime.yaml", "--gardener-kubeconfig"),
         ("check runtime.yaml --server", "--gardener-kubeconfig"),

@@ -1,5 +1,6 @@
 //! Saved objects of Cluster API, and saved Shoots.
 
+use insta::assert_snapshot;
 use serde_json::{Value, json};
 
 use crate::plugin::{Run, fixture, pipe, run};
@@ -57,4 +58,61 @@ fn diagnose_keeps_what_other_objects_of_a_list_say() {
     causes.sort_by_key(Value::to_string);
     assert_eq!(causes, ["CredentialsInvalid", "QuotaExceeded"]);
     assert!(run.stdout.contains("spec.credentialsBindingName"), "{}", run.stdout);
+}
+
+#[test]
+fn explain_gives_each_tree_exactly_its_diagnosis() {
+    for (file, at, expected) in cases() {
+        let run = run(&format!("explain -f {TREES}/{file} --at {at} -o json"));
+        assert_eq!(
+            (causes(&run), run.json()["kind"].take()),
+            (expected, "Cluster".into()),
+            "{file}"
+        );
+    }
+}
+
+#[test]
+fn a_quota_four_objects_down_is_shown_at_its_step() {
+    let words = format!("explain cluster/birch -f {TREES} --at 2026-03-04T09:30:00Z");
+    assert_snapshot!(run(&words).exits(1).stdout);
+}
+
+#[test]
+fn a_file_with_several_clusters_asks_which() {
+    let error = run(&format!("explain -f {TREES}")).exits(2).stderr;
+    assert!(error.contains("several clusters") && error.contains("cluster/alder"), "{error}");
+    let error = run(&format!("explain shoot/birch -f {TREES}")).exits(2).stderr;
+    assert!(error.contains("there is no Shoot \"birch\""), "{error}");
+}
+
+#[test]
+fn a_boot_log_turns_a_failed_extension_into_its_cause() {
+    let explain = format!("explain alder -f {TREES} --at 2026-03-04T09:25:00Z -o json");
+    let log = "../../../../diagnose/tests/fixtures/evidence/capz-cloud-init-output.log";
+    let in_log = causes(&run(&format!("diagnose {log} -o json"))).remove(0);
+    let found = causes(&run(&format!("{explain} --logs {log}")));
+    assert_eq!(found, [in_log, "BootstrapFailed".into()]);
+
+    let error = run(&format!("{explain} --logs no-such.log")).exits(2).stderr;
+    assert!(error.contains("cannot read the logs in no-such.log"), "{error}");
+}
+
+#[test]
+fn a_kind_that_was_not_saved_is_unknown() {
+    let mut items = documents("aws-vcpu-quota.v1beta2.yaml");
+    items.retain(|object| object["kind"] != "AWSMachine");
+    let list = json!({"kind": "List", "items": items}).to_string();
+    let view = pipe("explain -f - --at 2026-03-04T09:30:00Z -o json", list).json();
+    assert_eq!(view["unknown"], json!(["AWSMachine"]));
+}
+
+#[test]
+fn a_saved_shoot_is_explained_and_reported() {
+    let run = pipe("explain -f - -o json", shoot().to_string());
+    assert_eq!(causes(&run), ["CredentialsInvalid"]);
+    assert_eq!(run.json()["diagnoses"][0]["field"], "spec.credentialsBindingName");
+    assert!(
+        pipe("report -f -", shoot().to_string()).exits(0).stdout.contains("CredentialsInvalid")
+    );
 }

@@ -27,6 +27,7 @@ pub(crate) fn connect(mut config: kube::Config) -> kube::Result<Client> {
     config.try_into()
 }
 
+#[derive(Clone)]
 pub(super) struct Api {
     pub(super) client: Client,
     pub(super) namespace: String,

@@ -2,6 +2,7 @@
 
 mod api;
 mod clusters;
+mod discovery;
 mod servers;
 mod watch;
 

@@ -1,19 +1,25 @@
 //! The control plane and Gardener.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use futures::future::BoxFuture;
-use futures::{FutureExt, TryFutureExt};
+use futures::{FutureExt, StreamExt, TryFutureExt};
 use k8s_openapi::api::core::v1::ObjectReference;
+use kube::Resource;
 use kube::runtime::events::{Event, EventType, Recorder};
-use trellis_controller::ports::{ApiServer, ControlPlane, Gardener, Watch};
+use serde_json::Value;
+use trellis_api::RuntimeIncident;
+use trellis_controller::ports::{ApiServer, ControlPlane, Gardener, Watch, WatchEvent};
 use trellis_controller::request::{Failure, Kind, Request, Response};
 use trellis_lifecycle::EventRecord;
 
 use super::api::{Api, connect, failure, within};
+use super::discovery::Discovered;
 use super::watch;
 
 /// One namespace of an API server.
+#[derive(Clone)]
 pub(crate) struct Server {
     api: Api,
     host: String,
@@ -32,6 +38,40 @@ impl Server {
             (config.cluster_url.host().unwrap_or_default(), config.cluster_url.port());
         let host = port.map_or_else(|| host.to_owned(), |port| format!("{host}:{port}"));
         Ok(Self { api: Api { client: connect(config)?, namespace, timeout }, host, watch_timeout })
+    }
+
+    pub(crate) fn in_namespace(&self, namespace: &str) -> Self {
+        let mut server = self.clone();
+        server.api.namespace = namespace.to_owned();
+        server
+    }
+
+    /// Watches any kind, in one namespace or in all. Of Events, it yields only the warnings.
+    pub(crate) fn watch_kind(&self, group: &str, kind: &str, namespace: Option<&str>) -> Watch {
+        let discovered = Discovered {
+            client: self.api.client.clone(),
+            group: group.to_owned(),
+            kind: kind.to_owned(),
+            namespace: namespace.map(str::to_owned),
+            timeout: self.api.timeout,
+            watch_timeout: self.watch_timeout,
+        };
+        discovered.watch()
+    }
+
+    /// Tries until the incidents of all namespaces can be listed.
+    pub(crate) async fn namespaces_with_incidents(&self) -> BTreeSet<String> {
+        let (client, path) = (self.api.client.clone(), RuntimeIncident::url_path(&(), None));
+        let mut events = watch::start::<true>(client, path, self.watch_timeout);
+        let mut namespaces = BTreeSet::new();
+        while let Some(event) = events.next().await.filter(|it| !matches!(it, WatchEvent::InitDone))
+        {
+            if let WatchEvent::InitApply(incident) = event {
+                let incident = serde_json::from_str::<Value>(&incident.json).unwrap_or_default();
+                namespaces.extend(incident["metadata"]["namespace"].as_str().map(str::to_owned));
+            }
+        }
+        namespaces
     }
 }
 

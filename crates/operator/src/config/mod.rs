@@ -5,4 +5,4 @@ mod options;
 mod settings;
 
 pub(crate) use flags::Flags;
-pub(crate) use settings::load_and_watch;
+pub(crate) use settings::{Watched, load_and_watch};

@@ -12,7 +12,8 @@ use trellis_probe::{LoopbackOnly, Network, SystemNetwork};
 use trellis_shoot::Features;
 
 use super::flags::Flags;
-use crate::{election, http, logging, metrics};
+use crate::values::Source;
+use crate::{election, http, logging, metrics, sources};
 
 impl Flags {
     pub(crate) fn controller(&self) -> trellis_controller::Options {
@@ -37,7 +38,20 @@ impl Flags {
         }
     }
 
-    pub(crate) fn history(&self) -> Option<HistoryOptions> {
+    pub(crate) fn serves(&self, source: Source) -> bool {
+        self.source.contains(&source)
+    }
+
+    pub(crate) fn sources(&self) -> sources::Options {
+        sources::Options {
+            sources: self.source.clone(),
+            cluster_api_namespace: self.cluster_api_namespace.clone(),
+            history: self.history().filter(|_| !self.observe_only),
+            docs_base_url: self.docs_base_url.clone().unwrap_or_default(),
+        }
+    }
+
+    fn history(&self) -> Option<HistoryOptions> {
         (self.history_limit > 0).then(|| HistoryOptions {
             debounce: signed(self.history_debounce),
             retention: signed(self.history_retention),

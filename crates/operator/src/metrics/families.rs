@@ -115,6 +115,26 @@ families! {
             ["namespace", "name", "state"]
             "The rollout's Runtimes that are waiting, updating, soaking, done, failed and skipped.";
     }
+    "Clusters that Trellis did not create" {
+        CLUSTER_CONDITION: Gauge "trellis_cluster_condition"
+            ["kind", "namespace", "name", "type", "status", "reason"]
+            "1 for each exported condition that Trellis gives the Cluster or the Shoot.";
+        CLUSTER_DIAGNOSIS: Gauge "trellis_cluster_diagnosis"
+            ["kind", "namespace", "name", "cause", "owner", "retry"]
+            "1 for its leading diagnosis. Absent while nothing is wrong.";
+        CLUSTER_INFO: Gauge "trellis_cluster_info"
+            ["kind", "namespace", "name", "provider", "region", "version"]
+            "1 for each of them, to join on.";
+        CLUSTERS: Gauge "trellis_clusters"
+            ["kind", "state", "provider", "region"]
+            "Clusters and Shoots by state.";
+        CLUSTERS_DIAGNOSED: Gauge "trellis_clusters_diagnosed"
+            ["kind", "cause", "owner", "provider", "region"]
+            "Those with something wrong, by their leading diagnosis.";
+        SOURCE_READABLE: Gauge "trellis_source_readable"
+            ["source", "kind"]
+            "0 while a kind of object cannot be watched, otherwise 1.";
+    }
     "The operator" {
         BUILD: Gauge "trellis_build_info"
             ["version"]

@@ -14,7 +14,7 @@ use super::text::Series;
 use crate::values::{ConditionTypes, LabelKeys};
 
 pub(super) struct Fleet {
-    conditions: ConditionTypes,
+    pub(super) conditions: ConditionTypes,
     /// KIM's `rotationDuration` and `expirationDuration` labels, in seconds.
     rotation: String,
     lifetime: String,

@@ -5,6 +5,7 @@ mod fleet;
 mod operations;
 mod rollouts;
 mod source;
+mod sources;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -23,6 +24,7 @@ use trellis_api::{Cause, ConditionType, Runtime, RuntimeStatus, State, StepState
 use trellis_controller::label::name_or_invalid;
 use trellis_controller::ports::{self, Measurement, Sink, Transition};
 
+use crate::sources::Table;
 use crate::values::{ConditionTypes, LabelKeys};
 use families::*;
 use fleet::Fleet;
@@ -122,6 +124,12 @@ impl Metrics {
     /// The cache from which each scrape reads the rollouts.
     pub(crate) fn export_rollouts(&self, cache: Store<RuntimeRollout>) {
         *self.0.rollouts.lock() = Some(cache);
+    }
+
+    /// The series of the clusters that Trellis did not create. Only the leader exports them.
+    pub(crate) fn scrape_sources(&self, table: &Table) -> Vec<String> {
+        let clusters = sources::clusters(&table.clusters(), &self.0.fleet.conditions);
+        clusters.into_iter().flatten().chain(sources::readable(&table.readable())).collect()
     }
 
     /// The exposition, in parts: a large fleet's runs to megabytes, and joining them would copy it.

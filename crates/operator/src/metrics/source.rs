@@ -17,28 +17,35 @@ pub(crate) trait Source {
     fn watch_staleness(&self) -> Vec<(&'static str, Duration)>;
 }
 
-impl Source for Controller {
+/// There is no controller unless Runtimes are served.
+impl Source for Option<Controller> {
     fn runtimes(&self, visit: &mut dyn FnMut(&RuntimeSample)) {
-        self.runtimes(visit);
+        if let Some(controller) = self {
+            controller.runtimes(visit);
+        }
     }
 
     fn labels(&self, visit: &mut dyn FnMut(&Names, &BTreeMap<String, String>)) {
-        self.labels(visit);
+        if let Some(controller) = self {
+            controller.labels(visit);
+        }
     }
 
     fn clusters(&self, visit: &mut dyn FnMut(&ClusterSample, Option<KubeconfigTimes>)) {
-        self.clusters(visit);
+        if let Some(controller) = self {
+            controller.clusters(visit);
+        }
     }
 
     fn orphans(&self) -> Option<Vec<OrphanSample>> {
-        self.orphans()
+        self.as_ref()?.orphans()
     }
 
     fn queue_depths(&self) -> Vec<(&'static str, usize)> {
-        self.queue_depths()
+        self.as_ref().map(Controller::queue_depths).unwrap_or_default()
     }
 
     fn watch_staleness(&self) -> Vec<(&'static str, Duration)> {
-        self.watch_staleness()
+        self.as_ref().map(Controller::watch_staleness).unwrap_or_default()
     }
 }

@@ -6,7 +6,7 @@ use std::os::unix::fs::symlink;
 
 use trellis_e2e::*;
 
-use super::workbench::{Workbench, shards};
+use super::workbench::{Printed, Workbench, shards};
 
 /// The sandbox has the name `trellis` for the account from `config/rbac`.
 const RELEASE: &str = "trellis-chart";
@@ -161,4 +161,29 @@ async fn operator_provisions_and_observes_with_what_the_chart_gives_it() {
     };
     let report = eventually("the takeover report", complete_report).await;
     assert_eq!(report.text("runtimes.plain.verdict"), "Nothing", "{report}");
+}
+
+#[tokio::test]
+async fn the_read_only_release_diagnoses_every_namespace_and_may_write_only_its_own() {
+    let installation = Installation::new().await;
+    let Installation { bench, world } = &installation;
+    bench.run("kubectl create namespace fleet").await.success();
+    trellis_sandbox::install_cluster_api(world.api(), "fleet").await.unwrap();
+    let values = json!({"sources": ["cluster-api"], "gardener": {"project": ""}});
+    let objects = bench.helm("template trellis", &values).await.objects();
+    let names = |kind| objects.iter().filter(move |it| it["kind"] == kind).map(Json::name);
+    assert!(names("CustomResourceDefinition").eq([&*format!("runtimeincidents.{GROUP}")]));
+    assert_eq!(names("ValidatingAdmissionPolicy").count(), 0);
+    let is_bound = |role: &&Value| objects.iter().any(|it| it.at("roleRef.name") == role.name());
+    for rule in objects.iter().filter(is_bound).flat_map(|role| role.items("rules")) {
+        let (groups, resources) = (rule.texts("apiGroups"), rule.texts("resources"));
+        let only_reads = rule.texts("verbs").iter().all(|it| ["get", "list", "watch"].contains(it));
+        let is_cluster_api = groups.iter().all(|group| group.ends_with("cluster.x-k8s.io"));
+        let is_own = resources == ["runtimeincidents"] || resources == ["leases"];
+        assert!(is_own || (only_reads && (is_cluster_api || resources == ["events"])), "{rule}");
+    }
+
+    installation.start(values, RELEASE).await;
+    let history = "kubectl-trellis history cluster/over-quota -n fleet";
+    bench.run_until(history, |output| output.stdout.contains("QuotaExceeded")).await;
 }

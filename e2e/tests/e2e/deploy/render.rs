@@ -111,6 +111,13 @@ async fn bad_values_are_refused_by_name() {
             json!({"prometheusRule": {"enabled": true, "disabled": ["TrellisStalled"]}}),
             "TrellisStalled",
         ),
+        ("an unknown source", json!({"sources": ["capi"]}), "sources"),
+        (
+            "Shoots of no project",
+            json!({"sources": ["shoots"], "gardener": {"project": ""}}),
+            "Set gardener.project",
+        ),
+        ("shards of Shoots", json!({"sources": ["shoots"], "shards": shards()}), "can be sharded"),
         ("a negative count", json!({"replicas": -1}), "replicas"),
         ("a namespace in capitals", json!({"watchNamespace": "KCP"}), "watchNamespace"),
         ("a size in GB", json!({"resources": {"limits": {"memory": "1GB"}}}), "memory"),

@@ -1,6 +1,6 @@
 //! Metrics, alerts and the dashboard, held against the tools that consume them.
 
-mod servers;
+mod sources;
 
 use std::collections::BTreeSet;
 use std::fs;
@@ -13,18 +13,12 @@ use trellis_e2e::*;
 
 use crate::keys::{RETRY, VOLUME_SIZE};
 
-use servers::{Alertmanager, Prometheus};
-
 fn shipped(file: &str) -> PathBuf {
     checkout().join("config/monitoring").join(file)
 }
 
 fn shipped_text(file: &str) -> String {
     fs::read_to_string(shipped(file)).unwrap()
-}
-
-fn shipped_yaml(file: &str) -> Value {
-    shipped_text(file).as_str().into_value()
 }
 
 async fn stall_on_quota(world: &World, name: &str) {
@@ -73,7 +67,9 @@ fn every_alert_has_a_severity_an_owner_a_test_and_a_runbook() {
 fn the_rules_and_the_dashboard_use_only_documented_metrics() {
     let manual = fs::read_to_string(checkout().join("docs/metrics.md")).unwrap();
     let metric = Regex::new(r"[^:\w](trellis_\w+?)(?:_bucket)?\b").unwrap();
-    let text = shipped_text("alerts.yaml") + &shipped_text("dashboard.json");
+    let text = shipped_text("alerts.yaml")
+        + &shipped_text("dashboard.json")
+        + &shipped_text("dashboard-sources.json");
     let used: BTreeSet<_> = metric.captures_iter(&text).map(|found| found[1].to_owned()).collect();
     assert!(used.contains("trellis_time_to_ready_seconds"));
     for name in used {

@@ -15,7 +15,9 @@ use kube::core::Selector;
 use tracing::Level;
 use trellis_api::StepName;
 
-use crate::values::{self, BindAddress, ConditionTypes, LabelKeys, LogEncoder, TimeEncoding};
+use crate::values::{
+    self, BindAddress, ConditionTypes, LabelKeys, LogEncoder, Source, TimeEncoding,
+};
 
 pub(crate) const DEFAULT_CONVERTER_CONFIG: &str = "/converter-config/converter_config.json";
 pub(crate) const DEFAULT_PROJECT: &str = "gardener-project";
@@ -32,6 +34,14 @@ pub(crate) struct Flags {
     #[arg(long, default_value = "kcp-system", value_name = "NAME", value_parser = values::dns_label)]
     #[arg(help_heading = "Control plane")]
     pub(crate) namespace: String,
+    /// The clusters to serve: `runtimes`, `cluster-api` or `shoots`. The last two are only read.
+    #[arg(long, default_value = "runtimes", value_name = "SOURCE", value_delimiter = ',')]
+    #[arg(hide_possible_values = true, help_heading = "Control plane")]
+    pub(crate) source: Vec<Source>,
+    /// The namespace whose Cluster API objects are read. Without it: all.
+    #[arg(long, value_name = "NAME", value_parser = values::dns_label)]
+    #[arg(help_heading = "Control plane")]
+    pub(crate) cluster_api_namespace: Option<String>,
     /// Write nothing and take no Lease. `/takeover` on the metrics address says what a real run
     /// would do.
     #[arg(long, default_value = "false", help_heading = "Control plane")]
@@ -358,6 +368,14 @@ impl Flags {
                 self.gardener_ratelimiter_qps > 0 && self.gardener_ratelimiter_burst == 0,
                 "--gardener-ratelimiter-burst=0 would let no request through; \
                  --gardener-ratelimiter-qps=0 turns the limit off",
+            ),
+            (
+                self.shard_name.is_some() && self.source.iter().any(|it| *it != Source::Runtimes),
+                "only --source=runtimes can be sharded: each shard would report every other cluster",
+            ),
+            (
+                self.cluster_api_namespace.is_some() && !self.source.contains(&Source::ClusterApi),
+                "--cluster-api-namespace needs --source=cluster-api",
             ),
             (!self.resolve.is_empty() && !self.loopback_only, "--resolve needs --loopback-only"),
         ];

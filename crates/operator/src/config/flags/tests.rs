@@ -63,6 +63,16 @@ fn label_keys_must_stay_apart_as_metric_labels() {
 }
 
 #[test]
+fn sources_add_up_and_only_runtimes_are_sharded() {
+    use values::Source::*;
+    assert_eq!(read("--observe-only").unwrap().source, [Runtimes]);
+    assert_eq!(read("--source cluster-api -source=shoots").unwrap().source, [ClusterApi, Shoots]);
+    assert!(read("--source=capi").unwrap_err().contains("capi"));
+    let sharded = read("--source=shoots --shard-name=a --shard-selector=a=b");
+    assert!(sharded.unwrap_err().contains("can be sharded"));
+}
+
+#[test]
 fn addresses_follow_go() {
     let host = |host: &str| Some(BindAddress::Host(host.to_owned(), 80));
     let cases = [

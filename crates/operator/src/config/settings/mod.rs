@@ -14,14 +14,16 @@ use std::sync::Arc;
 
 use anyhow::{anyhow, bail, ensure};
 use tokio::sync::watch;
-use tokio::task::spawn_blocking;
+use tokio::task::{block_in_place, spawn_blocking};
 use tracing::{error, info};
 use trellis_controller::Settings;
+use trellis_diagnose::Catalogue;
 use trellis_shoot::Config;
 
 use super::flags::{DEFAULT_CONVERTER_CONFIG, DEFAULT_PROJECT, Flags};
 use crate::adapters::Server;
 use crate::metrics::Metrics;
+use crate::values::Source;
 use files::Files;
 use rules::Rules;
 
@@ -29,14 +31,22 @@ const CONFIGURATION: &str = "configuration";
 const RULES: &str = "rules";
 const GARDEN: &str = "gardener-kubeconfig";
 
+/// What the files hold now.
+pub(crate) struct Watched {
+    /// `None` if no source needs Gardener.
+    pub(crate) settings: Option<watch::Receiver<Arc<Settings>>>,
+    pub(crate) rules: watch::Receiver<Arc<Catalogue>>,
+}
+
 /// Reads the files, or names everything that is wrong with them. Then follows their changes.
-pub(crate) async fn load_and_watch(
-    flags: &Flags,
-    metrics: Metrics,
-) -> anyhow::Result<watch::Receiver<Arc<Settings>>> {
+pub(crate) async fn load_and_watch(flags: &Flags, metrics: Metrics) -> anyhow::Result<Watched> {
+    if !flags.serves(Source::Runtimes) && !flags.serves(Source::Shoots) {
+        return Ok(Watched { settings: None, rules: watch_rules(flags, metrics)? });
+    }
     let (interval, flags) = (flags.reload_interval, flags.clone());
     let mut loader = spawn_blocking(move || Loader::start(flags, metrics)).await??;
     let (sender, receiver) = watch::channel(Arc::new(loader.settings.clone()));
+    let (rules_sender, rules) = watch::channel(loader.settings.catalogue.clone());
     tokio::spawn(async move {
         while !sender.is_closed() {
             tokio::time::sleep(interval).await;
@@ -44,6 +54,29 @@ pub(crate) async fn load_and_watch(
             loader = polled;
             if sender.borrow().revision != loader.settings.revision {
                 sender.send_replace(Arc::new(loader.settings.clone()));
+                rules_sender.send_replace(loader.settings.catalogue.clone());
+            }
+        }
+    });
+    Ok(Watched { settings: Some(receiver), rules })
+}
+
+/// The rules alone, for an operator that knows no Gardener.
+fn watch_rules(flags: &Flags, metrics: Metrics) -> anyhow::Result<watch::Receiver<Arc<Catalogue>>> {
+    let (mut rules, interval) = (Rules::new(flags.rules_path.clone()), flags.reload_interval);
+    let (catalogue, broken) = rules.read()?;
+    report_first_rules(&metrics, &broken);
+    let (sender, receiver) = watch::channel(Arc::new(catalogue));
+    tokio::spawn(async move {
+        while !sender.is_closed() {
+            tokio::time::sleep(interval).await;
+            if let Some(read) = block_in_place(|| rules.changed().then(|| rules.read())) {
+                let outcome = read.and_then(|(catalogue, broken)| {
+                    sender.send_replace(Arc::new(catalogue));
+                    ensure!(broken.is_empty(), broken.join("\n"));
+                    Ok(())
+                });
+                report(&metrics, RULES, outcome);
             }
         }
     });
@@ -77,12 +110,9 @@ impl Loader {
         let project =
             named_project(&flags, &config, &garden)?.unwrap_or(DEFAULT_PROJECT).to_owned();
 
-        for rule in &broken_rules {
-            error!(part = RULES, error = rule, "a rule is broken and left out");
-        }
+        report_first_rules(&metrics, &broken_rules);
         metrics.settings_valid(CONFIGURATION, true);
         metrics.settings_valid(GARDEN, true);
-        metrics.settings_valid(RULES, broken_rules.is_empty());
         info!(project, configured = config != Config::default(), "settings loaded");
         let catalogue = Arc::new(catalogue);
         let gardener = connect(&flags, &garden, &project)?;
@@ -93,15 +123,15 @@ impl Loader {
     fn poll(mut self) -> Self {
         if self.config_files.changed() {
             let outcome = self.reload_config();
-            self.report(CONFIGURATION, outcome);
+            report(&self.metrics, CONFIGURATION, outcome);
         }
         if self.garden_files.changed() {
             let outcome = self.reload_garden();
-            self.report(GARDEN, outcome);
+            report(&self.metrics, GARDEN, outcome);
         }
         if self.rules.changed() {
             let outcome = self.reload_rules();
-            self.report(RULES, outcome);
+            report(&self.metrics, RULES, outcome);
         }
         self
     }
@@ -144,15 +174,22 @@ impl Loader {
             _ => Ok(()),
         }
     }
+}
 
-    fn report(&self, part: &'static str, outcome: anyhow::Result<()>) {
-        self.metrics.settings_reloaded(part, outcome.is_ok());
-        match outcome {
-            Ok(()) => info!(part, "settings reloaded"),
-            Err(fault) => {
-                let error = format!("{fault:#}");
-                error!(part, error, "a changed file is broken; the last good one stays in force");
-            }
+fn report_first_rules(metrics: &Metrics, broken: &[String]) {
+    for rule in broken {
+        error!(part = RULES, error = rule, "a rule is broken and left out");
+    }
+    metrics.settings_valid(RULES, broken.is_empty());
+}
+
+fn report(metrics: &Metrics, part: &'static str, outcome: anyhow::Result<()>) {
+    metrics.settings_reloaded(part, outcome.is_ok());
+    match outcome {
+        Ok(()) => info!(part, "settings reloaded"),
+        Err(fault) => {
+            let error = format!("{fault:#}");
+            error!(part, error, "a changed file is broken; the last good one stays in force");
         }
     }
 }

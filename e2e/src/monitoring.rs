@@ -5,22 +5,22 @@ use std::sync::Arc;
 
 use axum::routing::post;
 use parking_lot::Mutex;
+use serde_json::{Value, json};
 use tokio::net::TcpListener;
-use trellis_e2e::*;
 use trellis_sandbox::find_tool;
 
-use super::shipped_yaml;
+use crate::{Json, Manifest, Port, Process, World, checkout, eventually, http_get};
 
 /// How long one of the rules' minutes lasts here. An alert waits briefly, but keeps firing for
 /// long enough to outlast the scrapes that a busy machine misses.
 const SECONDS_PER_MINUTE: [(&str, u32); 2] = [("for", 2), ("keep_firing_for", 10)];
 
-pub(super) struct Prometheus {
+pub struct Prometheus {
     _process: Process,
     port: Port,
 }
 
-pub(super) struct Alertmanager {
+pub struct Alertmanager {
     _process: Process,
     port: Port,
     notifications: Arc<Mutex<Vec<Value>>>,
@@ -28,11 +28,7 @@ pub(super) struct Alertmanager {
 
 impl Prometheus {
     /// Scrapes the world's operator, and evaluates the shipped rules and `extra_rules`.
-    pub(super) async fn start(
-        world: &World,
-        notify: &[&Alertmanager],
-        extra_rules: &[Value],
-    ) -> Self {
+    pub async fn start(world: &World, notify: &[&Alertmanager], extra_rules: &[Value]) -> Self {
         let mut rules = hurried_rules();
         let extra = json!({"name": "extra", "rules": extra_rules});
         rules["groups"].as_array_mut().unwrap().push(extra);
@@ -67,7 +63,7 @@ impl Prometheus {
         numbers.map(|sample| sample["metric"].clone()).collect()
     }
 
-    pub(super) async fn wait_for_data(&self, query: &str) -> Vec<Value> {
+    pub async fn wait_for_data(&self, query: &str) -> Vec<Value> {
         let look = async || Some(self.query(query).await).filter(|series| !series.is_empty());
         eventually(&format!("data for {query}"), look).await
     }
@@ -75,7 +71,7 @@ impl Prometheus {
 
 impl Alertmanager {
     /// Routes as the shipped file says, with one webhook behind every receiver.
-    pub(super) async fn start(world: &World) -> Self {
+    pub async fn start(world: &World) -> Self {
         let notifications = Arc::default();
         let routing = routing_to(&serve_webhook(Arc::clone(&notifications)).await);
         let flags = [
@@ -89,15 +85,21 @@ impl Alertmanager {
     }
 
     /// What the receivers have been sent so far.
-    pub(super) fn notifications(&self) -> Vec<Value> {
+    pub fn notifications(&self) -> Vec<Value> {
         self.notifications.lock().clone()
     }
 
-    pub(super) async fn wait_for_notification(&self, receiver: &str, status: &str) -> Value {
+    pub async fn wait_for_notification(&self, receiver: &str, status: &str) -> Value {
         let wanted = |sent: &Value| sent["receiver"] == receiver && sent["status"] == status;
         let look = async || self.notifications().into_iter().find(wanted);
         eventually(&format!("{receiver} to hear that an alert is {status}"), look).await
     }
+}
+
+/// A file of `config/monitoring`.
+pub fn shipped_yaml(file: &str) -> Value {
+    let text = std::fs::read_to_string(checkout().join("config/monitoring").join(file)).unwrap();
+    text.as_str().into_value()
 }
 
 fn hurried_rules() -> Value {
