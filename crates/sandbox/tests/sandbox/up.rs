@@ -24,13 +24,16 @@ async fn it_serves_until_any_signal_and_takes_its_servers_along() {
     let (plane, garden) =
         (folder.path().join("kubeconfig"), folder.path().join("garden.kubeconfig"));
     for signal in [Signal::TERM, Signal::KILL] {
-        let mut sandbox = up(folder.path()).spawn().unwrap();
+        let flag = (signal == Signal::TERM).then_some("--cluster-api");
+        let mut sandbox = up(folder.path()).args(flag).spawn().unwrap();
         let mut lines = BufReader::new(sandbox.stdout.take().unwrap()).lines();
         while lines.next_line().await.unwrap().expect("it ended before it was ready") != "ready" {}
 
         // The second round shows that each start is empty.
         kubectl(&plane, "create configmap once").await.unwrap();
         assert!(kubectl(&garden, "get secretbindings").await.unwrap().contains("aws-account"));
+        let clusters = kubectl(&plane, "get cluster-api").await;
+        assert_eq!(clusters.is_ok_and(|found| found.contains("over-quota")), flag.is_some());
         let second = up(folder.path()).output().await.unwrap();
         assert!(String::from_utf8_lossy(&second.stderr).contains("another sandbox is running"));
 
