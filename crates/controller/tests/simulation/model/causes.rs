@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use trellis_api::gardener::OperationState;
 use trellis_api::{Cause, State};
-use trellis_lifecycle::Policy;
+use trellis_lifecycle::{Claim, Policy};
 
 use super::objects::{Holder, LiveRuntime};
 use super::order::Machine;
@@ -40,6 +40,12 @@ impl Servers {
         held.or_else(lost).is_some_and(|held| held.has_other_machines_than(live))
     }
 
+    /// Whether the GardenerCluster of its id was left on purpose, for another Shoot.
+    pub(super) fn id_is_kept(&self, Claim { shoot, runtime_id, .. }: &Claim) -> bool {
+        self.oracle.orphaned.contains(runtime_id)
+            && self.clusters.get(runtime_id).is_some_and(|it| it.spec.shoot.name != *shoot)
+    }
+
     fn true_causes(&self, live: &LiveRuntime) -> BTreeSet<Cause> {
         let (claim, name) = (&live.claim, live.name());
         let (named, held) = (self.shoots.get(&claim.shoot), self.shoot_of(name));
@@ -65,6 +71,7 @@ impl Servers {
             (Cause::MachineTypeUnavailable, live.order.machine == Machine::Unheard),
             (Cause::CredentialsMissing, self.lacks_binding),
             (Cause::ShootOwnedByOther, contested || taken || self.id_is_in_doubt(live)),
+            (Cause::ShootOwnedByOther, self.id_is_kept(claim)),
             (
                 Cause::AdoptionNeedsConsent,
                 holder == Some(&Holder::Nobody) || self.restore_needs_consent(live),

@@ -178,6 +178,7 @@ impl Servers {
                 let left = self.config_maps.get(&authentication_config_map_name(&claim.shoot));
                 named.is_none() && left.is_some() && self.oracle.intruded.contains(&*claim.shoot)
             }
+            Cause::ShootOwnedByOther if self.id_is_kept(claim) => true,
             Cause::ShootOwnedByOther => {
                 contested || held.is_none() && named.is_some_and(|holder| holder != Holder::Nobody)
             }
