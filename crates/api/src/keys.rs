@@ -103,7 +103,8 @@ pub mod shoot {
     pub const CONTENT_REVISION: &str = own!("content-revision");
     /// The ids of the latest RuntimeRollouts whose change was written.
     pub const ROLLOUTS: &str = own!("rollouts");
-    /// `"true"` if the latest update replaces nodes. Only set under `--max-failed-rollouts`.
+    /// When the Runtime ceased to be ready for an update that replaces nodes. Only set under
+    /// `--max-failed-rollouts`.
     pub const REPLACES_NODES: &str = own!("replaces-nodes");
     pub const OPERATION: &str = "gardener.cloud/operation";
     pub const CONFIRM_DELETION: &str = "confirmation.gardener.cloud/deletion";

@@ -130,6 +130,9 @@ pub struct RolloutStatus {
     /// The stage that is under way, or the last one. Earlier stages have ended for good.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub stage: Option<String>,
+    /// When that stage began; absent while it awaits approval.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stage_started_at: Option<Time>,
     /// Ready once it is complete, Reconciling while it progresses, and Stalled while it is halted.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[schemars(extend("x-kubernetes-list-type" = "map", "x-kubernetes-list-map-keys" = ["type"]))]
@@ -143,7 +146,7 @@ pub struct RolloutStatus {
     /// The Runtimes that count against maxConcurrent. No other gets the change.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub in_progress: Vec<String>,
-    /// The first 20 Runtimes that are failing.
+    /// The first 20 Runtimes that are failing, or are tried again after an accepted failure.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub failed: Vec<Listed>,
     /// Up to 100 of the Runtimes that are skipped.
@@ -155,6 +158,9 @@ pub struct RolloutStatus {
     /// The last value of the resume annotation that was acted on.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub last_handled_resume: Option<String>,
+    /// When that was. Updates that are under way have their timeout anew from then.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub resumed_at: Option<Time>,
 }
 
 impl RolloutStatus {

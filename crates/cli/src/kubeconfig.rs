@@ -30,7 +30,7 @@ pub(crate) struct Args {
     // No -f: in kubectl that names a file to read, which would be overwritten here.
     #[arg(long, value_name = "FILE")]
     file: Option<PathBuf>,
-    /// Replace the file even if it is a kubeconfig for other clusters
+    /// Replace the file even if it holds something other than this cluster's kubeconfig
     #[arg(long, requires = "file")]
     force: bool,
     /// Look for the Runtime in every namespace
@@ -113,22 +113,63 @@ fn print(kubeconfig: &str, console: &Console) -> anyhow::Result<()> {
 fn save(kubeconfig: &str, path: &Path, force: bool) -> anyhow::Result<()> {
     let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
     ensure!(!path.exists() || path.is_file(), "it is not a regular file");
-    let clusters = |text: &str| -> Vec<String> {
-        let named = Kubeconfig::from_yaml(text).unwrap_or_default().clusters;
-        named.into_iter().map(|cluster| cluster.name).collect()
-    };
-    let (ours, mut others) =
-        (clusters(kubeconfig), clusters(&fs::read_to_string(&path).unwrap_or_default()));
-    others.retain(|name| !ours.contains(name));
-    ensure!(
-        force || others.is_empty(),
-        "it is the kubeconfig of {}; name another file, or give --force",
-        some_of(&others, 3)
-    );
+    if !force && path.exists() {
+        check_replaceable(&fs::read(&path)?, kubeconfig)?;
+    }
 
     // Such a file is made with the mode 0600.
     let mut draft = NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
     draft.write_all(kubeconfig.as_bytes())?;
     draft.persist(&path)?;
     Ok(())
+}
+
+/// Nothing is lost with an empty file, or with a kubeconfig of just this cluster.
+fn check_replaceable(present: &[u8], kubeconfig: &str) -> anyhow::Result<()> {
+    const ADVICE: &str = "name another file, or give --force";
+    // Two landscapes may use one name, so the server counts too.
+    let clusters = |text: &str| -> Vec<_> {
+        let named = Kubeconfig::from_yaml(text).unwrap_or_default().clusters;
+        named.into_iter().map(|it| (it.name, it.cluster.and_then(|it| it.server))).collect()
+    };
+    let ours = clusters(kubeconfig);
+    let theirs = clusters(&trellis_encoding::text(present).unwrap_or_default());
+    ensure!(
+        present.is_empty() || !theirs.is_empty(),
+        "it is not this cluster's kubeconfig; {ADVICE}"
+    );
+    let others = theirs.into_iter().filter(|it| !ours.contains(it));
+    let others: Vec<_> = others.map(|(name, _)| name).collect();
+    ensure!(others.is_empty(), "it is the kubeconfig of {}; {ADVICE}", some_of(&others, 3));
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_an_empty_file_or_this_clusters_kubeconfig_is_replaced_without_force() {
+        let entry =
+            |name, host| format!("- {{name: {name}, cluster: {{server: 'https://{host}'}}}}\n");
+        let ours = format!("clusters:\n{}", entry("shop", "a.example"));
+        let cases = [
+            (Vec::new(), true),
+            (format!("\u{feff}{ours}users: []\n").into_bytes(), true),
+            (format!("{ours}{}", entry("other", "b.example")).into_bytes(), false),
+            (format!("clusters:\n{}", entry("shop", "b.example")).into_bytes(), false),
+            (b"kind: Runtime\n".to_vec(), false),
+            (b"clusters: [".to_vec(), false),
+            (b"\x89PNG\xff".to_vec(), false),
+        ];
+        let file = NamedTempFile::new().unwrap();
+        for (present, is_replaced) in cases {
+            for force in [false, true] {
+                fs::write(&file, &present).unwrap();
+                assert_eq!(save(&ours, file.path(), force).is_ok(), is_replaced || force);
+                let expected = if is_replaced || force { ours.as_bytes() } else { &present[..] };
+                assert_eq!(fs::read(&file).unwrap(), expected);
+            }
+        }
+    }
 }

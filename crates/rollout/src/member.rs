@@ -76,6 +76,11 @@ fn fit(runtime: &Runtime, change: &Change) -> Fit {
         running.map(|it| (VersionGap::between(&it.version, wanted), &it.version)).collect();
     let all_are = |kinds: &[VersionGap]| gaps.iter().all(|(gap, _)| kinds.contains(gap));
     let ineligible = |message: String| Fit::Ineligible(Note::ineligible(&message).into());
+    if let Some((_, running)) = gaps.iter().find(|(gap, _)| *gap == VersionGap::Suffix)
+        && all_are(&[VersionGap::Passed, VersionGap::Reached, VersionGap::Suffix])
+    {
+        return ineligible(format!("It runs {running}, which differs only in its suffix."));
+    }
     match gaps.first() {
         Some((_, running)) if all_are(&[VersionGap::Passed]) => {
             ineligible(format!("It runs {running}, and a version is never lowered."))

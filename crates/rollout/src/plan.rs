@@ -11,7 +11,7 @@ use crate::assignment::{Assignment, AssignmentState};
 use crate::conditions::{self, whole_seconds};
 use crate::controls::{admits, approved_stages, is_complete, requested_resume, rollout_id};
 use crate::member::Member;
-use crate::progress::{Observation, Progress, after, current_stage};
+use crate::progress::{Observation, Progress, after, busy_deadline, current_stage};
 use crate::readiness::Note;
 use crate::rules::Rules;
 
@@ -63,7 +63,9 @@ pub fn plan(observed: &Observation) -> Plan {
                 plan.confirm = to_confirm(observed, &rules, &stored, &status, &progress);
             }
             plan.assign = assignments(observed, &rules, &status, &progress);
-            plan.requeue_at = progress.iter().filter_map(|it| next_change(it, observed.now)).min();
+            let busy_until = busy_deadline(&rules, &status);
+            plan.requeue_at =
+                progress.iter().filter_map(|it| next_change(it, busy_until, observed.now)).min();
         }
     }
     plan.status = (status != stored).then_some(status);
@@ -74,6 +76,7 @@ pub fn plan(observed: &Observation) -> Plan {
 fn resume(observed: &Observation, status: &mut RolloutStatus) {
     if let Some(value) = requested_resume(observed.rollout) {
         status.last_handled_resume = Some(value.to_owned());
+        status.resumed_at = Some(Time(whole_seconds(observed.now)));
         if status.halted_at.take().is_some() {
             status.failed.iter_mut().for_each(|failure| failure.accepted = true);
         }
@@ -86,7 +89,9 @@ fn advance(observed: &Observation, rules: &Rules, status: &mut RolloutStatus) ->
     let mut current = current_stage(rules, status);
     loop {
         let stage = &rules.stages[current];
-        status.stage = Some(stage.name.clone());
+        if status.stage.replace(stage.name.clone()).as_ref() != Some(&stage.name) {
+            status.stage_started_at = None;
+        }
         let progress = observed.progress(rules, status);
         let all: Vec<_> = observed.members.iter().copied().zip(&progress).collect();
         let of_stage = || all.iter().filter(|(member, _)| member.stage == Some(current));
@@ -102,22 +107,24 @@ fn advance(observed: &Observation, rules: &Rules, status: &mut RolloutStatus) ->
         let is_over = occupied.is_empty() && of_stage().all(|(_, it)| it.is_final());
         let is_unstarted =
             |it: &Progress| matches!(it, Progress::Waiting | Progress::Busy | Progress::Taken(_));
+        // An approval also guards the later stages, even if this one has nothing to do.
         let needs_approval = stage.approval
             && approved_stages(rollout).all(|name| name != stage.name)
-            && of_stage().any(|(_, it)| is_unstarted(it));
+            && all.iter().any(|(member, it)| member.stage >= Some(current) && is_unstarted(it));
 
         let phase = if status.halted_at.is_some() {
             Phase::Halted
         } else if rollout.spec.paused {
             Phase::Paused
+        } else if needs_approval {
+            Phase::AwaitingApproval
         } else if is_over && current + 1 < rules.stages.len() {
             current += 1;
             continue;
         } else if is_over {
             Phase::Complete
-        } else if needs_approval {
-            Phase::AwaitingApproval
         } else {
+            status.stage_started_at.get_or_insert(Time(whole_seconds(observed.now)));
             let free = stage.max_concurrent(of_stage().count()).saturating_sub(occupied.len());
             let waiting = of_stage().filter(|(_, it)| **it == Progress::Waiting);
             let names = waiting.map(|(member, _)| &member.name);
@@ -152,10 +159,16 @@ fn release(all: &[(&Member, &Progress)], stage: usize, status: &mut RolloutStatu
 fn count_failures(all: &[(&Member, &Progress)], status: &mut RolloutStatus) -> usize {
     let earlier = std::mem::take(&mut status.failed);
     for (member, progress) in all {
-        if let Progress::Failed(note) = progress {
-            let mut failure = listed(member, note);
-            failure.accepted = earlier.iter().any(|it| it.name == member.name && it.accepted);
-            status.failed.push(failure);
+        let accepted = earlier.iter().find(|it| it.name == member.name && it.accepted);
+        match progress {
+            Progress::Failed(note) => {
+                let mut failure = listed(member, note);
+                failure.accepted = accepted.is_some();
+                status.failed.push(failure);
+            }
+            Progress::Done | Progress::Skipped(_) => {}
+            // Otherwise one that fails each time it is tried would halt the rollout each time.
+            _ => status.failed.extend(accepted.cloned()),
         }
     }
     let counted = status.failed.iter().filter(|failure| !failure.accepted).count();
@@ -278,11 +291,16 @@ fn assignments(
     observed.members.iter().zip(progress).filter(is_due).map(assign).collect()
 }
 
-fn next_change(progress: &Progress, now: Timestamp) -> Option<Timestamp> {
+fn next_change(
+    progress: &Progress,
+    busy_until: Option<Timestamp>,
+    now: Timestamp,
+) -> Option<Timestamp> {
     match progress {
         Progress::Updating { deadline: time } | Progress::Soaking { until: time } => {
             Some(*time).filter(|time| now < *time)
         }
+        Progress::Busy => busy_until.filter(|time| now < *time),
         Progress::Taken(_) => Some(after(now, RECHECK_TAKEN)),
         _ => None,
     }

@@ -52,6 +52,8 @@ impl Observation<'_> {
     pub fn progress(&self, rules: &Rules, status: &RolloutStatus) -> Vec<Progress> {
         let current = current_stage(rules, status);
         let others = self.other_rollouts();
+        let resumed_at = status.resumed_at.as_ref().map(|time| time.0);
+        let is_overdue = busy_deadline(rules, status).is_some_and(|time| time <= self.now);
         let progress = |member: &&Member| {
             let Some(stage) = member.stage else {
                 return Progress::Skipped(Note::new("NoStage", "No stage selects it."));
@@ -63,11 +65,21 @@ impl Observation<'_> {
                     // A failure does not turn into a success because its stage has ended.
                     let soak = rules.stages[stage].soak;
                     let soak = if has_ended && !has_failed() { SignedDuration::ZERO } else { soak };
-                    started(own, &member.readiness, rules.timeout, soak, self.now)
+                    started(own, &member.readiness, rules.timeout, soak, resumed_at, self.now)
                 }
                 None => {
-                    let admitted = status.in_progress.contains(&member.name) || has_failed();
-                    not_started(member, holder(member, &others, self.now), admitted, has_ended)
+                    let has_place = status.in_progress.contains(&member.name);
+                    let holder = holder(member, &others, self.now);
+                    // An outage of Gardener is waited out, or it would have a whole stage skipped.
+                    let is_late =
+                        is_overdue && stage == current && member.readiness == Readiness::Busy;
+                    match not_started(member, holder, has_place || has_failed(), has_ended) {
+                        Progress::Busy if is_late && !has_place => Progress::Skipped(Note::new(
+                            "NotReady",
+                            "It was not Ready in time. Its own update is slow, or no shard serves it.",
+                        )),
+                        progress => progress,
+                    }
                 }
             }
         };
@@ -99,14 +111,22 @@ pub(crate) fn current_stage(rules: &Rules, status: &RolloutStatus) -> usize {
     status.stage.as_deref().and_then(|name| rules.stage_named(name)).unwrap_or(0)
 }
 
+/// Until when the current stage waits for a Runtime to become `Ready`.
+pub(crate) fn busy_deadline(rules: &Rules, status: &RolloutStatus) -> Option<Timestamp> {
+    status.stage_started_at.as_ref().map(|start| after(start.0, rules.timeout))
+}
+
 fn started(
     own: &Assignment,
     readiness: &Readiness,
     timeout: SignedDuration,
     soak: SignedDuration,
+    resumed_at: Option<Timestamp>,
     now: Timestamp,
 ) -> Progress {
-    let deadline = after(own.started_at, timeout);
+    // One that was retried during a long halt is still replacing nodes, and must keep its place.
+    let resumed_at = resumed_at.filter(|_| own.state == AssignmentState::Applied);
+    let deadline = after(resumed_at.map_or(own.started_at, |at| at.max(own.started_at)), timeout);
     match (&own.state, readiness) {
         (AssignmentState::Ineligible(note), _) => {
             Progress::Skipped(Note::ineligible(&note.message))

@@ -3,7 +3,7 @@
 use kube::ResourceExt;
 use serde_json::{Value, json};
 use trellis_api::rollout::{Phase, RolloutStatus, RuntimeRollout};
-use trellis_api::{Runtime, SignedDuration, Timestamp, keys};
+use trellis_api::{Component, Runtime, SignedDuration, Timestamp, keys};
 use trellis_rollout::{Member, Observation, Plan, Rules, plan};
 
 const START: &str = "2030-01-01T00:00:00Z";
@@ -138,4 +138,103 @@ fn the_largest_status_stays_under_64_kb() {
     assert_eq!((status.in_progress.len(), status.failed.len()), (150, 20));
     let bytes = json!(status).to_string().len();
     assert!((50_000..64_000).contains(&bytes), "{bytes}");
+}
+
+/// Only `canary` is in the first of two stages.
+fn staged(first: Value) -> RuntimeRollout {
+    let mut rollout = rollout(json!({"stages": [first, {"name": "b"}]}));
+    let selector = json!({"matchLabels": {"tier": "canary"}});
+    rollout.spec.stages[0].selector = serde_json::from_value(selector).unwrap();
+    rollout
+}
+
+fn with_canary(mut canary: Runtime) -> [Runtime; 2] {
+    canary.labels_mut().insert("tier".to_owned(), "canary".to_owned());
+    [canary, runtime("rest", "1.29.4", READY, None)]
+}
+
+fn annotate(rollout: &mut RuntimeRollout, key: &str, value: &str) {
+    rollout.annotations_mut().insert(key.to_owned(), value.to_owned());
+}
+
+fn place(rollout: &RuntimeRollout) -> (Phase, &str) {
+    (status(rollout).phase.unwrap(), status(rollout).stage.as_deref().unwrap())
+}
+
+#[test]
+fn a_stage_with_nothing_to_do_needs_its_approval_while_later_ones_have_work() {
+    let gated = || staged(json!({"name": "a", "approval": true}));
+    let runtimes = with_canary(runtime("canary", "1.30.1", READY, None));
+    let mut rollout = gated();
+    step(&mut rollout, &runtimes, 0);
+    assert_eq!(place(&rollout), (Phase::AwaitingApproval, "a"));
+    annotate(&mut rollout, keys::rollout::APPROVED_STAGES, "a");
+    step(&mut rollout, &runtimes, 0);
+    assert_eq!(place(&rollout), (Phase::Progressing, "b"));
+
+    let mut rollout = gated();
+    step(&mut rollout, &runtimes[..1], 0);
+    assert_eq!(place(&rollout), (Phase::Complete, "b"));
+}
+
+#[test]
+fn a_canary_that_is_retried_late_has_its_timeout_anew_from_the_resume() {
+    let mut rollout = staged(json!({"name": "a", "soak": "1h"}));
+    let canary = |health| with_canary(runtime("canary", "1.30.1", health, Some("Applied")));
+    step(&mut rollout, &canary(STALLED), 1);
+    annotate(&mut rollout, keys::rollout::RESUME, "now");
+    for (minutes, stage) in [(600, "a"), (719, "a"), (720, "b")] {
+        step(&mut rollout, &canary(PENDING), minutes);
+        assert_eq!(place(&rollout), (Phase::Progressing, stage), "{minutes}");
+    }
+}
+
+#[test]
+fn a_change_that_is_refused_again_stays_accepted() {
+    let mut rollout = staged(json!({"name": "a"}));
+    let refused = |resume: Option<&str>| {
+        let mut canary = runtime("canary", "1.29.4", READY, None);
+        let value = json!({"rollout": "up", "runtime": "canary", "stage": "a", "startedAt": START,
+            "wasHealthy": true, "resume": resume, "state": "Refused", "reason": "", "message": ""});
+        let key = format!("{}own", keys::runtime::ROLLOUT_PREFIX);
+        canary.annotations_mut().insert(key, value.to_string());
+        with_canary(canary)
+    };
+    step(&mut rollout, &refused(None), 1);
+    assert_eq!(place(&rollout), (Phase::Halted, "a"));
+    annotate(&mut rollout, keys::rollout::RESUME, "now");
+    step(&mut rollout, &refused(None), 2);
+    assert_eq!(status(&rollout).in_progress, ["canary"]);
+    step(&mut rollout, &refused(Some("now")), 3);
+    assert_eq!(place(&rollout), (Phase::Progressing, "b"));
+
+    step(&mut rollout, &with_canary(runtime("canary", "1.30.1", READY, Some("Finished"))), 4);
+    assert_eq!(status(&rollout).failed, []);
+}
+
+#[test]
+fn a_runtime_that_nobody_serves_is_skipped_after_the_timeout_of_its_own_stage() {
+    let mut rollout = staged(json!({"name": "a"}));
+    let mut runtimes = with_canary(runtime("canary", "1.29.4", READY, None));
+    runtimes.iter_mut().for_each(|it| it.status = None);
+    let due = step(&mut rollout, &runtimes, 0).requeue_at;
+    assert_eq!(due, "2030-01-01T02:00:00Z".parse().ok());
+    for (minutes, stage) in [(119, "a"), (120, "b"), (239, "b")] {
+        step(&mut rollout, &runtimes, minutes);
+        assert_eq!(place(&rollout), (Phase::Progressing, stage), "{minutes}");
+    }
+    step(&mut rollout, &runtimes, 240);
+    let reasons = Vec::from_iter(status(&rollout).skipped.iter().map(|it| &*it.reason));
+    assert_eq!((place(&rollout).0, reasons), (Phase::Complete, vec!["StageEnded", "NotReady"]));
+}
+
+#[test]
+fn an_image_version_with_another_suffix_is_not_eligible() {
+    let mut rollout = rollout(json!({}));
+    rollout.spec.change =
+        serde_json::from_value(json!({"machineImageVersion": "1592.4.0-rc1"})).unwrap();
+    let mut one = runtime("one", "1592.4.0", READY, None);
+    one.status.as_mut().unwrap().versions[0].component = Component::MachineImage;
+    step(&mut rollout, &[one], 0);
+    assert_eq!(status(&rollout).skipped[0].reason, "NotEligible");
 }

@@ -22,6 +22,8 @@ use crate::version::Version;
 pub enum VersionGap {
     Passed,
     Reached,
+    /// The numbers are equal and the suffixes are not, so neither is known to be the later.
+    Suffix,
     Patch,
     /// Also between versions that cannot be compared.
     Minor,
@@ -35,6 +37,7 @@ impl VersionGap {
         };
         match running.minor().zip(wanted.minor()) {
             _ if wanted.admits(running) => Self::Reached,
+            _ if wanted.differs_only_in_suffix(running) => Self::Suffix,
             _ if wanted.is_before(running) => Self::Passed,
             Some((from, to)) if from == to => Self::Patch,
             Some(((major, minor), to)) if to > (major, minor.saturating_add(1)) => {
@@ -65,6 +68,17 @@ pub fn roll_out(
         );
     }
     let plan = update(&changed, identity, live, cx)?;
+
+    let sideways = live.list(WORKERS).iter().find_map(|pool| {
+        let planned = plan.shoot.entry(WORKERS, "name", pool.text("name")?)?;
+        let (from, to) = (pool.text(IMAGE_VERSION)?, planned.text(IMAGE_VERSION)?);
+        (VersionGap::between(from, to) == VersionGap::Suffix).then_some((from, to))
+    });
+    if let Some((from, to)) = sideways {
+        let summary = format!("{from} and {to} differ only in their suffix.");
+        let fault = fault(Cause::UnsupportedVersion, "rollout-changes-only-suffix", summary);
+        return Err(vec![fault.with_remedy("Change the version in the Runtime.")]);
+    }
 
     // Versions that differ only in their suffix have no order, so the spec's would come back.
     let next = update(runtime, identity, &plan.shoot, cx).map(|next| next.changes);

@@ -29,6 +29,10 @@ impl<'a> Version<'a> {
         self.numbers < other.numbers
     }
 
+    pub(crate) fn differs_only_in_suffix(self, other: Self) -> bool {
+        self.numbers == other.numbers && self.suffix != other.suffix
+    }
+
     /// Major and minor; nothing where only the major version is given.
     pub(crate) fn minor(self) -> Option<(u64, u64)> {
         (self.given >= 2).then_some((self.numbers[0], self.numbers[1]))

@@ -193,7 +193,10 @@ fn estimate(runtime: &Runtime, change: &Change) -> Option<Vec<String>> {
         let own_version = stated.and_then(|stated| stated.kubernetes.as_ref()?.version.as_ref());
         let image =
             gap(version_of(Component::MachineImage, Some(pool)), &change.machine_image_version);
-        let new_image = !matches!(image, None | Some(VersionGap::Passed | VersionGap::Reached));
+        let new_image = !matches!(
+            image,
+            None | Some(VersionGap::Passed | VersionGap::Reached | VersionGap::Suffix)
+        );
         !strategy.is_some_and(|strategy| strategy.ends_with("InPlaceUpdate"))
             && (new_image || new_minor && own_version.is_none())
     };

@@ -11,9 +11,9 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 use trellis_api::gardener::{CloudProfile, Seed, Shoot};
-use trellis_api::{GardenerCluster, GardenerClusterSpec, Runtime, State};
+use trellis_api::{GardenerCluster, GardenerClusterSpec, Runtime, State, Timestamp};
 use trellis_lifecycle::kubeconfig::StoredKubeconfig;
-use trellis_lifecycle::{Claim, is_replacing_nodes};
+use trellis_lifecycle::{Claim, not_ready_since, replacing_nodes_since};
 use trellis_shoot::AclRanges;
 
 use super::cache::{Entry, Index};
@@ -98,6 +98,7 @@ pub(crate) struct RuntimeEntry {
     /// It has the finalizer that `--cascade=orphan` adds.
     pub(crate) orphans: bool,
     pub(crate) state: State,
+    pub(super) not_ready_since: Option<Timestamp>,
     pub(crate) sample: RuntimeSample,
 }
 
@@ -122,6 +123,7 @@ impl Entry for RuntimeEntry {
             labels: Packed::new(runtime.labels()),
             generation: runtime.metadata.generation.unwrap_or_default(),
             state: runtime.status.as_ref().map(|status| status.state).unwrap_or_default(),
+            not_ready_since: not_ready_since(&runtime),
             sample: RuntimeSample::of(&runtime),
             runtime: Packed::new(&runtime),
         }
@@ -135,7 +137,7 @@ impl Entry for RuntimeEntry {
 pub(crate) struct ShootEntry {
     /// Or why it cannot be decoded.
     shoot: Result<Packed<Shoot>, Box<str>>,
-    replacing_nodes: bool,
+    pub(super) replacing_nodes_since: Option<Timestamp>,
 }
 
 impl ShootEntry {
@@ -148,7 +150,7 @@ impl Entry for ShootEntry {
     fn decode(json: &str) -> Self {
         let shoot = read("", json);
         Self {
-            replacing_nodes: shoot.as_ref().is_ok_and(is_replacing_nodes),
+            replacing_nodes_since: shoot.as_ref().ok().and_then(replacing_nodes_since),
             shoot: shoot.map(|mut shoot: Shoot| {
                 shoot.metadata.annotations.remove(LAST_APPLIED);
                 Packed::new(&shoot)
@@ -157,7 +159,7 @@ impl Entry for ShootEntry {
     }
 
     fn indexed_as(&self) -> Vec<(Index, &str)> {
-        Vec::from_iter(self.replacing_nodes.then_some((Index::ReplacingNodes, "")))
+        Vec::from_iter(self.replacing_nodes_since.map(|_| (Index::ReplacingNodes, "")))
     }
 }
 

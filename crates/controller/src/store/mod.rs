@@ -103,14 +103,17 @@ impl Stores {
 
     /// How many updates that replace nodes have started and have a diagnosis, in any shard.
     pub(crate) fn failing_rollouts(&self) -> usize {
-        let is_failing = |(_, runtime): &(Key, Arc<RuntimeEntry>)| {
+        let is_failing = |runtime: &RuntimeEntry, shoot: &ShootEntry| {
             matches!(runtime.state, State::Pending | State::Failed)
+                && runtime.not_ready_since == shoot.replacing_nodes_since
                 && runtime.claim.had_shoot()
                 && runtime.sample.diagnosis.is_some()
         };
         let started = self.shoots.find(Index::ReplacingNodes, "").into_iter();
         started
-            .filter(|(name, _)| self.runtimes.find(Index::Shoot, name).iter().any(is_failing))
+            .filter(|(name, shoot)| {
+                self.runtimes.find(Index::Shoot, name).iter().any(|(_, it)| is_failing(it, shoot))
+            })
             .count()
     }
 

@@ -1,6 +1,7 @@
 //! A RuntimeRollout's assignment on this Runtime: whether its change is due, and how that went.
 
 use trellis_api::gardener::{OperationState, Shoot};
+use trellis_api::rollout::Change;
 use trellis_api::{ConditionType, keys};
 use trellis_rollout::{Assignment, AssignmentState, Note, Readiness, is_healthy};
 use trellis_shoot::Plan;
@@ -31,16 +32,7 @@ pub(super) fn plan(scope: &Scope, shoot: &Shoot, due: &Assignment) -> Result<Pla
         return Err(record(due, AssignmentState::Refused(Note::of_refusal(diagnosis))).into());
     }
     let live = observed.live.shoot_json().ok_or(Action::ReadShoot)?;
-    // It may have been paused, halted or deleted while this update was queued.
-    let change = match observed.live.rollout(&due.id) {
-        Seen::Unknown => {
-            return Err(
-                Action::ReadRollout { name: due.rollout.clone(), id: due.id.clone() }.into()
-            );
-        }
-        Seen::Absent => return Err(withdraw(due).into()),
-        Seen::Present(change) => change,
-    };
+    let change = admitted_change(scope, due)?;
     let planned =
         trellis_shoot::roll_out(observed.runtime, &scope.identity, live, observed.context, change);
     let mut plan = planned.map_err(|faults| match faults.first() {
@@ -50,6 +42,20 @@ pub(super) fn plan(scope: &Scope, shoot: &Shoot, due: &Assignment) -> Result<Pla
     let rollouts = annotations::with_rollout(shoot, &due.id);
     annotations::set(&mut plan.shoot, keys::shoot::ROLLOUTS, rollouts);
     Ok(plan)
+}
+
+/// The rollout may have been paused, halted or deleted while this update was queued.
+pub(super) fn admitted_change<'a>(
+    scope: &Scope<'a>,
+    due: &Assignment,
+) -> Result<&'a Change, Box<Action>> {
+    match scope.observed.live.rollout(&due.id) {
+        Seen::Unknown => {
+            Err(Action::ReadRollout { name: due.rollout.clone(), id: due.id.clone() }.into())
+        }
+        Seen::Absent => Err(withdraw(due).into()),
+        Seen::Present(change) => Ok(change),
+    }
 }
 
 /// The write that brings an assignment up to date with the Shoot and the status.

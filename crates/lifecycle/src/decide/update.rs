@@ -8,15 +8,16 @@ use trellis_shoot::{Impact, Plan};
 use super::scope::Scope;
 use super::verdicts::trying;
 use super::{access, authentication, binding, failure, probe, rollout};
+use crate::model::annotations::{is_replacing_nodes, not_ready_since};
 use crate::model::timing::after;
-use crate::model::{
-    Action, Decision, Edit, Progress, Stage, Verdict, annotations, diagnoses, is_replacing_nodes,
-};
+use crate::model::{Action, Decision, Edit, Progress, Stage, Verdict, annotations, diagnoses};
 
 /// A slot that passed during an outage is booked again, or the whole queue would start at once.
 const SLOT_LIFETIME: SignedDuration = SignedDuration::from_mins(2);
 /// How often an update that `--max-failed-rollouts` holds looks at the caches again.
 const RECHECK_FAILURES: SignedDuration = SignedDuration::from_secs(5);
+/// How often a queued change asks whether its RuntimeRollout still wants it.
+const RECHECK_ROLLOUT: SignedDuration = SignedDuration::from_secs(30);
 
 /// Why a Shoot is to be written.
 #[derive(Clone, Copy, PartialEq)]
@@ -180,13 +181,14 @@ fn roll_out<'a>(scope: &Scope<'a>, shoot: &'a Shoot, assignment: &Assignment) ->
     let is_checked =
         observed.state.update.drifted == Some(observed.generation()) || !scope.settled(shoot);
     if let Some((message, until)) = queued(scope, shoot).filter(|_| is_checked) {
-        return Verdict::new(
-            Stage::Submission,
-            Progress::Paused,
-            Milestone::RolloutQueued,
-            message,
-        )
-        .until(until);
+        let waiting =
+            Verdict::new(Stage::Submission, Progress::Paused, Milestone::RolloutQueued, message);
+        let next_read = observed.state.update.rollout_read_at.map(|at| after(at, RECHECK_ROLLOUT));
+        let next_read = next_read.filter(|time| observed.now() < *time);
+        return match rollout::admitted_change(scope, assignment) {
+            Err(action) if next_read.is_none() || !action.only_reads() => waiting.then(*action),
+            _ => waiting.until(until).requeue_by(next_read),
+        };
     }
     let interim = match is_checked {
         true => trying(Milestone::Updating, "Asking Gardener to apply a rollout's change."),
@@ -205,7 +207,9 @@ fn queued(scope: &Scope, shoot: &Shoot) -> Option<(&'static str, Timestamp)> {
     let slot = observed.state.update.rollout_slot(observed.generation())?;
     let limit = observed.policy.max_failed_rollouts;
     // An update of a cluster whose own is failing may be the cure.
-    let may_cure = || is_replacing_nodes(shoot) && !failure::diagnoses(scope, shoot).is_empty();
+    let may_cure = || {
+        is_replacing_nodes(shoot, observed.runtime) && !failure::diagnoses(scope, shoot).is_empty()
+    };
     if limit.is_some_and(|limit| observed.failing_rollouts > limit) && !may_cure() {
         let message = "The update replaces nodes, and waits while more such updates are failing \
                        than --max-failed-rollouts allows.";
@@ -227,8 +231,9 @@ fn send(scope: &Scope, shoot: &Shoot, mut plan: Plan, need: Need) -> Action {
     }
     binding::annotate(scope, &mut plan.shoot);
     let counts = observed.policy.max_failed_rollouts.is_some()
-        && (plan.replaces_nodes() || is_replacing_nodes(shoot));
-    annotations::set(&mut plan.shoot, keys::shoot::REPLACES_NODES, counts.then_some("true"));
+        && (plan.replaces_nodes() || is_replacing_nodes(shoot, observed.runtime));
+    let since = not_ready_since(observed.runtime).filter(|_| counts).map(|time| time.to_string());
+    annotations::set(&mut plan.shoot, keys::shoot::REPLACES_NODES, since);
     if need == Need::Adopt {
         annotations::set(&mut plan.shoot, keys::shoot::ORIGIN, origin(scope, shoot));
     }
@@ -320,4 +325,108 @@ fn was_provisioned(shoot: &Shoot) -> bool {
         .last_operation
         .as_ref()
         .is_some_and(|last| last.outcome() == OperationState::Succeeded)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{from_value, json};
+    use trellis_api::Runtime;
+    use trellis_diagnose::Catalogue;
+    use trellis_shoot::Context;
+
+    use super::*;
+    use crate::model::{Landscape, LiveReads, Observation, Outcome, Policy, ReconcileState, Seen};
+
+    const MARKED: &str = "2030-01-01T00:00:00Z";
+    const LATER: &str = "2030-01-02T00:00:00Z";
+
+    /// An update has its slot while the brake holds. Its Shoot is marked, and has a failed run.
+    fn under_brake(not_ready_since: &str, live: &LiveReads, check: impl FnOnce(&Scope, &Shoot)) {
+        let ready = json!({"type": "Ready", "status": "False", "reason": "", "message": "",
+            "lastTransitionTime": not_ready_since});
+        let status = json!({"state": "Pending", "conditions": [ready]});
+        let runtime: Runtime =
+            from_value(json!({"metadata": {"name": "shop"}, "status": status})).unwrap();
+        let shoot: Shoot = from_value(json!({
+            "metadata": {"name": "shop", "annotations": {keys::shoot::REPLACES_NODES: MARKED}},
+            "spec": {},
+            "status": {"lastOperation": {"type": "Reconcile", "state": "Failed"}},
+        }))
+        .unwrap();
+        let now = LATER.parse().unwrap();
+        let policy = Policy { max_failed_rollouts: Some(0), ..Policy::default() };
+        let mut state = ReconcileState::new(&runtime, now, &policy);
+        let observed = Observation {
+            policy: &policy,
+            catalogue: &Catalogue::builtin(),
+            context: &Context {
+                config: &Default::default(),
+                features: Default::default(),
+                project: "demo",
+                now,
+                profile: None,
+                seeds: None,
+                acl: None,
+            },
+            context_revision: 0,
+            landscape: Some(&Landscape { identity: None, host: String::new() }),
+            outage: None,
+            control_plane: Seen::Absent,
+            crd_is_outdated: false,
+            fleet_size: 2,
+            runtime: &runtime,
+            unreadable_spec: None,
+            orphan_requested: false,
+            rivals: &[],
+            failing_rollouts: 1,
+            shoot: Seen::Present(Ok(&shoot)),
+            shoot_profile: Seen::Absent,
+            cluster: Seen::Absent,
+            secret: Seen::Absent,
+            kubeconfig_error: None,
+            live,
+            state: &state.clone(),
+        };
+        state.record(&observed, &Action::BookRollout, Outcome::Booked(now), now);
+        check(&Scope::open(&Observation { state: &state, ..observed }).ok().unwrap(), &shoot);
+    }
+
+    #[test]
+    fn only_a_cluster_that_has_not_been_ready_since_its_update_passes_the_brake() {
+        for (not_ready_since, is_held) in [(MARKED, false), (LATER, true)] {
+            under_brake(not_ready_since, &LiveReads::default(), |scope, shoot| {
+                assert_eq!(queued(scope, shoot).is_some(), is_held, "{not_ready_since}");
+            });
+        }
+    }
+
+    #[test]
+    fn a_queued_change_is_withdrawn_once_its_rollout_no_longer_admits_it() {
+        let assignment = json!({"rollout": "up", "runtime": "shop", "stage": "all",
+            "startedAt": LATER, "wasHealthy": true, "state": "Requested"});
+        let assignment: Assignment = from_value(assignment).unwrap();
+        let action = |live: &LiveReads| {
+            let mut action = None;
+            under_brake(LATER, live, |scope, shoot| {
+                action = roll_out(scope, shoot, &assignment).action;
+            });
+            action
+        };
+        let mut live = LiveReads::default();
+        assert!(matches!(action(&live), Some(Action::ReadRollout { .. })));
+        // Reads in a row that lead to nothing would build up a backoff, and delay the write.
+        under_brake(LATER, &live, |scope, shoot| {
+            let (observed, mut state) = (scope.observed, scope.observed.state.clone());
+            state.record(&observed, &action(&live).unwrap(), Outcome::Done, observed.now());
+            let scope = Scope::open(&Observation { state: &state, ..observed }).ok().unwrap();
+            assert!(roll_out(&scope, shoot, &assignment).action.is_none());
+        });
+        live.set_rollout(&assignment.id, Some(Default::default()));
+        assert!(action(&live).is_none());
+        live.set_rollout(&assignment.id, None);
+        let Some(Action::EditRuntime(Edit::Annotate(edits))) = action(&live) else {
+            panic!("it is not withdrawn")
+        };
+        assert_eq!(edits.get(&assignment.key()), Some(&None));
+    }
 }

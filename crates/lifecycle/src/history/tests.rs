@@ -178,6 +178,22 @@ fn what_cannot_be_written_is_not_held_for_ever() {
 }
 
 #[test]
+fn an_incident_that_is_stored_as_ongoing_is_closed_however_late() {
+    let mut timeline = Timeline::new("shop", "1a2b", DEBOUNCE);
+    timeline.observe(Stalled(InvalidSpec).state(time(0)), time(0));
+    let Some(Write::Create(created)) = timeline.next_write(time(0)) else { panic!("no create") };
+    timeline.absorb(created.metadata.name.as_ref().unwrap(), &created.spec, time(0));
+    timeline.observe(Nothing.state(time(1)), time(1));
+
+    timeline.expire(time(99_999));
+
+    let Some(Write::Patch { patch, .. }) = timeline.next_write(time(99_999)) else {
+        panic!("it stays ongoing")
+    };
+    assert_eq!(patch["spec"], json!({"until": time(1), "outcome": "Recovered"}));
+}
+
+#[test]
 fn an_incident_names_the_pools_and_zones_that_the_errors_name() {
     let pool = |machine, zones| json!({"machine": {"type": machine}, "minimum": 1, "maximum": 2, "zones": zones});
     let runtime = json!({"spec": {"shoot": {"provider": {

@@ -16,6 +16,7 @@ use crate::model::timing::{after, exponential, whole_seconds};
 /// A cause that returns within this time reopens its incident.
 const REOPEN_WITHIN: SignedDuration = SignedDuration::from_mins(15);
 /// What has ended and still cannot be written is dropped after this, so that memory stays bounded.
+/// One that is stored as ongoing is kept, as nothing else would close it.
 const GIVE_UP_AFTER: SignedDuration = SignedDuration::from_hours(1);
 /// A cause that shows this often is no noise, however briefly it does.
 const FLAPS: u32 = 3;
@@ -209,7 +210,10 @@ impl Timeline {
         let (debounce, gone) = (self.debounce, self.gone);
         self.records.retain(|record| match (record.end, record.due(debounce, gone)) {
             (None, _) => true,
-            (Some((until, _)), Some(_)) => now < after(until, GIVE_UP_AFTER),
+            (Some((until, _)), Some(_)) => {
+                now < after(until, GIVE_UP_AFTER)
+                    || record.stored.as_ref().is_some_and(|stored| stored.end.is_none())
+            }
             (Some(_), None) => !gone && record.is_recent(now),
         });
         self.records.shrink_to_fit();

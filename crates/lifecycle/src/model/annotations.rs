@@ -3,7 +3,7 @@
 
 use serde_json::{Value, json};
 use trellis_api::gardener::{OperationState, Shoot};
-use trellis_api::{Origin, Timestamp, keys};
+use trellis_api::{ConditionStatus, ConditionType, Origin, Runtime, Timestamp, keys};
 
 use super::timing::fingerprint;
 
@@ -111,10 +111,22 @@ pub(crate) fn with_rollout(shoot: &Shoot, id: &str) -> String {
     Vec::from_iter([id].into_iter().chain(rollouts(shoot)).take(REMEMBERED_ROLLOUTS)).join(",")
 }
 
-/// Whether an update that replaces nodes has been written, and Gardener's latest run is no success.
-pub fn is_replacing_nodes(shoot: &Shoot) -> bool {
-    shoot.annotation(keys::shoot::REPLACES_NODES).is_some()
-        && shoot.current_operation().is_none_or(|last| last.outcome() != OperationState::Succeeded)
+/// When the Runtime's `Ready` condition turned false, if it is.
+pub fn not_ready_since(runtime: &Runtime) -> Option<Timestamp> {
+    let ready = runtime.status.as_ref()?.condition(ConditionType::Ready)?;
+    (ready.status == ConditionStatus::False).then_some(ready.last_transition_time.0)
+}
+
+/// What [`not_ready_since`] gave when an update that replaces nodes was written, unless Gardener's
+/// latest run is a success. The annotation outlasts that update, which is over once the two differ.
+pub fn replacing_nodes_since(shoot: &Shoot) -> Option<Timestamp> {
+    let since = shoot.annotation(keys::shoot::REPLACES_NODES)?.parse().ok()?;
+    let last = shoot.current_operation();
+    last.is_none_or(|last| last.outcome() != OperationState::Succeeded).then_some(since)
+}
+
+pub(crate) fn is_replacing_nodes(shoot: &Shoot, runtime: &Runtime) -> bool {
+    replacing_nodes_since(shoot).is_some_and(|since| not_ready_since(runtime) == Some(since))
 }
 
 /// `<Shoot generation>/<end of the last run>`. A run that is under way began

@@ -25,7 +25,7 @@ mod verdict;
 pub use action::{
     Action, AnnotationChange, Edit, GardenKind, GardenObject, Outcome, Probe, Probed, QueueKind,
 };
-pub use annotations::is_replacing_nodes;
+pub use annotations::{not_ready_since, replacing_nodes_since};
 pub use claim::Claim;
 pub use decision::Decision;
 pub use facts::is_unhealthy;

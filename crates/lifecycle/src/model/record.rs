@@ -40,6 +40,7 @@ impl ReconcileState {
                 self.owner_looked_up =
                     observed.latest_shoot().present().and_then(Result::ok).map(owner_hash);
             }
+            (Action::ReadRollout { .. }, Outcome::Done) => self.update.rollout_read_at = Some(now),
             (Action::BookDeletion, Outcome::Done) => self.deletion_slot = DeletionSlot::Granted,
             (Action::BookDeletion, Outcome::Booked(time)) => {
                 self.deletion_slot = DeletionSlot::RetryAt(time)

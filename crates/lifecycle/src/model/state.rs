@@ -39,6 +39,8 @@ pub(crate) struct Update {
     pub(crate) drifted: Option<i64>,
     /// The Runtime generation that replaces nodes, and when it may start.
     pub(super) rollout_slot: Option<(i64, Timestamp)>,
+    /// When the RuntimeRollout whose change is due was last read.
+    pub(crate) rollout_read_at: Option<Timestamp>,
 }
 
 impl Update {

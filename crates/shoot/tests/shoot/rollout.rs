@@ -45,3 +45,15 @@ fn an_image_version_goes_to_the_pools_whose_image_has_it_and_stays() {
     assert_eq!(world.update(&manifest, &admit(plan.shoot)).unwrap().changes, []);
     assert!(roll_out(&manifest, &live, json!({"machineImageVersion": "9999.0.0"})).is_err());
 }
+
+#[test]
+fn an_image_version_that_differs_only_in_its_suffix_is_not_written() {
+    let manifest = current().pool("machine: {image: {version: 1443.9.0}}");
+    let mut live = World::kyma().current().running(&manifest);
+    live["spec"]["provider"]["workers"][0]["machine"]["image"]["version"] = json!("1592.4.0-gen2");
+
+    let faults =
+        roll_out(&manifest, &live, json!({"machineImageVersion": "1592.4.0"})).unwrap_err();
+
+    assert_eq!(faults[0].summary, "1592.4.0-gen2 and 1592.4.0 differ only in their suffix.");
+}

@@ -60,8 +60,9 @@ async fn kubeconfig_is_printed_and_saved(world: &World, name: &str) {
 
     let path = world.write("saved", "readable by all");
     fs::set_permissions(&path, fs::Permissions::from_mode(0o644)).unwrap();
-    for _ in ["over another file", "over itself"] {
-        let said = trellis(world, &format!("kubeconfig {name} --file saved")).await.success();
+    // Over another file, and then over itself.
+    for flags in ["--file saved --force", "--file saved"] {
+        let said = trellis(world, &format!("kubeconfig {name} {flags}")).await.success();
         assert_says(&said, &["is in saved. It expires in"]);
         assert_eq!(fs::metadata(&path).unwrap().permissions().mode() & 0o777, 0o600);
     }
