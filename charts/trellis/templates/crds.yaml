@@ -1,7 +1,7 @@
 {{- /* Templates, because Helm never upgrades what lies in a chart's crds folder. */ -}}
 {{- if and .Values.crds.install (not .Values.observeOnly) }}
 {{- $base := .Files.Get "config/crd/kustomization.yaml" | fromYaml }}
-{{- $keep := required "The chart's `config` must be a link to the repository's config folder." $base.commonAnnotations }}
+{{- $keep := required "The chart's config folder is missing." $base.commonAnnotations }}
 {{- range empty (include "trellis.serves" (list . "runtimes")) | ternary (list "runtimeincidents.yaml") $base.resources }}
 {{- range include "trellis.objects" (list $ (printf "crd/%s" .) "CustomResourceDefinition") | fromJsonArray }}
 ---

@@ -49,7 +49,7 @@ async fn await_crd_guard(bench: &Workbench) {
 async fn helm_upgrades_the_crds_and_runtimes_survive_an_uninstall() {
     let bench = Workbench::new();
     let _server = bench.start_server().await;
-    bench.run("cp -RL charts/trellis older").await.success();
+    bench.run("cp -R charts/trellis older").await.success();
     bench.write("older/config/crd/runtimes.yaml", older_crd(&bench).await);
     bench.run("helm install trellis older --values=required.json").await.success();
     let runtime_survives = create_runtime(&bench).await;
