@@ -69,7 +69,10 @@ async fn component_adds_the_script_to_argo_cds_settings() {
     bench.write("argo/kustomization.yaml", overlay);
 
     let merged = bench.run("kustomize build argo").await.objects().remove(0);
-    let key = "resource.customizations.health.infrastructuremanager.kyma-project.io_Runtime";
+    let [runtime, rollout] = ["Runtime", "RuntimeRollout"].map(|kind| {
+        format!("resource.customizations.health.infrastructuremanager.kyma-project.io_{kind}")
+    });
+    let script = bench.read("config/argocd/health.lua");
     assert_eq!(merged.name(), "argocd-cm");
-    assert_eq!(merged["data"], json!({"a": "b", key: bench.read("config/argocd/health.lua")}));
+    assert_eq!(merged["data"], json!({"a": "b", runtime: script, rollout: script}));
 }
