@@ -166,8 +166,10 @@ fn count_failures(all: &[(&Member, &Progress)], status: &mut RolloutStatus) -> u
                 failure.accepted = accepted.is_some();
                 status.failed.push(failure);
             }
-            Progress::Done | Progress::Skipped(_) => {}
-            // Otherwise one that fails each time it is tried would halt the rollout each time.
+            // Once the change is under way, a failure is a new one.
+            Progress::Done | Progress::Skipped(_) | Progress::Soaking { .. } => {}
+            _ if member.assignments.iter().any(|it| it.state == AssignmentState::Applied) => {}
+            // Otherwise a change that is refused each time would halt the rollout each time.
             _ => status.failed.extend(accepted.cloned()),
         }
     }
