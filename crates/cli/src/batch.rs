@@ -8,7 +8,7 @@ use tokio::time::MissedTickBehavior;
 use trellis_api::{Cause, Runtime, State};
 
 use crate::cluster::{ControlPlane, Targets};
-use crate::output::{Console, Ink, Mark, count, escape};
+use crate::output::{Colour, Console, Mark, count, escape};
 use crate::verdict::Verdict;
 
 #[derive(clap::Args)]
@@ -134,8 +134,8 @@ impl<'a> Batch<'a> {
 impl Entry {
     fn line(&self, done: &str, args: &Args) -> String {
         let name = match args.targets.scope.all_namespaces {
-            true => Ink::Strong.paint(format!("{}/{}", self.namespace, self.name)),
-            false => Ink::Strong.paint(&self.name),
+            true => Colour::Strong.paint(format!("{}/{}", self.namespace, self.name)),
+            false => Colour::Strong.paint(&self.name),
         };
         match &self.error {
             Some(error) => format!("{} {name} not {done}: {}", Mark::Bad, escape(error)),

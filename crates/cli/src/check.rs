@@ -16,7 +16,7 @@ use trellis_shoot::Plan;
 use crate::ci::{self, Finding};
 use crate::cluster::{Connection, Garden, GardenFlags};
 use crate::manifest::{self, Fault, Manifest};
-use crate::output::{Console, Format, Ink, Mark, Page, count, escape, some_of};
+use crate::output::{Colour, Console, Format, Mark, Page, count, escape, some_of};
 use crate::planner::{Planner, Settings};
 use crate::precedents::Precedents;
 use crate::verdict::Verdict;
@@ -257,7 +257,7 @@ impl Report {
             }
             (failed, faults) => (Mark::Bad, format!("{faults} in {failed} of {runtimes}")),
         };
-        page.line(format!("{mark} {}", Ink::Strong.paint(verdict)));
+        page.line(format!("{mark} {}", Colour::Strong.paint(verdict)));
         for (index, what) in self.skipped.iter().enumerate() {
             page.field(if index == 0 { "Skipped" } else { "" }, &escape(what));
         }

@@ -9,7 +9,7 @@ use trellis_view::history::{Group, Incident, Key, keep_named};
 
 use crate::cluster::{Connection, ControlPlane, Incidents, Scope, Source};
 use crate::observed::keep_about;
-use crate::output::{Console, Ink, Page, age, count, escape};
+use crate::output::{Colour, Console, Page, age, count, escape};
 use crate::verdict::Verdict;
 use crate::{flags, saved};
 
@@ -103,7 +103,7 @@ pub(crate) async fn run(
         page.gap();
         page.line(format!(
             "{}, {ongoing} ongoing",
-            Ink::Strong.paint(count(incidents.len(), "incident"))
+            Colour::Strong.paint(count(incidents.len(), "incident"))
         ));
     })?;
     Ok(Verdict::problem_if(ongoing > 0))
@@ -156,7 +156,7 @@ fn asked(args: &Args) -> String {
 
 fn write_list(page: &mut Page, incidents: &[Incident], with_namespace: bool, at: Timestamp) {
     let headings = ["BEGAN", "LASTED", "RUNTIME", "REGION", "OPERATION", "CAUSE", "OUTCOME"];
-    let mut rows = vec![headings.map(|heading| Ink::Faint.paint(heading))];
+    let mut rows = vec![headings.map(|heading| Colour::Faint.paint(heading))];
     rows.extend(incidents.iter().map(|incident| {
         let Incident { namespace, spec, .. } = incident;
         let kind = spec.kind.as_ref().map(|kind| kind.to_lowercase() + "/");
@@ -168,7 +168,7 @@ fn write_list(page: &mut Page, incidents: &[Incident], with_namespace: bool, at:
             escape(&spec.region),
             spec.operation.to_string(),
             incident.cause().to_string(),
-            Ink::of(spec.outcome).paint(spec.outcome),
+            Colour::of(spec.outcome).paint(spec.outcome),
         ]
     }));
     page.grid(&rows);
@@ -176,7 +176,7 @@ fn write_list(page: &mut Page, incidents: &[Incident], with_namespace: bool, at:
 
 fn write_groups(page: &mut Page, by: Dimension, groups: &[Group], at: Timestamp) {
     let headings = [by.heading(), "INCIDENTS", "ONGOING", "RUNTIMES", "TOTAL TIME", "LATEST"];
-    let mut rows = vec![headings.map(|heading| Ink::Faint.paint(heading))];
+    let mut rows = vec![headings.map(|heading| Colour::Faint.paint(heading))];
     rows.extend(groups.iter().map(|group| {
         let cell = |text: String, column: usize| format!("{text:>0$}", headings[column].len());
         [
@@ -187,8 +187,8 @@ fn write_groups(page: &mut Page, by: Dimension, groups: &[Group], at: Timestamp)
             },
             cell(group.incidents.to_string(), 1),
             match group.ongoing {
-                0 => Ink::Faint.paint(cell("-".to_owned(), 2)),
-                ongoing => Ink::Bad.paint(cell(ongoing.to_string(), 2)),
+                0 => Colour::Faint.paint(cell("-".to_owned(), 2)),
+                ongoing => Colour::Bad.paint(cell(ongoing.to_string(), 2)),
             },
             cell(group.runtimes.to_string(), 3),
             cell(age(SignedDuration::from_secs(group.seconds)), 4),

@@ -15,7 +15,7 @@ use trellis_probe::{Access, LoopbackOnly, Network, Outcome, Prober, StageResult,
 
 use crate::cluster::{Connection, ControlPlane, Garden, GardenFlags, Scope};
 use crate::flags::duration;
-use crate::output::{Console, Ink, Mark, Page, escape};
+use crate::output::{Colour, Console, Mark, Page, escape};
 use crate::verdict::Verdict;
 
 /// Probe a cluster now: name, TCP, TLS, login, readiness, nodes and system pods
@@ -216,7 +216,7 @@ impl Validation {
         page.gap();
         page.diagnoses(&self.diagnoses);
         if self.passed {
-            page.line(Ink::Good.paint("The cluster passes."));
+            page.line(Colour::Good.paint("The cluster passes."));
         } else if self.diagnoses.is_empty() {
             page.paragraph("", &escape(&self.problem()));
         }

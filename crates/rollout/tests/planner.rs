@@ -183,7 +183,9 @@ fn a_canary_that_is_retried_late_has_its_timeout_anew_from_the_resume() {
     let canary = |health| with_canary(runtime("canary", "1.30.1", health, Some("Applied")));
     step(&mut rollout, &canary(STALLED), 1);
     annotate(&mut rollout, keys::rollout::RESUME, "now");
-    for (minutes, phase) in [(600, Phase::Progressing), (719, Phase::Progressing), (720, Phase::Halted)] {
+    for (minutes, phase) in
+        [(600, Phase::Progressing), (719, Phase::Progressing), (720, Phase::Halted)]
+    {
         step(&mut rollout, &canary(PENDING), minutes);
         assert_eq!(place(&rollout), (phase, "a"), "{minutes}");
     }

@@ -4,7 +4,7 @@ use serde::Serialize;
 use trellis_api::{CauseGroup, Diagnosis};
 use trellis_diagnose::{Finding, Input, Report, sanitize};
 
-use crate::output::{Ink, Mark, Page, count, escape};
+use crate::output::{Colour, Mark, Page, count, escape};
 
 /// Text output stops here. JSON and YAML hold every diagnosis.
 const MAX_SHOWN: usize = 10;
@@ -75,7 +75,7 @@ impl<'a> View<'a> {
             None if self.diagnoses.is_empty() && set_aside > 0 => {
                 let errors = count(set_aside, "error");
                 page.line(
-                    Ink::Faint
+                    Colour::Faint
                         .paint(format!("Set aside as over or harmless: {errors}. See --explain.")),
                 );
             }
@@ -108,7 +108,7 @@ impl<'a> View<'a> {
         if !left_out.is_empty() {
             let more = count(left_out.len(), "more finding");
             page.gap();
-            page.line(Ink::Faint.paint(format!("{more} left out: -o json has all.")));
+            page.line(Colour::Faint.paint(format!("{more} left out: -o json has all.")));
         }
     }
 }
@@ -122,7 +122,7 @@ impl Explanation<'_> {
         if self.others.is_empty() {
             return page.line("Nothing else matched.");
         }
-        page.line(Ink::Strong.paint("What else matched"));
+        page.line(Colour::Strong.paint("What else matched"));
         for Other { finding, is_reported, lost_because } in &self.others {
             let Diagnosis { cause, rule, evidence, .. } = &finding.diagnosis;
             let outcome = if *is_reported { "Ranks lower" } else { "Set aside" };

@@ -11,7 +11,7 @@ use trellis_lifecycle::identity;
 use trellis_shoot::{Change, Impact, Plan};
 
 use crate::manifest::Fault;
-use crate::output::{Ink, Mark, Page, count, escape, some_of};
+use crate::output::{Colour, Mark, Page, count, escape, some_of};
 
 /// In text, a longer value is cut. JSON has it whole.
 const VALUE_CHARS: usize = 200;
@@ -123,9 +123,9 @@ impl Outcome {
             Action::None => "is up to date".to_owned(),
             Action::Create => "would be created".to_owned(),
             Action::Update => format!("would get {}", count(self.changes.len(), "change")),
-            Action::Refuse => format!("would be {}", Ink::Bad.paint("refused")),
+            Action::Refuse => format!("would be {}", Colour::Bad.paint("refused")),
         };
-        let name = Ink::Strong.paint(&self.name);
+        let name = Colour::Strong.paint(&self.name);
         page.hanging("", "  ", &format!("{name}: Shoot {} {what}", escape(&self.shoot)));
         self.changes.iter().for_each(|change| change.write(page));
         if let Refusal::InFile(faults) = &self.diagnoses
@@ -153,16 +153,18 @@ impl Difference {
     fn write(&self, page: &mut Page) {
         let impact = match self.impact {
             Effect::Harmless => String::new(),
-            Effect::ChangesAccess => Ink::Warning.paint("(changes access)"),
-            Effect::ReplacesNodes => Ink::Bad.paint("(replaces nodes)"),
-            Effect::RemovesPool => Ink::Bad.paint("(removes the pool)"),
+            Effect::ChangesAccess => Colour::Warning.paint("(changes access)"),
+            Effect::ReplacesNodes => Colour::Bad.paint("(replaces nodes)"),
+            Effect::RemovesPool => Colour::Bad.paint("(removes the pool)"),
         };
         let (sign, values) = match (&self.before, &self.after) {
             (Some(before), Some(after)) => {
-                (Ink::Warning.paint('~'), format!("{} → {}", brief(before), brief(after)))
+                (Colour::Warning.paint('~'), format!("{} → {}", brief(before), brief(after)))
             }
-            (None, after) => (Ink::Good.paint('+'), after.as_ref().map(brief).unwrap_or_default()),
-            (Some(before), None) => (Ink::Bad.paint('-'), brief(before)),
+            (None, after) => {
+                (Colour::Good.paint('+'), after.as_ref().map(brief).unwrap_or_default())
+            }
+            (Some(before), None) => (Colour::Bad.paint('-'), brief(before)),
         };
         page.line(format!("  {sign} {} {impact}", escape(&self.path)));
         page.paragraph("      ", &escape(&values));
@@ -276,7 +278,7 @@ impl Report {
         let parts = parts.iter().filter(|(number, _)| *number > 0);
         let parts: Vec<_> = parts.map(|(number, what)| format!("{number} {what}")).collect();
         let mark = if self.has(FailOn::Any) { Mark::Busy } else { Mark::Good };
-        let total = Ink::Strong.paint(count(self.runtimes.len(), "Runtime"));
+        let total = Colour::Strong.paint(count(self.runtimes.len(), "Runtime"));
         let colon = if parts.is_empty() { "" } else { ":" };
         page.paragraph(&format!("{mark} "), &format!("{total}{colon} {}", parts.join(", ")));
     }

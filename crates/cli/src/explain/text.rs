@@ -5,7 +5,7 @@ use trellis_view::history::{Gone, Incident};
 use trellis_view::{EventView, Explanation, StepView};
 
 use super::words;
-use crate::output::{Ink, Mark, Page, age, escape};
+use crate::output::{Colour, Mark, Page, age, escape};
 
 const RECENT_INCIDENTS: usize = 5;
 
@@ -28,7 +28,7 @@ pub(super) fn write(page: &mut Page, view: &Explanation) {
 }
 
 pub(super) fn write_gone(page: &mut Page, view: &Gone) {
-    page.line(format!("{} is {}", Ink::Strong.paint(view.name), Ink::Warning.paint("gone")));
+    page.line(format!("{} is {}", Colour::Strong.paint(view.name), Colour::Warning.paint("gone")));
     for (label, text) in words::facts_of_gone(view) {
         page.field(label, &escape(&text));
     }
@@ -43,17 +43,17 @@ fn ago(view: &Explanation, time: Timestamp) -> String {
 }
 
 fn header(page: &mut Page, view: &Explanation) {
-    let ink = match view.state {
-        _ if view.stalled => Ink::Bad,
-        State::Ready if view.diagnoses.is_empty() => Ink::Good,
-        _ => Ink::Warning,
+    let colour = match view.state {
+        _ if view.stalled => Colour::Bad,
+        State::Ready if view.diagnoses.is_empty() => Colour::Good,
+        _ => Colour::Warning,
     };
-    let state = ink.paint(words::state(view));
-    page.hanging("", "  ", &format!("{} is {state}", Ink::Strong.paint(&view.name)));
+    let state = colour.paint(words::state(view));
+    page.hanging("", "  ", &format!("{} is {state}", Colour::Strong.paint(&view.name)));
     let is_late = view.deadline.is_some_and(|deadline| deadline <= view.at);
     for (label, text) in words::facts(view) {
         let is_alarming = is_late && label == "Deadline";
-        page.field(label, &if is_alarming { Ink::Bad.paint(text) } else { escape(&text) });
+        page.field(label, &if is_alarming { Colour::Bad.paint(text) } else { escape(&text) });
     }
 }
 
@@ -66,7 +66,7 @@ fn versions(page: &mut Page, view: &Explanation) {
         let component = format!("{lead} {}", escape(&words::component(version)));
         [component, escape(&version.version), words::support(version, view.at)]
     });
-    page.line(Ink::Strong.paint("Versions"));
+    page.line(Colour::Strong.paint("Versions"));
     page.grid(&rows.collect::<Vec<_>>());
 }
 
@@ -74,10 +74,10 @@ fn history(page: &mut Page, incidents: &[Incident], at: Timestamp) {
     let (earlier, recent) = incidents.split_at(incidents.len().saturating_sub(RECENT_INCIDENTS));
     match (earlier, recent) {
         (_, []) => return,
-        ([], _) => page.line(Ink::Strong.paint("History")),
+        ([], _) => page.line(Colour::Strong.paint("History")),
         _ => page.line(format!(
             "{} ({} earlier not shown)",
-            Ink::Strong.paint("History"),
+            Colour::Strong.paint("History"),
             earlier.len()
         )),
     }
@@ -97,17 +97,17 @@ fn steps(page: &mut Page, view: &Explanation) {
             _ => Mark::Idle,
         };
         let name = match mark {
-            Mark::Idle => Ink::Faint.paint(step.name),
+            Mark::Idle => Colour::Faint.paint(step.name),
             _ => step.name.to_string(),
         };
         let took = step.seconds.map(|seconds| age(SignedDuration::from_secs(seconds)));
         [
             format!("{} {mark} {name}", branch(index, view.steps.len())),
             format!("{:>5}", took.unwrap_or_default()),
-            step.cause.map(|cause| Ink::Bad.paint(cause)).unwrap_or_default(),
+            step.cause.map(|cause| Colour::Bad.paint(cause)).unwrap_or_default(),
         ]
     };
-    page.line(Ink::Strong.paint("Steps"));
+    page.line(Colour::Strong.paint("Steps"));
     page.grid(&view.steps.iter().enumerate().map(row).collect::<Vec<_>>());
 }
 
@@ -124,7 +124,7 @@ fn health(page: &mut Page, view: &Explanation) {
     let mut lines = Vec::new();
     for check in with(ConditionStatus::False) {
         let (lasted, reason) =
-            (ago(view, check.last_transition_time.0), Ink::Bad.paint(&check.reason));
+            (ago(view, check.last_transition_time.0), Colour::Bad.paint(&check.reason));
         lines.push(format!("{} {} for {lasted}: {reason}", Mark::Bad, escape(&check.type_)));
     }
     let mut unknown = with(ConditionStatus::Unknown);
@@ -147,7 +147,7 @@ fn health(page: &mut Page, view: &Explanation) {
         passing => lines.push(format!("{} {} pass", Mark::Good, checks(passing))),
     }
     if !lines.is_empty() {
-        page.line(Ink::Strong.paint("Health"));
+        page.line(Colour::Strong.paint("Health"));
     }
     for (index, line) in lines.iter().enumerate() {
         page.paragraph(&format!("{} ", branch(index, lines.len())), line);
@@ -160,13 +160,13 @@ fn events(page: &mut Page, view: &Explanation) {
     }
     let rows = view.events.iter().map(|EventView { time, warning, reason, message }| {
         let when = time.map(|time| format!("{} ago", ago(view, time))).unwrap_or_default();
-        let reason = if *warning { Ink::Warning.paint(reason) } else { escape(reason) };
-        [Ink::Faint.paint(format!("{when:>9}")), reason, escape(message)]
+        let reason = if *warning { Colour::Warning.paint(reason) } else { escape(reason) };
+        [Colour::Faint.paint(format!("{when:>9}")), reason, escape(message)]
     });
-    page.line(Ink::Strong.paint("Events"));
+    page.line(Colour::Strong.paint("Events"));
     page.clipped_table(&rows.collect::<Vec<_>>());
 }
 
 fn branch(index: usize, length: usize) -> String {
-    Ink::Faint.paint(if index + 1 == length { "└─" } else { "├─" })
+    Colour::Faint.paint(if index + 1 == length { "└─" } else { "├─" })
 }

@@ -22,7 +22,7 @@ use self::text::{Dimension, Text};
 use crate::cluster::{Connection, ControlPlane, Garden, GardenFlags, Others, Scope, Source};
 use crate::flags;
 use crate::observed::{argument, noun};
-use crate::output::{Console, Ink, Page, age, escape};
+use crate::output::{Colour, Console, Page, age, escape};
 use crate::verdict::Verdict;
 
 const REDRAW: Duration = Duration::from_secs(1);
@@ -153,7 +153,7 @@ async fn watch(
                 if console.is_live() || current != shown {
                     console.redraw(&report, |page| {
                         if let Some(reason) = &outage {
-                            page.paragraph(&Ink::Warning.paint("May be out of date: "), &escape(reason));
+                            page.paragraph(&Colour::Warning.paint("May be out of date: "), &escape(reason));
                         }
                         view.write(page, &report);
                     })?;

@@ -8,7 +8,7 @@ use trellis_shoot::identity;
 use trellis_view::fleet::Orphan;
 
 use crate::cluster::{ControlPlane, Garden, Scope};
-use crate::output::{Ink, Mark, Page, age, count, escape};
+use crate::output::{Colour, Mark, Page, age, count, escape};
 
 const MAX_LISTED: usize = 10;
 
@@ -38,7 +38,7 @@ pub(super) fn write(page: &mut Page, orphans: &[Orphan]) {
         return;
     }
     page.gap();
-    let headline = Ink::Strong.paint(count(orphans.len(), "orphaned Shoot"));
+    let headline = Colour::Strong.paint(count(orphans.len(), "orphaned Shoot"));
     page.paragraph(
         &format!("{} ", Mark::Bad),
         &format!("{headline}: without a Runtime, and still billed"),

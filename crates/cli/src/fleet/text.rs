@@ -7,7 +7,7 @@ use trellis_view::fleet::{Counts, Orphan, Place, Problem, Row, Summary};
 use trellis_view::{Expiring, Name};
 
 use super::orphans;
-use crate::output::{Ink, Mark, Page, age, count, escape, expires, responsibility, some_of};
+use crate::output::{Colour, Mark, Page, age, count, escape, expires, responsibility, some_of};
 
 const MAX_NAMED: usize = 3;
 /// A table gives way to the problems' details until it has this many rows left.
@@ -144,15 +144,15 @@ impl Text<'_> {
             "IN TROUBLE",
         ];
         let heading =
-            |text: &str| if text.is_empty() { String::new() } else { Ink::Faint.paint(text) };
+            |text: &str| if text.is_empty() { String::new() } else { Colour::Faint.paint(text) };
         let mut rows = vec![headings.map(heading)];
         rows.extend(shown.iter().map(|Row { place, version, expires_at, counts }| {
             let name = |name: Option<&str>| escape(name.map(or_none).unwrap_or_default());
             let number = |number: usize, column: usize| match (number, headings[column].len()) {
                 (_, 0) => String::new(),
-                (0, width) => Ink::Faint.paint(format!("{:>width$}", "-")),
+                (0, width) => Colour::Faint.paint(format!("{:>width$}", "-")),
                 (_, width) if column + 1 == headings.len() => {
-                    Ink::Bad.paint(format!("{number:>width$}"))
+                    Colour::Bad.paint(format!("{number:>width$}"))
                 }
                 (_, width) => format!("{number:>width$}"),
             };
@@ -197,8 +197,9 @@ impl Text<'_> {
             _ => "across the fleet".to_owned(),
         };
         let lasted = since.map(|since| format!(", {}", age(self.now.duration_since(since))));
-        let share = Ink::Strong.paint(format!("{affected} of {total} {place}"));
-        let headline = format!("{share}: {}{}", Ink::Bad.paint(cause), lasted.unwrap_or_default());
+        let share = Colour::Strong.paint(format!("{affected} of {total} {place}"));
+        let headline =
+            format!("{share}: {}{}", Colour::Bad.paint(cause), lasted.unwrap_or_default());
 
         let mut details = Vec::new();
         if let Some(diagnosis) = diagnosis {
@@ -211,8 +212,8 @@ impl Text<'_> {
     }
 
     fn notice(&self, what: &str, runtimes: &[Name]) -> Block {
-        let affected = Ink::Strong.paint(count(runtimes.len(), self.noun));
-        let headline = format!("{affected}: {}", Ink::Warning.paint(what));
+        let affected = Colour::Strong.paint(count(runtimes.len(), self.noun));
+        let headline = format!("{affected}: {}", Colour::Warning.paint(what));
         Block { mark: Mark::Due, headline, details: vec![self.names(runtimes)] }
     }
 
@@ -233,19 +234,20 @@ fn totals(
 ) -> String {
     let asleep = if hibernated > 0 { format!(" ({hibernated} hibernated)") } else { String::new() };
     let parts = [
-        (ready, &*format!("ready{asleep}"), Ink::Good),
-        (pending, "pending", Ink::Warning),
-        (terminating, "terminating", Ink::Warning),
-        (troubled, "in trouble", Ink::Bad),
+        (ready, &*format!("ready{asleep}"), Colour::Good),
+        (pending, "pending", Colour::Warning),
+        (terminating, "terminating", Colour::Warning),
+        (troubled, "in trouble", Colour::Bad),
     ];
     let parts = parts.iter().filter(|(number, ..)| *number > 0);
-    let parts: Vec<_> = parts.map(|(n, what, ink)| ink.paint(format!("{n} {what}"))).collect();
-    format!("{}: {}", Ink::Strong.paint(count(total, noun)), parts.join(", "))
+    let parts: Vec<_> =
+        parts.map(|(n, what, colour)| colour.paint(format!("{n} {what}"))).collect();
+    format!("{}: {}", Colour::Strong.paint(count(total, noun)), parts.join(", "))
 }
 
 fn more(page: &mut Page, hidden: usize) {
     if hidden > 0 {
-        page.line(Ink::Faint.paint(format!("… and {hidden} more")));
+        page.line(Colour::Faint.paint(format!("… and {hidden} more")));
     }
 }
 

@@ -14,7 +14,7 @@ use super::schema::{self, Finding, fault};
 use super::source::{Place, Position, Source};
 use super::tree::Span;
 use crate::names::{is_label_value, is_object_name};
-use crate::output::{Ink, Page, escape};
+use crate::output::{Colour, Page, escape};
 
 pub(crate) struct Manifest {
     /// What the manifest means, with the faults of its form mended.
@@ -189,7 +189,7 @@ impl Page {
         for Fault { diagnosis, source, span, .. } in faults {
             self.gap();
             self.headline(diagnosis);
-            self.line(format!("  {}", Ink::Strong.paint(source.place(span.start))));
+            self.line(format!("  {}", Colour::Strong.paint(source.place(span.start))));
             self.underline(source, span);
             self.field("Field", &escape(diagnosis.field.as_deref().unwrap_or_default()));
             self.field("Evidence", &escape(&diagnosis.evidence));
@@ -220,8 +220,8 @@ impl Page {
         let after = if ends_on_this_line { part(span.end..source.text.len()) } else { "" };
         let after = first(after, room.saturating_sub(display_width(&before)));
 
-        let carets = Ink::Bad.paint("^".repeat(display_width(&marked).max(1)));
-        let gutter = |label: &str| Ink::Faint.paint(format!("{label:>9} │"));
+        let carets = Colour::Bad.paint("^".repeat(display_width(&marked).max(1)));
+        let gutter = |label: &str| Colour::Faint.paint(format!("{label:>9} │"));
         self.line(format!("{} {before}{marked}{after}", gutter(&line.to_string())));
         self.line(format!("{} {}{carets}", gutter(""), " ".repeat(display_width(&before))));
     }

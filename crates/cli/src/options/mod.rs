@@ -12,7 +12,7 @@ use trellis_api::gardener::Classification;
 pub(crate) use self::offer::Offer;
 use self::offer::Version;
 use crate::cluster::{Connection, GardenFlags, cloud_profiles};
-use crate::output::{Console, Ink, Page, escape, some_of};
+use crate::output::{Colour, Console, Page, escape, some_of};
 use crate::planner::{Planner, Settings};
 use crate::verdict::Verdict;
 
@@ -101,7 +101,7 @@ fn write(page: &mut Page, offer: &Offer) {
     let text = |value: Option<&str>| escape(value.unwrap_or_default());
     let list = |names: &[&str]| escape(&names.join(", "));
     page.gap();
-    let title = Ink::Strong.paint(offer.provider);
+    let title = Colour::Strong.paint(offer.provider);
     page.line(format!("{title}, from the cloud profile {}", escape(offer.cloud_profile)));
 
     let regions = offer.regions.iter().map(|it| [escape(it.name), list(&it.zones)]);
@@ -126,9 +126,9 @@ fn write(page: &mut Page, offer: &Offer) {
 
 fn cells(version: &Version) -> [String; 3] {
     let state = match version.classification {
-        Classification::Supported => Ink::Good,
-        Classification::Expired => Ink::Bad,
-        _ => Ink::Warning,
+        Classification::Supported => Colour::Good,
+        Classification::Expired => Colour::Bad,
+        _ => Colour::Warning,
     };
     let date = version.expires_at.iter().flat_map(|time| time.split('T').next()).collect();
     [escape(version.version), state.paint(version.classification), date]
@@ -146,7 +146,7 @@ fn table<const N: usize>(
     }
     let heads = std::array::from_fn(|column| match rows.iter().all(|row| row[column].is_empty()) {
         true => String::new(),
-        false => Ink::Faint.paint(heads[column]),
+        false => Colour::Faint.paint(heads[column]),
     });
     rows.insert(0, heads);
     page.gap();

@@ -9,7 +9,7 @@ use terminal_size::{Height, Width, terminal_size};
 use trellis_view::{escape, is_unsafe};
 
 use super::page::Page;
-use super::text::{Ink, escape_json};
+use super::text::{Colour, escape_json};
 use super::workflow::workflow_command;
 
 /// Prose is hard to read in longer lines, however wide the terminal.
@@ -140,7 +140,7 @@ impl Console {
             let command = workflow_command("error", &[], &format!("{error:#}"));
             return self.stderr(|page| page.line(command));
         }
-        let mut lead = Ink::Bad.paint("error: ");
+        let mut lead = Colour::Bad.paint("error: ");
         self.stderr(|page| {
             for line in format!("{error:#}").lines() {
                 page.paragraph(&lead, &escape(line));

@@ -4,7 +4,7 @@ use trellis_api::{Condition, Diagnosis, Owner, Retry};
 use trellis_view::escape;
 
 use super::page::Page;
-use super::text::{Ink, Mark};
+use super::text::{Colour, Mark};
 
 impl Page {
     /// Ranked diagnoses: the first in full, and the rest in brief unless they need a fix of their
@@ -40,13 +40,13 @@ impl Page {
 
     /// A condition that says that upkeep is due.
     pub(crate) fn upkeep(&mut self, due: &Condition) {
-        let lead = format!("{} {}: ", Mark::Due, Ink::Warning.paint(&due.reason));
+        let lead = format!("{} {}: ", Mark::Due, Colour::Warning.paint(&due.reason));
         self.hanging(&lead, "  ", &escape(&due.message));
     }
 
     /// The cause and the summary alone.
     pub(crate) fn headline(&mut self, diagnosis: &Diagnosis) {
-        let lead = format!("{} {}: ", Mark::Bad, Ink::Bad.paint(diagnosis.cause));
+        let lead = format!("{} {}: ", Mark::Bad, Colour::Bad.paint(diagnosis.cause));
         self.hanging(&lead, "  ", &escape(&diagnosis.summary));
     }
 }

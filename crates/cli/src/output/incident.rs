@@ -5,9 +5,9 @@ use trellis_view::escape;
 use trellis_view::history::Incident;
 
 use super::page::Page;
-use super::text::{Ink, age};
+use super::text::{Colour, age};
 
-impl Ink {
+impl Colour {
     pub(crate) fn of(outcome: IncidentOutcome) -> Self {
         match outcome {
             IncidentOutcome::Ongoing => Self::Bad,
@@ -22,7 +22,7 @@ impl Page {
     pub(crate) fn incident(&mut self, incident: &Incident, at: Timestamp) {
         let (spec, diagnosis) = (&incident.spec, incident.diagnosis());
         self.gap();
-        let (cause, outcome) = (Ink::Strong.paint(diagnosis.cause), Ink::of(spec.outcome));
+        let (cause, outcome) = (Colour::Strong.paint(diagnosis.cause), Colour::of(spec.outcome));
         let lead = format!("{cause} ({}): ", outcome.paint(spec.outcome));
         self.hanging(&lead, "  ", &escape(&diagnosis.summary));
         let began = age(at.duration_since(incident.since()));
@@ -46,11 +46,11 @@ impl Page {
     pub(crate) fn incidents(&mut self, incidents: &[Incident], at: Timestamp) {
         let row = |incident: &Incident| {
             [
-                Ink::Faint.paint(format!("{:>5} ago", age(at.duration_since(incident.since())))),
+                Colour::Faint.paint(format!("{:>5} ago", age(at.duration_since(incident.since())))),
                 incident.cause().to_string(),
                 incident.spec.operation.to_string(),
                 format!("{:>5}", lasted(incident, at)),
-                Ink::of(incident.spec.outcome).paint(incident.spec.outcome),
+                Colour::of(incident.spec.outcome).paint(incident.spec.outcome),
             ]
         };
         self.grid(&incidents.iter().map(row).collect::<Vec<_>>());

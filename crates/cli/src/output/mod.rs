@@ -13,6 +13,6 @@ pub(crate) use diagnosis::responsibility;
 pub(crate) use incident::lasted;
 pub(crate) use markdown::{Markdown, inline};
 pub(crate) use page::Page;
-pub(crate) use text::{Ink, Mark, age, count, expires, some_of};
+pub(crate) use text::{Colour, Mark, age, count, expires, some_of};
 pub(crate) use trellis_view::{escape, quote};
 pub(crate) use workflow::workflow_command;

@@ -7,13 +7,13 @@ use textwrap::{Options, WordSeparator, WordSplitter};
 use trellis_view::escape;
 use trellis_view::prose::{Span, spans};
 
-use super::text::Ink;
+use super::text::Colour;
 
 /// Wide enough for the longest label, `Evidence`, and a gap.
 const LABEL_WIDTH: usize = 10;
 
 /// Text being laid out. What it is given is printed as it stands, so outside text goes through
-/// [`escape`] or [`Ink::paint`] first.
+/// [`escape`] or [`Colour::paint`] first.
 #[derive(Clone)]
 pub(crate) struct Page {
     text: String,
@@ -39,7 +39,7 @@ impl Page {
     pub(super) fn cut_to_screen(&mut self) {
         if !self.fits() {
             self.text.truncate(self.bytes_on_screen(2));
-            self.line(Ink::Faint.paint('…'));
+            self.line(Colour::Faint.paint('…'));
         }
     }
 
@@ -94,17 +94,17 @@ impl Page {
     /// A labelled paragraph. An empty one is left out.
     pub(crate) fn field(&mut self, label: &str, text: &str) {
         if !text.is_empty() {
-            self.paragraph(&format!("  {}", pad(&Ink::Faint.paint(label), LABEL_WIDTH)), text);
+            self.paragraph(&format!("  {}", pad(&Colour::Faint.paint(label), LABEL_WIDTH)), text);
         }
     }
 
     pub(crate) fn warning(&mut self, message: &str) {
-        self.hanging(&Ink::Warning.paint("warning: "), "  ", &escape(message));
+        self.hanging(&Colour::Warning.paint("warning: "), "  ", &escape(message));
     }
 
     /// The command to run next.
     pub(crate) fn next(&mut self, command: &str) {
-        self.line(format!("{} {}", Ink::Strong.paint("Next:"), Ink::Command.paint(command)));
+        self.line(format!("{} {}", Colour::Strong.paint("Next:"), Colour::Command.paint(command)));
     }
 
     /// Aligned columns.

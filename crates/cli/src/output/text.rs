@@ -8,7 +8,7 @@ use trellis_view::{escape, is_unsafe};
 
 /// What a piece of text means, and so its colour.
 #[derive(Clone, Copy)]
-pub(crate) enum Ink {
+pub(crate) enum Colour {
     Strong,
     Faint,
     Good,
@@ -17,7 +17,7 @@ pub(crate) enum Ink {
     Command,
 }
 
-impl Ink {
+impl Colour {
     /// Escapes `text`, then colours it.
     pub(crate) fn paint(self, text: impl Display) -> String {
         let style = match self {
@@ -46,12 +46,12 @@ pub(crate) enum Mark {
 impl Display for Mark {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(&match self {
-            Self::Good => Ink::Good.paint('✓'),
-            Self::Bad => Ink::Bad.paint('✗'),
-            Self::Busy => Ink::Warning.paint('●'),
-            Self::Due => Ink::Warning.paint('!'),
-            Self::Unknown => Ink::Warning.paint('?'),
-            Self::Idle => Ink::Faint.paint('·'),
+            Self::Good => Colour::Good.paint('✓'),
+            Self::Bad => Colour::Bad.paint('✗'),
+            Self::Busy => Colour::Warning.paint('●'),
+            Self::Due => Colour::Warning.paint('!'),
+            Self::Unknown => Colour::Warning.paint('?'),
+            Self::Idle => Colour::Faint.paint('·'),
         })
     }
 }

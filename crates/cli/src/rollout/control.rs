@@ -8,7 +8,7 @@ use trellis_api::{Timestamp, keys};
 use trellis_rollout::{Rules, approved_stages, is_complete};
 
 use crate::cluster::{Connection, ControlPlane};
-use crate::output::{Console, Ink, Mark, escape, some_of};
+use crate::output::{Colour, Console, Mark, escape, some_of};
 use crate::verdict::Verdict;
 
 /// The operator writes the status of a busy rollout several times a second.
@@ -48,7 +48,7 @@ pub(super) async fn run(
         }
         let view = json!({"namespace": rollout.namespace(), "name": name, "changed": changed});
         let mark = if changed { Mark::Good } else { Mark::Idle };
-        let line = format!("{mark} {} {}", Ink::Strong.paint(name), escape(&outcome));
+        let line = format!("{mark} {} {}", Colour::Strong.paint(name), escape(&outcome));
         return console.show(&view, |page| page.line(line)).map(|()| Verdict::Fine);
     }
     bail!("the RuntimeRollout {name} keeps changing; try again")

@@ -19,7 +19,7 @@ use super::change::describe;
 use crate::cluster::{Connection, ControlPlane, Garden, GardenFlags, Scope};
 use crate::manifest::read_rollout;
 use crate::names::is_object_name;
-use crate::output::{Console, Ink, Page, count, escape};
+use crate::output::{Colour, Console, Page, count, escape};
 use crate::planner::{Planner, Settings};
 use crate::verdict::Verdict;
 
@@ -254,13 +254,13 @@ impl View {
             count(planned().filter(|it| !it.up_to_date).count(), "Runtime"),
             self.skipped.len(),
         );
-        page.hanging(&format!("{} ", Ink::Strong.paint(&self.name)), "  ", &summary);
+        page.hanging(&format!("{} ", Colour::Strong.paint(&self.name)), "  ", &summary);
         for stage in &self.stages {
             let mut terms = vec![format!("{} at a time", stage.max_concurrent)];
             terms.extend(stage.approval.then(|| "after approval".to_owned()));
             terms.extend(stage.soak.iter().map(|soak| format!("with a soak of {soak}")));
             page.gap();
-            page.line(format!("Stage {}: {}", Ink::Strong.paint(&stage.name), terms.join(", ")));
+            page.line(format!("Stage {}: {}", Colour::Strong.paint(&stage.name), terms.join(", ")));
             let rows = stage.runtimes.iter().map(|it| [escape(&it.name), escape(&it.effect())]);
             page.table("  ", &Vec::from_iter(rows));
             if stage.runtimes.iter().all(|it| it.up_to_date) {
@@ -269,7 +269,7 @@ impl View {
         }
         if !self.skipped.is_empty() {
             page.gap();
-            page.line(Ink::Strong.paint("Skipped"));
+            page.line(Colour::Strong.paint("Skipped"));
             let rows = self.skipped.iter().map(|Skipped { name, why }| {
                 [escape(name), escape(&format!("{}: {}", why.reason, why.message))]
             });

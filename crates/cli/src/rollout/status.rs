@@ -13,7 +13,7 @@ use trellis_view::Suggest;
 
 use super::change::describe;
 use crate::cluster::{Connection, ControlPlane, Scope};
-use crate::output::{Console, Ink, Mark, Page, escape, quote};
+use crate::output::{Colour, Console, Mark, Page, escape, quote};
 use crate::verdict::Verdict;
 
 /// Show how far a rollout has come, and why it goes no further
@@ -142,7 +142,7 @@ impl View {
             None => Mark::Unknown,
         };
         let phase = status.phase.map_or("not started", <&str>::from);
-        let (name, change) = (Ink::Strong.paint(&self.name), escape(&describe(&self.change)));
+        let (name, change) = (Colour::Strong.paint(&self.name), escape(&describe(&self.change)));
         page.gap();
         page.line(format!("{mark} {name} ({change}) is {phase}"));
         if let Some(ready) = status.condition(ConditionType::Ready) {
@@ -158,7 +158,7 @@ impl View {
             let counts = stage.runtimes.by_state().filter(|(_, count)| *count > 0);
             let counts: Vec<_> = counts.map(|(state, count)| format!("{count} {state}")).collect();
             [
-                if is_current { Ink::Strong.paint(&stage.name) } else { escape(&stage.name) },
+                if is_current { Colour::Strong.paint(&stage.name) } else { escape(&stage.name) },
                 if counts.is_empty() { "no Runtime".to_owned() } else { counts.join(", ") },
             ]
         });
@@ -179,7 +179,7 @@ fn list(page: &mut Page, heading: &str, listed: &[Listed], total: i64) {
         return;
     }
     page.gap();
-    page.line(Ink::Strong.paint(match listed.len() as i64 {
+    page.line(Colour::Strong.paint(match listed.len() as i64 {
         shown if shown < total => format!("{heading} ({shown} of {total})"),
         _ => heading.to_owned(),
     }));

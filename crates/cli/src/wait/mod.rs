@@ -23,7 +23,7 @@ use self::progress::Progress;
 use crate::cluster::{Connection, ControlPlane, GardenFlags, Others, Scope, Source, Targets};
 use crate::flags::duration;
 use crate::observed::{Observed, argument, noun, split_all};
-use crate::output::{Console, Ink, Mark, Page, age, count, escape};
+use crate::output::{Colour, Console, Mark, Page, age, count, escape};
 use crate::verdict::Verdict;
 
 /// How long the operator has to notice a `retry` or an `adopt`, before a stall counts again.
@@ -235,7 +235,7 @@ impl Entry {
     }
 
     fn write(&self, page: &mut Page) {
-        let name = Ink::Strong.paint(&self.name);
+        let name = Colour::Strong.paint(&self.name);
         let step = self.step.map(|step| format!(" in step {step}")).unwrap_or_default();
         let lasted = self.since.map(|since| age(Timestamp::now().duration_since(since)));
         let lasted =
