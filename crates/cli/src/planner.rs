@@ -19,8 +19,10 @@ use crate::output::{Console, quote};
 
 /// Stands in for the project when nothing names one.
 const SOME_PROJECT: &str = "project";
-/// The same for an imported Shoot, whose name is known to fit beside its project's.
+/// The same for a Shoot whose name is too long for that one. Its real project's may be shorter.
 const SHORTEST_PROJECT: &str = "p";
+/// Gardener's limit on the names of a Shoot and its project together.
+const LONGEST_NAMES: usize = 21;
 
 /// The operator's settings that shape a Shoot, under the operator's names.
 #[derive(Default, clap::Args)]
@@ -161,12 +163,11 @@ impl Planner {
         runtime: &Runtime,
         profile: Option<&CloudProfile>,
     ) -> Result<Plan, Vec<Diagnosis>> {
-        let mut cx = self.context(profile, None);
-        if !self.knows_project() && runtime.annotation(keys::runtime::KEEP_SHOOT_SETTINGS).is_some()
-        {
+        let (identity, mut cx) = (identity(runtime), self.context(profile, None));
+        if !self.knows_project() && identity.shoot.len() + cx.project.len() > LONGEST_NAMES {
             cx.project = SHORTEST_PROJECT;
         }
-        trellis_shoot::create(runtime, &identity(runtime), &cx)
+        trellis_shoot::create(runtime, &identity, &cx)
     }
 
     /// The Shoot to create, or to write over `live`.

@@ -95,9 +95,10 @@ pub(crate) async fn apply_all(api: &Api, objects: Vec<Value>) -> anyhow::Result<
 
 async fn apply(api: &Api, object: &Value) -> anyhow::Result<()> {
     // Gardener's admission looks references up in caches, and refuses until they have caught up.
+    // No answer, code 0, comes from an idle connection that the server has just closed.
     let attempt = || async {
         match api.apply(object).await {
-            Err(error) if matches!(error.code, 403 | 404 | 500 | 503) => Err(error),
+            Err(error) if matches!(error.code, 0 | 403 | 404 | 500 | 503) => Err(error),
             outcome => Ok(outcome),
         }
     };

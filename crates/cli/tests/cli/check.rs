@@ -130,3 +130,16 @@ fn an_unreadable_file_does_not_hide_the_faults_of_the_others() {
     assert!(outcome.stderr.starts_with("error: cannot read missing.yaml"), "{}", outcome.stderr);
     assert!(outcome.stdout.contains("slips.yaml:10:5"));
 }
+
+#[test]
+fn without_a_project_a_name_is_too_long_only_if_it_fits_none() {
+    let named = |length: usize| {
+        let mut runtime: Value = serde_saphyr::from_str(&fixture("runtime.yaml")).unwrap();
+        runtime["spec"]["shoot"]["name"] = "n".repeat(length).into();
+        runtime.to_string()
+    };
+    pipe("check", named(17)).exits(0);
+    pipe("check --project demo", named(17)).exits(0);
+    pipe("check --project demos", named(17)).exits(1);
+    pipe("check", named(21)).exits(1);
+}
