@@ -298,7 +298,9 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               failed:
-                description: The first 20 Runtimes that are failing.
+                description: >-
+                  The first 20 Runtimes that are failing, or are tried again after an accepted
+                  failure.
                 items:
                   description: A Runtime that has failed or is skipped.
                   properties:
@@ -347,6 +349,10 @@ spec:
                 - Halted
                 - Complete
                 - null
+                type: string
+              resumedAt:
+                description: When that was. Updates that are under way have their timeout anew from then.
+                format: date-time
                 type: string
               runtimes:
                 description: How many Runtimes stand where.
@@ -417,6 +423,10 @@ spec:
                 description: >-
                   The stage that is under way, or the last one. Earlier stages have ended for
                   good.
+                type: string
+              stageStartedAt:
+                description: When that stage began; absent while it awaits approval.
+                format: date-time
                 type: string
               stages:
                 description: The same for each stage.
