@@ -72,8 +72,16 @@ async fn a_failed_create_leaves_one_incident_whatever_befalls_its_writes() {
         world.operator.kill();
         held.discard();
         if crash == 2 {
+            // While the operator is down, or a slow retry's symptoms would be an incident too.
             world.gardener().mend("big");
-            world.annotate("big", RETRY, "raised").await;
+            let retry = json!({"metadata": {"annotations": {"gardener.cloud/operation": "retry"}}});
+            world.patch_shoot("big", retry).await;
+            let is_sound = |shoot: &Value| {
+                let checks = shoot["status"]["conditions"].as_array();
+                shoot.at("status.lastOperation.state") == "Succeeded"
+                    && checks.is_some_and(|all| all.iter().all(|it| it["status"] == "True"))
+            };
+            world.wait_for_shoot("big", "its recovery", is_sound).await;
             world.operator.set_flag("--history-debounce=200ms");
         }
         if crash < 4 {
