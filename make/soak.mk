@@ -1,9 +1,9 @@
 # The long forms of the tests in docs/reliability.md. Each is a prerequisite of `soak`.
 HISTORIES ?= 250000
 
-.PHONY: soak soak-simulation soak-faults
+.PHONY: soak soak-simulation soak-faults soak-import
 
-soak: soak-simulation soak-faults ## Run the long forms of the fault tests
+soak: soak-simulation soak-faults soak-import ## Run the long forms of the fault tests
 
 soak-simulation:
 	TRELLIS_HISTORIES=$(HISTORIES) $(CARGO) test --release --locked --workspace \
@@ -13,3 +13,6 @@ soak-simulation:
 soak-faults: tools
 	$(CARGO) build --release --workspace --locked
 	TRELLIS_SOAK=1 $(CARGO) test --release --workspace --locked --test e2e -- --test-threads=1 faults::
+
+soak-import: conformance-tools test-binaries
+	TRELLIS_SOAK=1 $(CARGO) test --workspace --locked --test conformance creates_get_gardeners_verdict

@@ -42,7 +42,10 @@ async fn creates_get_gardeners_verdict() {
     let runtimes = judges.operate(cases.iter().map(|case| &case.runtime), Enough::Stored).await;
     report.compare_status(&verdicts, &runtimes);
     report.finish();
-    assert_every_shoot_imports(&judges.real).await;
+    // Adopting some 200 Shoots again takes minutes, so `make soak` does it.
+    if std::env::var_os("TRELLIS_SOAK").is_some() {
+        assert_every_shoot_imports(&judges.real).await;
+    }
 }
 
 #[tokio::test]
