@@ -7,7 +7,6 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-/// A namespaced kind is meant in the one namespace that Trellis uses on that server.
 #[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd, strum::Display)]
 pub enum Kind {
     Runtime,
@@ -26,6 +25,23 @@ pub enum Kind {
     #[strum(to_string = "OpenIDConnect")]
     OpenIdConnect,
     ClusterRoleBinding,
+    AuditLog,
+    ClusterTrustBundle,
+    Deployment,
+    Pod,
+    /// Whatever is served at a [`Location::Path`].
+    Other,
+}
+
+/// Where a request's collection is.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Location {
+    /// The one namespace that Trellis uses on that server, if the kind is namespaced.
+    #[default]
+    Usual,
+    Namespace(String),
+    AllNamespaces,
+    Path(String),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -34,6 +50,7 @@ pub struct Request {
     /// Empty for a list and a create.
     pub name: String,
     pub verb: Verb,
+    pub location: Location,
     /// The Runtime that a request to Gardener or to a workload cluster is made for.
     pub runtime: Option<Arc<str>>,
 }
@@ -50,6 +67,11 @@ pub enum Verb {
     Update(String),
     UpdateStatus(String),
     MergePatch(Value),
+    /// A forced server-side apply.
+    Apply {
+        manager: &'static str,
+        object: Value,
+    },
     /// The preconditions keep it from deleting a later object of the same name.
     Delete {
         uid: String,
@@ -60,7 +82,13 @@ pub enum Verb {
 
 impl Kind {
     pub(crate) fn request(self, name: &str, verb: Verb) -> Request {
-        Request { kind: self, name: name.to_owned(), verb, runtime: None }
+        Request {
+            kind: self,
+            name: name.to_owned(),
+            verb,
+            location: Location::Usual,
+            runtime: None,
+        }
     }
 
     pub(crate) fn get(self, name: &str) -> Request {
@@ -86,6 +114,14 @@ impl Request {
         !matches!(self.verb, Verb::Get | Verb::List { .. })
     }
 
+    pub fn at(self, location: Location) -> Self {
+        Self { location, ..self }
+    }
+
+    pub fn in_namespace(self, namespace: &str) -> Self {
+        self.at(Location::Namespace(namespace.to_owned()))
+    }
+
     pub(crate) fn made_for(self, runtime: &Arc<str>) -> Self {
         Self { runtime: Some(runtime.clone()), ..self }
     }
@@ -99,7 +135,7 @@ impl Verb {
             Self::List { .. } => "list",
             Self::Create(_) => "create",
             Self::Update(_) | Self::UpdateStatus(_) => "update",
-            Self::MergePatch(_) => "patch",
+            Self::MergePatch(_) | Self::Apply { .. } => "patch",
             Self::Delete { .. } => "delete",
             Self::AdminKubeconfig(_) => "adminkubeconfig",
         }

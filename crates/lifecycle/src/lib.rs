@@ -25,7 +25,7 @@ pub use decide::decide;
 pub use model::{
     Action, AnnotationChange, Claim, Decision, Edit, GardenKind, GardenObject, Landscape,
     LiveReads, Observation, Outage, Outcome, Policy, Probe, Probed, QueueKind, ReconcileState,
-    Seen, Stage, Verdict, is_unhealthy, not_ready_since, replacing_nodes_since,
+    Seen, Stage, Stop, Verdict, is_unhealthy, not_ready_since, replacing_nodes_since,
 };
 pub use status::{
     EventRecord, StatusUpdate, deletion_event, shoot_step, status_events, status_update,

@@ -95,7 +95,7 @@ impl Servers {
                 object["status"] = parse(body)["status"].take();
                 (parse(body), object)
             }
-            Verb::MergePatch(patch) => {
+            Verb::MergePatch(patch) | Verb::Apply { object: patch, .. } => {
                 let mut object = live.clone()?;
                 json_patch::merge(&mut object, patch);
                 (patch.clone(), object)

@@ -1,13 +1,13 @@
 //! From a Shoot that has succeeded to a cluster that can be used.
 
 use trellis_api::gardener::Shoot;
-use trellis_api::{ConditionStatus, ConditionType, Diagnosis, Milestone, Retry, StepState};
+use trellis_api::{ConditionStatus, ConditionType, Milestone, Retry, StepState};
 
 use super::scope::Scope;
 use super::{failure, gardener_cluster};
 use crate::model::facts::Kubeconfig;
 use crate::model::hashes::{access_hash, set_up_hash};
-use crate::model::{Action, Decision, Observation, Progress, Seen, Stage, Verdict};
+use crate::model::{Action, Decision, Observation, Progress, Seen, Stage, Stop, Verdict, features};
 
 pub(super) fn decide<'a>(scope: &Scope<'a>, shoot: &'a Shoot) -> Decision<'a> {
     let mut decision = store_kubeconfig(scope, shoot).unwrap_or_else(|| set_up(scope, shoot));
@@ -90,10 +90,11 @@ fn set_up<'a>(scope: &Scope<'a>, shoot: &Shoot) -> Decision<'a> {
         let progress = if had_stalled { Progress::Trying } else { Progress::Working };
         return setting_up(Stage::Namespace, progress).then(Action::SetUp);
     };
-    let needs_action = stopped.diagnosis.retry == Retry::NeedsAction;
-    let progress = if needs_action { Progress::Stalled } else { Progress::Working };
-    let verdict =
-        setting_up(stopped.stage, progress).because([Diagnosis::clone(&stopped.diagnosis)]);
+    let progress = if stopped.why.needs_action() { Progress::Stalled } else { Progress::Working };
+    let verdict = match &stopped.why {
+        Stop::Failed(diagnosis) => setting_up(stopped.stage, progress).because([diagnosis.clone()]),
+        Stop::Waiting(milestone, text) => Verdict::new(stopped.stage, progress, *milestone, *text),
+    };
     if observed.now() < stopped.retry_at && stopped.access_hash == access_hash(observed) {
         verdict.until(stopped.retry_at)
     } else {
@@ -117,7 +118,8 @@ pub(super) fn still_ready<'a>(observed: &Observation) -> Verdict<'a> {
 
 fn was_set_up(observed: &Observation) -> bool {
     // Only a set-up that waited for the cluster to wake is outstanding in a `Ready` status.
-    let configured =
-        observed.stored().and_then(|status| status.condition(ConditionType::Configured));
-    configured.is_none_or(|configured| configured.status == ConditionStatus::True)
+    let features = features::reported(observed).map(|step| step.condition);
+    (features.chain([ConditionType::Configured]))
+        .filter_map(|type_| observed.stored()?.condition(type_))
+        .all(|step| step.status == ConditionStatus::True)
 }

@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use kube::ResourceExt;
 use serde_json::{Map, Value, json};
 use trellis_api::gardener::Shoot;
-use trellis_api::{Binding, DeletionPolicy, Diagnosis, GardenerCluster, Runtime, Timestamp, keys};
+use trellis_api::{
+    Binding, DeletionPolicy, Diagnosis, GardenerCluster, Milestone, Retry, Runtime, Timestamp, keys,
+};
 use trellis_diagnose::Refusal;
 use trellis_shoot::{Plan, authentication_config_map_name};
 
@@ -298,6 +300,20 @@ impl AnnotationChange {
     }
 }
 
+/// Why a set-up has not finished.
+#[derive(Clone, Debug)]
+pub enum Stop {
+    Failed(Diagnosis),
+    /// Nothing is wrong, and the step is looked at again soon.
+    Waiting(Milestone, &'static str),
+}
+
+impl Stop {
+    pub(crate) fn needs_action(&self) -> bool {
+        matches!(self, Self::Failed(diagnosis) if diagnosis.retry == Retry::NeedsAction)
+    }
+}
+
 /// The result of an [`Action`].
 #[derive(Debug)]
 pub enum Outcome {
@@ -312,7 +328,7 @@ pub enum Outcome {
     /// The set-up finished, or stopped at a stage.
     SetUp {
         probed: Option<Probed>,
-        stopped: Option<(Stage, Diagnosis)>,
+        stopped: Option<(Stage, Stop)>,
     },
     /// An error or no response. After a transient error, a write may still take effect.
     Refused(Refusal),

@@ -9,6 +9,7 @@ mod decision;
 pub(crate) mod deletion;
 pub(crate) mod diagnoses;
 pub(crate) mod facts;
+pub(crate) mod features;
 pub(crate) mod hashes;
 mod landscape;
 mod live;
@@ -24,6 +25,7 @@ mod verdict;
 
 pub use action::{
     Action, AnnotationChange, Edit, GardenKind, GardenObject, Outcome, Probe, Probed, QueueKind,
+    Stop,
 };
 pub use annotations::{not_ready_since, replacing_nodes_since};
 pub use claim::Claim;

@@ -1,9 +1,9 @@
 //! How the outcome of an action changes the [`ReconcileState`].
 
-use trellis_api::{CauseGroup, Diagnosis, Retry, Timestamp, keys};
+use trellis_api::{CauseGroup, Diagnosis, Timestamp, keys};
 use trellis_diagnose::Refusal;
 
-use super::action::{Action, Edit, Outcome, Probed};
+use super::action::{Action, Edit, Outcome, Probed, Stop};
 use super::annotations;
 use super::backoff::{Backoff, TerminalError, is_denial};
 use super::hashes::{
@@ -175,20 +175,20 @@ impl ReconcileState {
     fn record_set_up(
         &mut self,
         observed: &Observation,
-        stopped: Option<(Stage, Diagnosis)>,
+        stopped: Option<(Stage, Stop)>,
         now: Timestamp,
     ) {
         let input_hash = set_up_hash(observed);
         let earlier = self.set_up.take().filter(|tried| tried.input_hash == input_hash);
         let earlier = earlier.and_then(|tried| tried.stopped);
         let attempts = earlier.map_or(0, |stopped| stopped.attempts.saturating_add(1));
-        let stopped = stopped.map(|(stage, diagnosis)| {
-            let retry_at = match diagnosis.retry {
-                Retry::NeedsAction => after(now, observed.policy.recheck_interval),
-                _ => retry_at(now, attempts + 1, (observed.uid(), attempts)),
+        let stopped = stopped.map(|(stage, why)| {
+            let retry_at = match why.needs_action() {
+                true => after(now, observed.policy.recheck_interval),
+                false => retry_at(now, attempts + 1, (observed.uid(), attempts)),
             };
             let access_hash = access_hash(observed);
-            Box::new(Stopped { stage, diagnosis, retry_at, access_hash, attempts })
+            Box::new(Stopped { stage, why, retry_at, access_hash, attempts })
         });
         self.set_up = Some(SetUp { input_hash, stopped });
     }

@@ -3,9 +3,9 @@
 //! It saves requests and paces retries. Losing it is safe: a new process reads again, and assumes
 //! that the previous one may have left a request in flight.
 
-use trellis_api::{Diagnosis, Runtime, Timestamp};
+use trellis_api::{Runtime, Timestamp};
 
-use super::action::Probed;
+use super::action::{Probed, Stop};
 use super::backoff::{Backoff, TerminalError};
 use super::creates::Creates;
 use super::policy::Policy;
@@ -77,7 +77,7 @@ pub(crate) struct SetUp {
 #[derive(Clone, Debug)]
 pub(crate) struct Stopped {
     pub(crate) stage: Stage,
-    pub(crate) diagnosis: Diagnosis,
+    pub(crate) why: Stop,
     pub(crate) retry_at: Timestamp,
     pub(crate) access_hash: u64,
     pub(super) attempts: u32,

@@ -13,6 +13,10 @@ pub enum Stage {
     Namespace,
     Oidc,
     Administrators,
+    RegistryCache,
+    AuditLog,
+    AuditCredentials,
+    Bootstrapper,
     Done,
     Deletion,
 }

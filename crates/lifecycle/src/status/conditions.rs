@@ -9,7 +9,7 @@ use trellis_diagnose::sanitize;
 use super::fact::{Fact, TEXT_BYTES};
 use crate::model::facts::{ClusterFacts, Kubeconfig};
 use crate::model::timing::whole_seconds;
-use crate::model::{Observation, Progress, Stage, Verdict};
+use crate::model::{Observation, Progress, Stage, Verdict, features};
 
 pub(super) fn build(
     observed: &Observation,
@@ -86,6 +86,8 @@ fn steps(
     let stored = |type_| Fact::stored(observed, type_);
     if verdict.stage == Stage::Deletion {
         let kept = STEPS.into_iter().map(|type_| (type_, stored(type_).unwrap_or_else(waiting)));
+        let features = features::reported(observed).map(|step| step.condition);
+        let kept = kept.chain(features.filter_map(|type_| Some((type_, stored(type_)?))));
         let mut deprovisioned = blocker.clone();
         if let Some(since) = &observed.runtime.metadata.deletion_timestamp {
             deprovisioned.message = format!("Deleting since {}. {}", since.0, blocker.message);
@@ -145,9 +147,12 @@ fn steps(
         Fact::holds(Milestone::AdministratorsConfigured, "The administrators are bound.");
     let (oidc, configured) =
         (reached(Stage::Oidc, oidc), reached(Stage::Administrators, configured));
+    let features = features::reported(observed)
+        .map(|step| (step.condition, reached(step.stage, Fact::holds(step.done.0, step.done.1))));
     STEPS
         .into_iter()
         .zip([spec_valid, provisioned, kubeconfig, namespace, oidc, configured])
+        .chain(features)
         .collect()
 }
 

@@ -57,8 +57,8 @@ pub(super) fn build(
         }
         (Stage::Submission | Stage::Rollout, _) => Some(StepName::Validation),
         (Stage::Kubeconfig, _) => Some(StepName::Access),
-        (Stage::Namespace | Stage::Oidc | Stage::Administrators, _) => Some(StepName::SetUp),
         (Stage::Done | Stage::Deletion, _) => None,
+        _ => Some(StepName::SetUp),
     };
     let current_state = match verdict.progress {
         Progress::Stalled => StepState::Failed,

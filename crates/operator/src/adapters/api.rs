@@ -15,7 +15,7 @@ use kube::api::{
 use kube::client::Body;
 use kube::core::Status;
 use trellis_controller::ports::ApiServer;
-use trellis_controller::request::{Failure, Kind, Request, Response, Verb};
+use trellis_controller::request::{Failure, Kind, Location, Request, Response, Verb};
 
 const FIELD_MANAGER: &str = "trellis";
 const USER_AGENT: &str = concat!("trellis-operator/", env!("CARGO_PKG_VERSION"));
@@ -51,10 +51,19 @@ impl ApiServer for Api {
 
 impl Api {
     pub(super) fn path(&self, kind: Kind) -> String {
+        self.path_at(kind, Location::Usual)
+    }
+
+    fn path_at(&self, kind: Kind, location: Location) -> String {
         const OURS: &str = "/apis/infrastructuremanager.kyma-project.io/v1";
         const GARDENER: &str = "/apis/core.gardener.cloud/v1beta1";
-        let namespaced =
-            |group: &str, plural| format!("{group}/namespaces/{}/{plural}", self.namespace);
+        let scope = match location {
+            Location::Usual => format!("/namespaces/{}", self.namespace),
+            Location::Namespace(namespace) => format!("/namespaces/{namespace}"),
+            Location::AllNamespaces => String::new(),
+            Location::Path(path) => return path,
+        };
+        let namespaced = |group: &str, plural| format!("{group}{scope}/{plural}");
         match kind {
             Kind::Runtime => namespaced(OURS, "runtimes"),
             Kind::RuntimeRollout => namespaced(&format!("{OURS}alpha1"), "runtimerollouts"),
@@ -74,14 +83,23 @@ impl Api {
             Kind::ClusterRoleBinding => {
                 "/apis/rbac.authorization.k8s.io/v1/clusterrolebindings".into()
             }
+            Kind::AuditLog => {
+                namespaced("/apis/auditlogmanager.kyma-project.io/v1beta1", "auditlogs")
+            }
+            Kind::ClusterTrustBundle => {
+                "/apis/certificates.k8s.io/v1beta1/clustertrustbundles".into()
+            }
+            Kind::Deployment => namespaced("/apis/apps/v1", "deployments"),
+            Kind::Pod => namespaced("/api/v1", "pods"),
+            Kind::Other => "/".into(),
         }
     }
 
     fn http(
         &self,
-        Request { kind, name, verb, .. }: Request,
+        Request { kind, name, verb, location, .. }: Request,
     ) -> Result<http::Request<Vec<u8>>, kube::core::request::Error> {
-        let url = kube::core::Request::new(self.path(kind));
+        let url = kube::core::Request::new(self.path_at(kind, location));
         let field_manager = Some(FIELD_MANAGER.to_owned());
         let post = PostParams { field_manager: field_manager.clone(), dry_run: false };
         match verb {
@@ -100,6 +118,9 @@ impl Api {
             Verb::MergePatch(patch) => {
                 let params = PatchParams { field_manager, ..PatchParams::default() };
                 url.patch(&name, &params, &Patch::Merge(patch))
+            }
+            Verb::Apply { manager, object } => {
+                url.patch(&name, &PatchParams::apply(manager).force(), &Patch::Apply(object))
             }
             Verb::Delete { uid, resource_version } => {
                 let preconditions = Preconditions { uid: Some(uid), resource_version };
