@@ -49,7 +49,17 @@ pub(crate) async fn reconcile(key: &Key, cx: &Context) -> Result<(), Failure> {
         Seen::Unknown => Seen::Unknown,
     };
     let runtimes = runtimes_with_id(key, cx);
-    let outage = cx.gardener.breaker.outage();
+    let (control_plane, outage) = (cx.identity.get(), cx.gardener.breaker.outage());
+    // Without a Runtime, nothing else would find out which control plane this is.
+    let has_owner = |shoot: &Shoot| shoot.annotation(keys::shoot::CONTROL_PLANE).is_some();
+    if runtimes.is_empty()
+        && matches!(control_plane, Seen::Unknown)
+        && shoot.as_ref().present().is_some_and(has_owner)
+    {
+        cx.identity.read(&cx.options.namespace, &cx.control_plane).await?;
+        cx.queues.kubeconfig.add(key, Priority::Normal);
+        return Ok(());
+    }
     let observed = Observation {
         now: cx.clock.now(),
         policy: &cx.options.policy,
@@ -61,6 +71,8 @@ pub(crate) async fn reconcile(key: &Key, cx: &Context) -> Result<(), Failure> {
             runtimes: &runtimes,
             landscape: landscape.as_deref(),
             project: &settings.project,
+            control_plane: control_plane.as_ref().present().map(AsRef::as_ref),
+            restore_from: &cx.options.policy.restore_from,
         },
         state: &state.rotation,
     };

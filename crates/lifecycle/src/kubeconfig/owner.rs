@@ -8,12 +8,14 @@ use trellis_api::{Binding, Cause, Diagnosis, GardenerCluster, Owner, Runtime, ke
 use crate::model::secret::StoredKubeconfig;
 use crate::model::{Claim, Landscape, annotations, restore};
 
-/// The Runtimes whose id is the GardenerCluster's name, and the project that the operator serves.
+/// The Runtimes whose id is the GardenerCluster's name, and what the operator serves.
 #[derive(Clone, Copy)]
 pub struct Owners<'a> {
     pub runtimes: &'a [Runtime],
     pub landscape: Option<&'a Landscape>,
     pub project: &'a str,
+    pub control_plane: Option<&'a str>,
+    pub restore_from: &'a [String],
 }
 
 /// Whether the deletion policy of one of `runtimes` protects the kubeconfig of `shoot`, or of any
@@ -49,6 +51,11 @@ impl Owners<'_> {
         };
         let carried = annotations::runtime_id(shoot);
         if here.is_empty() {
+            if let Some(theirs) = self.other_control_plane(shoot) {
+                let summary =
+                    format!("The Shoot {name:?} belongs to the control plane {theirs:?}.");
+                return refuse(Cause::ShootOwnedByOther, "kubeconfig-of-other-shoot", summary);
+            }
             // Without a Runtime, only the Secret says which Shoot was meant.
             let replaced = secret.is_some_and(|secret| secret.is_for_other_than(shoot));
             let summary = format!(
@@ -64,6 +71,12 @@ impl Owners<'_> {
         };
         let summary = format!("The Shoot {name:?} does not belong to the Runtime with this id.");
         refuse(Cause::ShootOwnedByOther, "kubeconfig-of-other-shoot", summary).filter(|_| !allowed)
+    }
+
+    fn other_control_plane<'s>(&self, shoot: &'s Shoot) -> Option<&'s str> {
+        let (ours, theirs) = (self.control_plane?, shoot.annotation(keys::shoot::CONTROL_PLANE)?);
+        let consent = self.restore_from.iter().any(|allowed| allowed == theirs);
+        (theirs != ours && !consent).then_some(theirs)
     }
 
     fn is_bound_here(&self, runtime: &Runtime) -> bool {

@@ -1,10 +1,10 @@
 //! One side loses what the other still knows.
 
-use trellis_api::keys;
+use trellis_api::{DeletionPolicy, keys};
 use trellis_controller::request::Kind;
 
 use super::{APPLY, SCALE, edit};
-use crate::model::Edit::Retry;
+use crate::model::Edit::{Policy, Retry};
 use crate::model::Etcd::{ControlPlane, Gardener};
 use crate::model::Event::*;
 use crate::model::Neighbour::{Deletes, Restores};
@@ -53,6 +53,20 @@ fn a_restored_server_or_a_dropped_annotation_breaks_no_invariant() {
             "another control plane takes the name and the id of a Shoot that has vanished",
             Ready,
             &[DeleteShoot("one"), Neighbour(Restores), Settle, Delete("a")],
+        ),
+        (
+            "a GardenerCluster without Runtime or Secret names another control plane's Shoot",
+            Ready,
+            &[
+                edit(Policy(DeletionPolicy::Orphan)),
+                Delete("a"),
+                Settle,
+                DeleteShoot("one"),
+                Settle,
+                Neighbour(Restores),
+                Settle,
+                DeleteSecret("x"),
+            ],
         ),
         (
             "a webhook drops KIM's only mark from a retry, and another control plane is waiting",

@@ -227,15 +227,19 @@ impl Servers {
     pub(super) fn check_secret(&mut self, secret: &Secret) {
         let (name, opens) = (secret.name_any(), Kubeconfig::of(secret).shoot_uid);
         self.oracle.require(!opens.is_empty(), || format!("the Secret {name} holds no kubeconfig"));
-        let foreign = !self.oracle.our_shoots.contains(&opens)
-            && self.shoots.all().any(|live| {
-                live.shoot.metadata.uid == opens
-                    && matches!(live.holder, Holder::Neighbour | Holder::OtherControlPlane)
-            });
+        let foreign = self.shoots.all().find(|live| {
+            live.shoot.metadata.uid == opens
+                && matches!(live.holder, Holder::Neighbour | Holder::OtherControlPlane)
+                && !self.oracle.our_shoots.contains(&opens)
+        });
         // A GardenerCluster alone, as anyone may create it, names its Shoot by name only.
-        let meant = self.secrets.get(&name).is_some()
-            || self.runtimes.all().any(|live| name.ends_with(&live.claim.runtime_id));
-        self.oracle.require(!(foreign && meant), || format!("{name} opens another's cluster"));
+        let can_tell = |live: &Stored<LiveShoot>| {
+            live.shoot.annotation(keys::shoot::CONTROL_PLANE).is_some()
+                || self.secrets.get(&name).is_some()
+                || self.runtimes.all().any(|live| name.ends_with(&live.claim.runtime_id))
+        };
+        let wrong = foreign.is_some_and(can_tell);
+        self.oracle.require(!wrong, || format!("{name} opens another's cluster"));
     }
 
     /// No `Ready` for a generation that is not rolled out, and no `Failed` from a passing fault.
