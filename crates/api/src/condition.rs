@@ -118,7 +118,7 @@ pub enum Milestone {
     UpdateForced,
     /// The suspend annotation holds updates back.
     UpdatesSuspended,
-    /// The update replaces nodes, and waits for its turn in the fleet.
+    /// The update falls under the rollout limit, and waits for its turn in the fleet.
     RolloutQueued,
     /// The Shoot takes changes only in its maintenance window.
     AwaitingMaintenanceWindow,

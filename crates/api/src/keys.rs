@@ -106,10 +106,32 @@ pub mod shoot {
     /// When the Runtime ceased to be ready for an update that replaces nodes. Only set under
     /// `--max-failed-rollouts`.
     pub const REPLACES_NODES: &str = own!("replaces-nodes");
+    /// The feature gates that came from the configuration. Only set under
+    /// `--apply-defaults-on-update`.
+    pub const CONFIGURED_GATES: &str = own!("configured-gates");
+    /// Trellis wrote the registry-cache extension, on a Shoot where someone else might have.
+    pub const REGISTRY_CACHES: &str = own!("registry-caches");
     pub const OPERATION: &str = "gardener.cloud/operation";
     pub const CONFIRM_DELETION: &str = "confirmation.gardener.cloud/deletion";
     /// Trellis never sets it: it leaves the cloud resources behind.
     pub const FORCE_DELETION: &str = "confirmation.gardener.cloud/force-deletion";
+}
+
+/// On the copy of a registry cache's credentials, in the Gardener project. Its label
+/// [`RUNTIME_ID`](label::RUNTIME_ID) holds the Runtime's name.
+pub mod registry_cache {
+    /// The start of its name.
+    pub const COPY_PREFIX: &str = "reg-cache-";
+    /// A label with the value [`MANAGER`](super::label::MANAGER).
+    pub const MANAGED_BY: &str = "app.kubernetes.io/managed-by";
+    /// A label: the UID of the RegistryCacheConfig.
+    pub const CONFIG_UID: &str = "kyma-project.io/registry-cache-id";
+    /// A label: `"true"` once a newer copy has taken its place.
+    pub const DIRTY: &str = "kyma-project.io/dirty";
+    pub const CONFIG_NAME: &str = "kyma-project.io/registry-cache-name";
+    pub const CONFIG_NAMESPACE: &str = "kyma-project.io/registry-cache-namespace";
+    /// The Shoot that it was made for. KIM's copies lack it.
+    pub const SHOOT: &str = own!("shoot");
 }
 
 /// Annotations on a RuntimeRollout.

@@ -11,7 +11,7 @@ use trellis_api::gardener::{CloudProfile, Seed};
 use trellis_api::rollout::Change;
 use trellis_api::{Cause, Diagnosis, Owner, Runtime, Timestamp, keys};
 use trellis_lifecycle::identity;
-use trellis_shoot::{AclRanges, Config, Context, Features, Import, Plan};
+use trellis_shoot::{AclRanges, Config, Context, Extras, Features, Import, Plan};
 
 use crate::cluster::Garden;
 use crate::manifest;
@@ -43,6 +43,9 @@ pub(crate) struct Settings {
     /// Make a missing audit tenant a fault, not a warning
     #[arg(long)]
     audit_log_mandatory: bool,
+    /// Apply the configuration's defaults to existing Shoots too
+    #[arg(long)]
+    apply_defaults_on_update: bool,
 }
 
 impl Settings {
@@ -55,6 +58,7 @@ impl Settings {
 pub(crate) struct Planner {
     pub(crate) config: Config,
     features: Features,
+    extras: Extras,
     project: Option<String>,
     pub(crate) profiles: Vec<CloudProfile>,
     seeds: Option<Vec<Seed>>,
@@ -78,7 +82,10 @@ impl Planner {
             anyhow::ensure!(found, "there is no CloudProfile in {}", path.display());
         }
         let acl = settings.api_server_acl.as_deref().map(read_acl).transpose()?;
+        let mut extras = Extras::default();
+        extras.apply_defaults = settings.apply_defaults_on_update;
         Ok(Self {
+            extras,
             features: Features {
                 audit_log_mandatory: settings.audit_log_mandatory,
                 network_restriction: settings.network_restriction_enabled,
@@ -167,7 +174,7 @@ impl Planner {
         if !self.knows_project() && identity.shoot.len() + cx.project.len() > LONGEST_NAMES {
             cx.project = SHORTEST_PROJECT;
         }
-        trellis_shoot::create(runtime, &identity, &cx)
+        trellis_shoot::create_with(runtime, &identity, &cx, &self.extras)
     }
 
     /// The Shoot to create, or to write over `live`.
@@ -189,7 +196,7 @@ impl Planner {
             let refusal = refusal.needs_action_by(Owner::User).at("spec.shoot.name");
             return Err(vec![refusal.with_remedy("Choose another name for the Shoot.")]);
         }
-        let mut plan = trellis_shoot::update(runtime, &identity, live, &cx)?;
+        let mut plan = trellis_shoot::update_with(runtime, &identity, live, &cx, &self.extras)?;
         if owner.is_none() && runtime.annotation(keys::runtime::ADOPT_SHOOT) != Some("true") {
             let differences = trellis_shoot::adoption_differences(runtime, &identity, live, &cx);
             if !differences.is_empty() {
@@ -212,7 +219,7 @@ impl Planner {
         change: &Change,
     ) -> Result<Plan, Vec<Diagnosis>> {
         let cx = self.context(self.profile(runtime), Some(live));
-        trellis_shoot::roll_out(runtime, &identity(runtime), live, &cx, change)
+        trellis_shoot::roll_out_with(runtime, &identity(runtime), live, &cx, change, &self.extras)
     }
 }
 

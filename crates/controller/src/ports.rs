@@ -113,6 +113,12 @@ pub trait WriteFence: Send + Sync {
 pub trait RolloutGate: Send + Sync {
     /// Takes a place for the Runtime, and says how long it has to wait.
     fn book<'a>(&'a self, runtime: &'a Runtime) -> BoxFuture<'a, Result<Duration, Failure>>;
+
+    /// How long a Runtime's share of a fleet-wide update waits before it may [`book`](Self::book).
+    /// Were all booked at once, a user's update would wait behind the whole fleet.
+    fn queue_fleet_update(&self) -> Duration {
+        Duration::ZERO
+    }
 }
 
 /// A status that has been written over a Runtime's.

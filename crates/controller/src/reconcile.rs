@@ -162,7 +162,9 @@ pub(crate) async fn execute(
             let wait = cx.rollouts.book(&snapshot.runtime).await?;
             return Ok(Outcome::Booked(cx.clock.now() + wait));
         }
-
+        Action::BookFleetUpdate => {
+            return Ok(Outcome::Booked(cx.clock.now() + cx.rollouts.queue_fleet_update()));
+        }
         Action::BookDeletion => return book_deletion(&snapshot.runtime, cx).await,
 
         Action::ReadControlPlane => {
@@ -300,7 +302,8 @@ fn publish(action: &Action, snapshot: &Snapshot, cx: &Context) {
     if matches!(action, Action::UpdateShoot { adopts: true, .. }) {
         cx.metrics.record(Measurement::Adoption);
     }
-    if let Some(event) = EventRecord::of(action) {
+    let unused = EventRecord::of_unused_fields(action, &snapshot.runtime);
+    for event in EventRecord::of(action).into_iter().chain(unused) {
         cx.events.record(&snapshot.runtime, event);
     }
 }

@@ -77,6 +77,7 @@ impl Snapshot {
             Seen::Present(Ok(shoot)) => shoot.cloud_profile(),
             _ => None,
         };
+        let may_be_held = entry.state != State::Ready || state.awaits_fleet_update();
         Some(Self {
             key: key.clone(),
             policy: match cx.options.scale_probe_interval {
@@ -95,7 +96,7 @@ impl Snapshot {
             control_plane: cx.identity.get(),
             orphan_requested: entry.orphans || stores.orphaned.read().contains(key),
             failing_rollouts: match cx.options.policy.max_failed_rollouts {
-                Some(_) if entry.state != State::Ready => stores.failing_rollouts(),
+                Some(_) if may_be_held => stores.failing_rollouts(),
                 _ => 0,
             },
             profile: profile.and_then(|name| stores.profiles.get(name).present()),

@@ -39,14 +39,10 @@ impl Triggers<'_> {
                 }
             }
             Changed::Shoot(Change::Synced) => self.resync(),
-            Changed::Profile(change) if differs(change, |it| it.revision) => {
-                self.revalidate();
-                // It may reclassify the versions of the whole fleet. At the start, a resync follows.
-                if self.stores.landscape.read().is_some() {
-                    self.enqueue_spaced(|state| state == State::Ready);
-                }
-            }
-            Changed::Acl(change) if differs(change, |it| it.revision) => self.revalidate(),
+            // It may reclassify the versions of the whole fleet.
+            Changed::Profile(change) if differs(change, |it| it.revision) => self.revisit_fleet(),
+            // It may call for an update of each Shoot that has an ACL.
+            Changed::Acl(change) if differs(change, |it| it.revision) => self.revisit_fleet(),
             Changed::Seed(change) if differs(change, |it| it.0.clone()) => {
                 self.stores.refresh_seed_list();
                 self.revalidate();
@@ -108,6 +104,14 @@ impl Triggers<'_> {
             if entry.state != State::Ready || self.observe_only {
                 self.queues.status.add(&key, Priority::Resync);
             }
+        }
+    }
+
+    fn revisit_fleet(self) {
+        self.revalidate();
+        // At the start, a resync follows.
+        if self.stores.landscape.read().is_some() {
+            self.enqueue_spaced(|state| state == State::Ready);
         }
     }
 

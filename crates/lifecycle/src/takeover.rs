@@ -140,7 +140,7 @@ fn dry_run(start: &Observation, mut runtime: Runtime) -> Option<Assessment> {
                 live.set_garden_object(object, Some(body.clone()));
             }
             Action::ReadControlPlane => return None,
-            Action::BookRollout => outcome = Outcome::Booked(now),
+            Action::BookRollout | Action::BookFleetUpdate => outcome = Outcome::Booked(now),
             Action::RecordDrift
             | Action::BookDeletion
             | Action::ReadRuntime { .. }

@@ -4,7 +4,7 @@ use serde_json::Value;
 use trellis_api::Runtime;
 
 use crate::context::Context;
-use crate::extension::{ACL, is_enabled};
+use crate::extension::{ACL, REGISTRY_CACHE, is_enabled};
 use crate::findings::{Findings, quote};
 use crate::identity::Identity;
 use crate::input::RenderInput;
@@ -44,8 +44,12 @@ pub fn adoption_differences(
     let (merged, _) = render::shoot(&input, &mut Findings::default());
     // An ACL that someone else wrote is all that may stand between the cluster and the internet.
     let guarded = is_enabled(live, ACL);
+    // A cache takes its volume with it.
+    let cached = is_enabled(live, REGISTRY_CACHE);
     let costly = change::between(live, &merged).into_iter().filter(|change| {
-        change.impact.costs_nodes() || (guarded && change.path.starts_with("spec.extensions[acl]"))
+        change.impact.costs_nodes()
+            || (guarded && change.path.starts_with("spec.extensions[acl]"))
+            || (cached && change.path.starts_with("spec.extensions[registry-cache]"))
     });
     mismatches.chain(costly.map(|change| change.to_string())).collect()
 }
@@ -53,13 +57,9 @@ pub fn adoption_differences(
 /// The features of KIM that this Runtime or its Shoot uses and that Trellis lacks.
 pub fn missing_features(runtime: &Runtime, live: Option<&Value>) -> Vec<&'static str> {
     let (spec, live) = (&runtime.spec, live.unwrap_or(&Value::Null));
-    let caches = spec.image_registry_cache.as_ref().is_some_and(|caches| !caches.is_empty());
-    let features = [
-        ("registry cache", caches || is_enabled(live, "registry-cache")),
-        (
-            "dedicated audit log",
-            spec.audit_log_access_enabled == Some(true) || render::has_dedicated_log(live),
-        ),
-    ];
+    let features = [(
+        "dedicated audit log",
+        spec.audit_log_access_enabled == Some(true) || render::has_dedicated_log(live),
+    )];
     features.into_iter().filter_map(|(name, used)| used.then_some(name)).collect()
 }

@@ -1,5 +1,7 @@
 //! What decides a Shoot besides the Runtime's spec.
 
+use std::collections::BTreeMap;
+
 use trellis_api::Timestamp;
 use trellis_api::gardener::{CloudProfile, Seed};
 
@@ -24,4 +26,15 @@ pub struct Context<'a> {
     pub profile: Option<&'a CloudProfile>,
     pub seeds: Option<&'a [Seed]>,
     pub acl: Option<&'a AclRanges>,
+}
+
+/// What the optional features add to a [`Context`]. The default switches none of them on.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Extras {
+    /// Whether an update applies the configuration's defaults again.
+    pub apply_defaults: bool,
+    /// The copy in Gardener of each registry cache's credentials, by the cache's `uid`. A cache
+    /// that is not listed keeps the copy that the Shoot has.
+    pub cache_secrets: BTreeMap<String, String>,
 }

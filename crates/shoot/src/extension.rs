@@ -8,9 +8,12 @@ pub(crate) const ACL: &str = "acl";
 pub(crate) const NETWORK_FILTER: &str = "shoot-networking-filter";
 pub(crate) const OIDC_SERVICE: &str = "shoot-oidc-service";
 pub(crate) const OPENSHELL: &str = "shoot-nvidia-openshell";
+pub(crate) const REGISTRY_CACHE: &str = "registry-cache";
 
 /// In the network filter: whether it blocks ingress too.
 pub(crate) const BLACKHOLING: &str = "providerConfig.egressFilter.blackholingEnabled";
+/// In the registry cache: one entry for each registry.
+pub(crate) const CACHES: &str = "providerConfig.caches";
 
 pub(crate) fn find<'a>(shoot: &'a Value, type_: &str) -> Option<&'a Value> {
     shoot.entry("spec.extensions", "type", type_)

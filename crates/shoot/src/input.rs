@@ -1,26 +1,31 @@
 //! One request to create or update: the inputs, with each pool matched to its live one.
 
+use std::sync::LazyLock;
+
 use serde_json::Value;
 use trellis_api::Runtime;
 use trellis_api::gardener::{Classification, CloudProfile};
 use trellis_api::keys::runtime::KEEP_SHOOT_SETTINGS;
 use trellis_api::spec::{ApiServer, ShootSettings, Worker};
 
+use crate::acl::allowed_cidrs;
 use crate::cloud::Cloud;
 use crate::config::Config;
-use crate::context::Context;
+use crate::context::{Context, Extras};
 use crate::identity::Identity;
 use crate::json::{Json, stated};
 use crate::paths::WORKERS;
 use crate::version::Version;
 
 const DEFAULT_POOL_PREFIX: &str = "cpu-worker-";
+static NO_EXTRAS: LazyLock<Extras> = LazyLock::new(Extras::default);
 
 pub(crate) struct RenderInput<'a> {
     pub(crate) runtime: &'a Runtime,
     pub(crate) wanted: &'a ShootSettings,
     pub(crate) identity: &'a Identity,
     pub(crate) cx: &'a Context<'a>,
+    pub(crate) extras: &'a Extras,
     pub(crate) config: &'a Config,
     pub(crate) cloud: Option<Cloud>,
     pub(crate) creating: bool,
@@ -58,6 +63,7 @@ impl<'a> RenderInput<'a> {
             wanted,
             identity,
             cx,
+            extras: &NO_EXTRAS,
             config: cx.config,
             cloud: Cloud::named(runtime.provider()),
             creating,
@@ -66,6 +72,15 @@ impl<'a> RenderInput<'a> {
             profile: cx.profile.filter(|profile| applies(profile, runtime, live)),
             pools: pools(wanted, live.list(WORKERS)),
         }
+    }
+
+    pub(crate) fn with(self, extras: &'a Extras) -> Self {
+        Self { extras, ..self }
+    }
+
+    /// Whether defaults are written over the values of a running cluster.
+    pub(crate) fn applies_defaults(&self) -> bool {
+        self.extras.apply_defaults && self.enforces_config
     }
 
     pub(crate) fn api_server(&self) -> Option<&'a ApiServer> {
@@ -92,8 +107,7 @@ impl<'a> RenderInput<'a> {
     }
 
     pub(crate) fn allowed_cidrs(&self) -> &'a [String] {
-        let acl = self.api_server().and_then(|server| server.acl.as_ref());
-        acl.and_then(|acl| acl.allowed_cidrs.as_deref()).unwrap_or_default()
+        allowed_cidrs(self.runtime)
     }
 
     /// The network settings by their key, which the Runtime and the Shoot share.

@@ -5,11 +5,12 @@ use serde_json::Value;
 use trellis_api::{Diagnosis, Runtime};
 
 use crate::change::{self, Change, Impact};
-use crate::context::Context;
+use crate::context::{Context, Extras};
 use crate::findings::Findings;
 use crate::identity::Identity;
 use crate::input::RenderInput;
 use crate::json::Json;
+use crate::unused::fields_without_effect;
 use crate::{check, render};
 
 /// What to write to Gardener.
@@ -52,7 +53,17 @@ pub fn create(
     identity: &Identity,
     cx: &Context,
 ) -> Result<Plan, Vec<Diagnosis>> {
-    plan(&RenderInput::new(runtime, identity, None, cx))
+    create_with(runtime, identity, cx, &Extras::default())
+}
+
+/// As [`create`], with optional features.
+pub fn create_with(
+    runtime: &Runtime,
+    identity: &Identity,
+    cx: &Context,
+    extras: &Extras,
+) -> Result<Plan, Vec<Diagnosis>> {
+    plan(&RenderInput::new(runtime, identity, None, cx).with(extras))
 }
 
 /// Plans the update of `live`, or gives all its faults.
@@ -62,7 +73,18 @@ pub fn update(
     live: &Value,
     cx: &Context,
 ) -> Result<Plan, Vec<Diagnosis>> {
-    plan(&RenderInput::new(runtime, identity, Some(live), cx))
+    update_with(runtime, identity, live, cx, &Extras::default())
+}
+
+/// As [`update`], with optional features.
+pub fn update_with(
+    runtime: &Runtime,
+    identity: &Identity,
+    live: &Value,
+    cx: &Context,
+    extras: &Extras,
+) -> Result<Plan, Vec<Diagnosis>> {
+    plan(&RenderInput::new(runtime, identity, Some(live), cx).with(extras))
 }
 
 fn plan(input: &RenderInput) -> Result<Plan, Vec<Diagnosis>> {
@@ -73,7 +95,8 @@ fn plan(input: &RenderInput) -> Result<Plan, Vec<Diagnosis>> {
     let (mut shoot, authentication) = render::shoot(input, &mut rendering);
     let mut findings = check::shoot(input, &shoot);
     findings.append(rendering);
-    let warnings = findings.into_result()?;
+    let mut warnings = findings.into_result()?;
+    warnings.extend(fields_without_effect(input.runtime));
 
     let mut changes = Vec::new();
     if !input.creating {

@@ -6,14 +6,14 @@ use trellis_api::rollout::Change;
 use trellis_api::spec::Worker;
 use trellis_api::{Cause, Diagnosis, Runtime};
 
-use crate::context::Context;
+use crate::context::{Context, Extras};
 use crate::findings::fault;
 use crate::identity::Identity;
 use crate::input::RenderInput;
 use crate::json::Json;
 use crate::nodes::replacing_paths;
 use crate::paths::{IMAGE_NAME, IMAGE_VERSION, WORKERS};
-use crate::plan::{Plan, update};
+use crate::plan::{Plan, update_with};
 use crate::version::Version;
 
 /// How far a running version is from a wanted one.
@@ -56,6 +56,18 @@ pub fn roll_out(
     cx: &Context,
     change: &Change,
 ) -> Result<Plan, Vec<Diagnosis>> {
+    roll_out_with(runtime, identity, live, cx, change, &Extras::default())
+}
+
+/// As [`roll_out`], with optional features.
+pub fn roll_out_with(
+    runtime: &Runtime,
+    identity: &Identity,
+    live: &Value,
+    cx: &Context,
+    change: &Change,
+    extras: &Extras,
+) -> Result<Plan, Vec<Diagnosis>> {
     let mut changed = runtime.clone();
     if let Some(version) = &change.kubernetes_version {
         changed.spec.shoot.kubernetes.get_or_insert_default().version = Some(version.clone());
@@ -67,7 +79,7 @@ pub fn roll_out(
             &mut changed,
         );
     }
-    let plan = update(&changed, identity, live, cx)?;
+    let plan = update_with(&changed, identity, live, cx, extras)?;
 
     let sideways = live.list(WORKERS).iter().find_map(|pool| {
         let planned = plan.shoot.entry(WORKERS, "name", pool.text("name")?)?;
@@ -81,7 +93,7 @@ pub fn roll_out(
     }
 
     // Versions that differ only in their suffix have no order, so the spec's would come back.
-    let next = update(runtime, identity, &plan.shoot, cx).map(|next| next.changes);
+    let next = update_with(runtime, identity, &plan.shoot, cx, extras).map(|next| next.changes);
     match next.unwrap_or_default().iter().find(|it| it.path.ends_with(IMAGE_VERSION)) {
         Some(undone) => {
             let summary = format!("The next update would undo it: {undone}.");

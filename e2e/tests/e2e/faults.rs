@@ -8,7 +8,7 @@ use trellis_e2e::*;
 
 use crate::keys::{FORCE_ROTATION, LIVE_MAXIMUM, MAXIMUM};
 
-fn size<T>(quick: T, long: T) -> T {
+pub(crate) fn size<T>(quick: T, long: T) -> T {
     if std::env::var_os("TRELLIS_SOAK").is_some() { long } else { quick }
 }
 
@@ -69,7 +69,7 @@ async fn whole_life(world: &World, name: &str) {
 
 /// Kills the operator at each of its writes in turn: first just before the
 /// server sees it, and, when the next process repeats it, just after.
-async fn crash_at_every_write(world: &World, front: &Front, crashes: &mut usize) {
+pub(crate) async fn crash_at_every_write(world: &World, front: &Front, crashes: &mut usize) {
     // Events are not repeated after a crash, and nothing depends on them.
     let writes = || Requests::writes().except(Requests::create("events"));
     let renewal = |write: &Logged| {

@@ -5,6 +5,7 @@
 
 mod pools;
 mod profile;
+mod references;
 mod seed;
 mod shoot;
 

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use strum::EnumString;
 
 use super::pools::{Pool, PoolVersions, Provider, Versioned};
+use super::references::{Acl, CacheSecrets};
 
 #[derive(Clone, Debug, Default, Deserialize, PartialEq, Serialize)]
 #[serde(default)]
@@ -109,6 +110,16 @@ impl Shoot {
         self.spec.maintenance.confine_spec_update_rollout
     }
 
+    /// The client ranges that its API server admits. Empty without an ACL.
+    pub fn allowed_ranges(&self) -> &[String] {
+        &self.spec.acl.0
+    }
+
+    /// The copies of registry credentials that it refers to.
+    pub fn cache_secrets(&self) -> &[String] {
+        &self.spec.cache_secrets.0
+    }
+
     /// The URLs of the cluster's API server, without its other advertised addresses.
     pub fn api_endpoints(&self) -> impl Iterator<Item = &str> {
         const API: [&str; 4] = ["external", "internal", "wildcard-tls-seed-bound", "unmanaged"];
@@ -146,6 +157,10 @@ pub struct ShootSpec {
     hibernation: Hibernation,
     maintenance: Maintenance,
     provider: Provider,
+    #[serde(rename = "extensions", skip_serializing_if = "Acl::is_empty")]
+    acl: Acl,
+    #[serde(rename = "resources", skip_serializing_if = "CacheSecrets::is_empty")]
+    cache_secrets: CacheSecrets,
 }
 
 impl ShootSpec {

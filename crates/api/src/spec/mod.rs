@@ -56,8 +56,8 @@ wire_types! {
         optional {
             /// Who administers the cluster, and whether its traffic is filtered.
             security: Security,
-            /// Pull-through caches for image registries. Trellis stores this and keeps the caches
-            /// that a Shoot has, but sets up none.
+            /// Pull-through caches for image registries. They reach the Shoot with each update. Where
+            /// the operator collects them from the cluster, it overwrites this list.
             image_registry_cache: Vec<RegistryCache>,
             /// Asks for a dedicated audit log. Trellis stores this and keeps the one that a Shoot
             /// has, but sets up none.

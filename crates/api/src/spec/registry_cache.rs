@@ -1,4 +1,4 @@
-//! Registry caches, which other controllers write into a Runtime.
+//! Registry caches, as a Runtime lists them.
 
 use super::IntOrString;
 
@@ -34,7 +34,7 @@ wire_types! {
             secret_reference_name: String,
             /// The proxy between the cache and the registry.
             proxy: CacheProxy,
-            /// How the cache serves.
+            /// Stored but not used.
             http: CacheHttp,
         }
     }

@@ -24,6 +24,8 @@ pub struct Pacer {
     spacing: Duration,
     head_start: Duration,
     next: Mutex<Instant>,
+    /// The same for the queue of fleet-wide updates, which leads up to the other.
+    next_of_fleet: Mutex<Instant>,
 }
 
 impl Pacer {
@@ -31,12 +33,17 @@ impl Pacer {
     pub fn new(count: u32, per: Duration, burst: u32) -> Self {
         let spacing = per.checked_div(count).unwrap_or_default();
         let head_start = spacing * burst.saturating_sub(1);
-        Self { spacing, head_start, next: Mutex::new(Instant::now()) }
+        let now = || Mutex::new(Instant::now());
+        Self { spacing, head_start, next: now(), next_of_fleet: now() }
     }
 
     /// Takes the next start, and says how long it is until then.
     fn reserve(&self) -> Duration {
-        let (now, mut next) = (Instant::now(), self.next.lock());
+        self.reserve_in(&self.next)
+    }
+
+    fn reserve_in(&self, next: &Mutex<Instant>) -> Duration {
+        let (now, mut next) = (Instant::now(), next.lock());
         let slot = now.max(*next);
         *next = slot + self.spacing;
         slot.duration_since(now).saturating_sub(self.head_start)
@@ -46,6 +53,10 @@ impl Pacer {
 impl RolloutGate for Pacer {
     fn book(&self, _: &Runtime) -> BoxFuture<'_, Result<Duration, Failure>> {
         std::future::ready(Ok(self.reserve())).boxed()
+    }
+
+    fn queue_fleet_update(&self) -> Duration {
+        self.reserve_in(&self.next_of_fleet)
     }
 }
 

@@ -17,7 +17,12 @@ pub(super) fn decide<'a>(scope: &Scope<'a>) -> Decision<'a> {
     }
     let planned = match scope.spec_fault() {
         Some(fault) => Err(vec![fault]),
-        None => trellis_shoot::create(observed.runtime, &scope.identity, observed.context),
+        None => trellis_shoot::create_with(
+            observed.runtime,
+            &scope.identity,
+            observed.context,
+            &scope.extras(),
+        ),
     };
     let mut plan = match planned {
         Ok(plan) => plan,

@@ -10,6 +10,7 @@ mod binding;
 mod create;
 mod delete;
 mod failure;
+mod fleet_update;
 mod gardener_cluster;
 mod gates;
 mod ownership;

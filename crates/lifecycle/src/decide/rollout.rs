@@ -33,8 +33,14 @@ pub(super) fn plan(scope: &Scope, shoot: &Shoot, due: &Assignment) -> Result<Pla
     }
     let live = observed.live.shoot_json().ok_or(Action::ReadShoot)?;
     let change = admitted_change(scope, due)?;
-    let planned =
-        trellis_shoot::roll_out(observed.runtime, &scope.identity, live, observed.context, change);
+    let planned = trellis_shoot::roll_out_with(
+        observed.runtime,
+        &scope.identity,
+        live,
+        observed.context,
+        change,
+        &scope.extras(),
+    );
     let mut plan = planned.map_err(|faults| match faults.first() {
         Some(fault) => record(due, AssignmentState::Ineligible(Note::of(fault))),
         None => withdraw(due),

@@ -3,7 +3,7 @@
 use kube::ResourceExt;
 use trellis_api::gardener::Shoot;
 use trellis_api::{Binding, Diagnosis, Origin, State, keys};
-use trellis_shoot::Identity;
+use trellis_shoot::{Extras, Identity};
 
 use crate::model::hashes::input_hash;
 use crate::model::{
@@ -74,6 +74,13 @@ impl<'a> Scope<'a> {
         let identity =
             Identity { shoot: claim.shoot.clone(), runtime_id: claim.runtime_id.clone() };
         Ok(Self { observed: *observed, identity, claim, shoot, binding, landscape })
+    }
+
+    /// What the optional features add to this Runtime's Shoot.
+    pub(super) fn extras(&self) -> Extras {
+        let mut extras = Extras::default();
+        extras.apply_defaults = self.observed.policy.apply_defaults;
+        extras
     }
 
     pub(super) fn has_finalizer(&self) -> bool {

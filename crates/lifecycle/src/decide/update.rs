@@ -1,10 +1,12 @@
 //! Bringing a Shoot in line with its Runtime, and following Gardener's work on it.
 
+use serde_json::Value;
 use trellis_api::gardener::{OperationState, OperationType, Shoot};
-use trellis_api::{Milestone, Origin, SignedDuration, Timestamp, keys};
+use trellis_api::{Diagnosis, Milestone, Origin, SignedDuration, Timestamp, keys};
 use trellis_rollout::Assignment;
-use trellis_shoot::{Impact, Plan};
+use trellis_shoot::{Extras, Impact, Plan};
 
+use super::fleet_update::{self, RECHECK_FAILURES, SLOT_LIFETIME, Turn};
 use super::scope::Scope;
 use super::verdicts::trying;
 use super::{access, authentication, binding, failure, probe, rollout};
@@ -12,10 +14,6 @@ use crate::model::annotations::{is_replacing_nodes, not_ready_since};
 use crate::model::timing::after;
 use crate::model::{Action, Decision, Edit, Progress, Stage, Verdict, annotations, diagnoses};
 
-/// A slot that passed during an outage is booked again, or the whole queue would start at once.
-const SLOT_LIFETIME: SignedDuration = SignedDuration::from_mins(2);
-/// How often an update that `--max-failed-rollouts` holds looks at the caches again.
-const RECHECK_FAILURES: SignedDuration = SignedDuration::from_secs(5);
 /// How often a queued change asks whether its RuntimeRollout still wants it.
 const RECHECK_ROLLOUT: SignedDuration = SignedDuration::from_secs(30);
 
@@ -25,6 +23,8 @@ enum Need {
     Adopt,
     Update,
     Force,
+    /// A change of the platform has to reach it.
+    Refresh,
     /// The Runtime was restored or recreated, so generations cannot be compared.
     Compare,
 }
@@ -36,6 +36,7 @@ pub(super) fn decide<'a>(scope: &Scope<'a>, shoot: &'a Shoot) -> Decision<'a> {
         (None, Some(need)) => submit(scope, shoot, need),
         (None, None) => match rollout::due(scope, shoot) {
             Some(assignment) => roll_out(scope, shoot, &assignment),
+            None if fleet_update::is_due(scope, shoot) => refresh(scope, shoot),
             None => follow(scope, shoot),
         },
     };
@@ -97,6 +98,17 @@ fn need(scope: &Scope, shoot: &Shoot) -> Option<Need> {
     }
 }
 
+/// A Runtime that is ready stays so until it is its turn.
+fn refresh<'a>(scope: &Scope<'a>, shoot: &'a Shoot) -> Decision<'a> {
+    match Some(fleet_update::turn(scope)).filter(|_| scope.settled(shoot)) {
+        Some(Turn::Book) => {
+            Decision { action: Some(Action::BookFleetUpdate), ..follow(scope, shoot) }
+        }
+        Some(Turn::Wait(until)) => follow(scope, shoot).requeue_by(Some(until)),
+        Some(Turn::Now) | None => submit(scope, shoot, Need::Refresh),
+    }
+}
+
 fn submit<'a>(scope: &Scope<'a>, shoot: &'a Shoot, need: Need) -> Decision<'a> {
     let observed = &scope.observed;
     let interim = match need {
@@ -104,6 +116,9 @@ fn submit<'a>(scope: &Scope<'a>, shoot: &'a Shoot, need: Need) -> Decision<'a> {
         Need::Update => trying(Milestone::Updating, "Asking Gardener to update the Shoot."),
         Need::Force => {
             trying(Milestone::UpdateForced, "Updating the Shoot, as the force annotation asks.")
+        }
+        Need::Refresh => {
+            trying(Milestone::Updating, "Updating the Shoot, as the platform's settings changed.")
         }
         Need::Compare => access::still_ready(observed),
     };
@@ -154,25 +169,42 @@ fn submit<'a>(scope: &Scope<'a>, shoot: &'a Shoot, need: Need) -> Decision<'a> {
             return interim.then(Action::RecordTerminalError(vec![refusal]));
         }
     }
-    interim.then(
-        match trellis_shoot::update(observed.runtime, &scope.identity, live, observed.context) {
-            Err(faults) => Action::RecordTerminalError(faults),
-            Ok(plan) if need == Need::Compare && !plan.changes.is_empty() => Action::RecordDrift,
-            Ok(plan) if plan.replaces_nodes() && !consent && scope.is_restored(shoot) => {
-                let costly =
-                    plan.changes.iter().filter(|change| change.impact >= Impact::ReplacesNodes);
-                let costly: Vec<_> = costly.map(ToString::to_string).collect();
-                Action::RecordTerminalError(vec![diagnoses::restore_needs_consent(
-                    observed.runtime,
-                    &costly,
-                )])
-            }
-            Ok(plan) => match send(scope, shoot, plan, need) {
-                Action::WriteGardenObject { .. } if need == Need::Compare => Action::RecordDrift,
-                action => action,
-            },
+    interim.then(match plan(scope, live, &scope.extras()) {
+        Err(faults) => Action::RecordTerminalError(faults),
+        Ok(plan) if need == Need::Compare && !plan.changes.is_empty() => Action::RecordDrift,
+        Ok(plan) if plan.replaces_nodes() && !consent && scope.is_restored(shoot) => {
+            let costly =
+                plan.changes.iter().filter(|change| change.impact >= Impact::ReplacesNodes);
+            let costly: Vec<_> = costly.map(ToString::to_string).collect();
+            Action::RecordTerminalError(vec![diagnoses::restore_needs_consent(
+                observed.runtime,
+                &costly,
+            )])
+        }
+        Ok(plan) => match send(scope, shoot, plan, need) {
+            Action::WriteGardenObject { .. } if need == Need::Compare => Action::RecordDrift,
+            action => action,
         },
-    )
+    })
+}
+
+fn plan(scope: &Scope, live: &Value, extras: &Extras) -> Result<Plan, Vec<Diagnosis>> {
+    let observed = &scope.observed;
+    trellis_shoot::update_with(observed.runtime, &scope.identity, live, observed.context, extras)
+}
+
+/// Whether `--apply-defaults-on-update` makes a difference to this Shoot.
+fn gets_new_defaults(scope: &Scope) -> bool {
+    let observed = &scope.observed;
+    let live = observed.live.shoot_json().filter(|_| observed.policy.apply_defaults);
+    live.is_some_and(|live| {
+        let changes = |apply_defaults| {
+            let mut extras = scope.extras();
+            extras.apply_defaults = apply_defaults;
+            plan(scope, live, &extras).map(|plan| plan.changes).ok()
+        };
+        changes(true) != changes(false)
+    })
 }
 
 /// The Runtime stays `Ready` until it is clear that the change will be written.
@@ -201,21 +233,21 @@ fn roll_out<'a>(scope: &Scope<'a>, shoot: &'a Shoot, assignment: &Assignment) ->
     })
 }
 
-/// Why an update that replaces nodes may not start yet, and when to look again.
+/// Why an update under the rollout limit may not start yet, and when to look again.
 fn queued(scope: &Scope, shoot: &Shoot) -> Option<(&'static str, Timestamp)> {
     let observed = &scope.observed;
     let slot = observed.state.update.rollout_slot(observed.generation())?;
-    let limit = observed.policy.max_failed_rollouts;
     // An update of a cluster whose own is failing may be the cure.
     let may_cure = || {
         is_replacing_nodes(shoot, observed.runtime) && !failure::diagnoses(scope, shoot).is_empty()
     };
-    if limit.is_some_and(|limit| observed.failing_rollouts > limit) && !may_cure() {
-        let message = "The update replaces nodes, and waits while more such updates are failing \
-                       than --max-failed-rollouts allows.";
+    if observed.brake_holds() && !may_cure() {
+        let message = "The update replaces nodes or changes the platform's settings, and waits while \
+                       more such updates are failing than --max-failed-rollouts allows.";
         return Some((message, after(observed.now(), RECHECK_FAILURES)));
     }
-    let message = "The update replaces nodes, and waits for its turn in the fleet.";
+    let message = "The update replaces nodes or changes the platform's settings, and waits for its \
+                   turn in the fleet.";
     (observed.now() < slot).then_some((message, slot))
 }
 
@@ -226,12 +258,13 @@ fn send(scope: &Scope, shoot: &Shoot, mut plan: Plan, need: Need) -> Action {
         .update
         .rollout_slot(observed.generation())
         .is_some_and(|slot| observed.now() < after(slot, SLOT_LIFETIME));
-    if plan.replaces_nodes() && !has_slot {
+    let is_paced = plan.replaces_nodes() || need == Need::Refresh || gets_new_defaults(scope);
+    if is_paced && !has_slot {
         return Action::BookRollout;
     }
     binding::annotate(scope, &mut plan.shoot);
     let counts = observed.policy.max_failed_rollouts.is_some()
-        && (plan.replaces_nodes() || is_replacing_nodes(shoot, observed.runtime));
+        && (is_paced || is_replacing_nodes(shoot, observed.runtime));
     let since = not_ready_since(observed.runtime).filter(|_| counts).map(|time| time.to_string());
     annotations::set(&mut plan.shoot, keys::shoot::REPLACES_NODES, since);
     if need == Need::Adopt {

@@ -22,6 +22,8 @@ pub enum Action {
     RecordDrift,
     /// Book a start time for an update that replaces nodes.
     BookRollout,
+    /// Take a place in an update of the whole fleet.
+    BookFleetUpdate,
     /// Count this deletion against the limit, or learn when to ask again.
     BookDeletion,
 

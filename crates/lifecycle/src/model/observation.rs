@@ -182,6 +182,11 @@ impl<'a> Observation<'a> {
         self.kubeconfig_error.filter(|error| error.cause.group() != CauseGroup::Ownership)
     }
 
+    /// Whether more updates are failing than `--max-failed-rollouts` allows.
+    pub(crate) fn brake_holds(&self) -> bool {
+        self.policy.max_failed_rollouts.is_some_and(|limit| self.failing_rollouts > limit)
+    }
+
     /// When the outage outlasts its grace period.
     pub(crate) fn grace_ends(&self) -> Option<Timestamp> {
         self.outage.map(|outage| after(outage.since, self.policy.grace_period))

@@ -33,6 +33,10 @@ pub struct Policy {
     pub max_deletions_per_hour: usize,
     /// How many updates that replace nodes may be failing before the queued ones wait.
     pub max_failed_rollouts: Option<usize>,
+    /// Whether each update applies the configuration's defaults again.
+    pub apply_defaults: bool,
+    /// Whether a change of the platform's ACL ranges starts updates by itself.
+    pub update_fleet_on_change: bool,
     /// The other control planes whose Shoots a restored Runtime may take over.
     pub restore_from: Vec<String>,
 }
@@ -54,6 +58,8 @@ impl Default for Policy {
             protect_purposes: Vec::new(),
             max_deletions_per_hour: 0,
             max_failed_rollouts: None,
+            apply_defaults: false,
+            update_fleet_on_change: false,
             restore_from: Vec::new(),
         }
     }

@@ -45,6 +45,7 @@ impl ReconcileState {
             (Action::BookDeletion, Outcome::Booked(time)) => {
                 self.deletion_slot = DeletionSlot::RetryAt(time)
             }
+            (Action::BookFleetUpdate, Outcome::Booked(turn)) => self.update.fleet_turn = Some(turn),
             (_, Outcome::Booked(slot)) => {
                 self.update.rollout_slot = Some((observed.generation(), slot));
             }
@@ -55,6 +56,8 @@ impl ReconcileState {
                 self.update = Update {
                     written: Some((observed.generation(), generation)),
                     force_handled: observed.is_set(keys::runtime::FORCE),
+                    context_written: Some(observed.context_revision)
+                        .filter(|_| observed.policy.update_fleet_on_change),
                     ..Update::default()
                 };
                 (self.terminal_error, self.backoff, self.set_up) = (None, None, None);

@@ -39,6 +39,10 @@ pub(crate) struct Update {
     pub(crate) drifted: Option<i64>,
     /// The Runtime generation that replaces nodes, and when it may start.
     pub(super) rollout_slot: Option<(i64, Timestamp)>,
+    /// The revision of the configuration that was last written.
+    pub(crate) context_written: Option<u64>,
+    /// When it is this Runtime's turn in an update of the whole fleet.
+    pub(crate) fleet_turn: Option<Timestamp>,
     /// When the RuntimeRollout whose change is due was last read.
     pub(crate) rollout_read_at: Option<Timestamp>,
 }
@@ -113,6 +117,11 @@ impl ReconcileState {
     /// Call when there is nothing left to try, so that the next error starts a new backoff.
     pub fn reset_backoff(&mut self, now: Timestamp) {
         self.backoff.take_if(|backoff| backoff.until <= now);
+    }
+
+    /// Whether it has a place in an update of the whole fleet.
+    pub fn awaits_fleet_update(&self) -> bool {
+        self.update.fleet_turn.is_some()
     }
 
     pub fn status_written(&mut self, now: Timestamp) {

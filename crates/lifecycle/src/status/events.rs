@@ -23,6 +23,13 @@ impl EventRecord {
         Self { warning, reason: reason.to_string(), note: sanitize(note, NOTE_BYTES) }
     }
 
+    /// For a write of the spec to the Shoot, even one that changed nothing.
+    pub fn of_unused_fields(action: &Action, runtime: &Runtime) -> Option<Self> {
+        let is_write = matches!(action, Action::CreateShoot(_) | Action::UpdateShoot { .. });
+        let warnings = is_write.then(|| trellis_shoot::fields_without_effect(runtime))?;
+        (!warnings.is_empty()).then(|| Self::new(true, "FieldWithoutEffect", &warnings.join(" ")))
+    }
+
     /// For an action that has succeeded.
     pub fn of(action: &Action) -> Option<Self> {
         let (reason, note) = match action {

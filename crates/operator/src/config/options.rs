@@ -74,6 +74,8 @@ impl Flags {
             protect_purposes: self.protect_purposes.clone(),
             max_deletions_per_hour: self.max_deletions_per_hour.into(),
             max_failed_rollouts: self.max_failed_rollouts,
+            apply_defaults: self.apply_defaults_on_update,
+            update_fleet_on_change: self.update_fleet_on_change,
             restore_from: self.restore_from.clone(),
             docs_base_url: self.docs_base_url.clone().unwrap_or_default(),
         }

@@ -13,6 +13,7 @@ mod node_settings;
 mod offers;
 mod placement;
 mod pool;
+mod registry_cache;
 mod syntax;
 mod values;
 mod versions;
@@ -22,10 +23,12 @@ use serde_json::Value;
 use trellis_api::{Diagnosis, RuntimeSpec};
 
 use self::merged::MergedPool;
+pub use self::registry_cache::cache_faults;
 use crate::findings::{Findings, invalid};
 use crate::input::RenderInput;
 use crate::json::Json;
 use crate::paths::WORKERS;
+use crate::registry_cache::{FIELD as CACHES, caches};
 
 /// The one fault of a Runtime that is not worth rendering: it is empty, or so large that
 /// comparing its lists would hold up the other Runtimes.
@@ -43,7 +46,9 @@ pub(crate) fn empty_or_oversized(input: &RenderInput) -> Option<Diagnosis> {
         ]
     });
     let pools = ("spec.shoot.provider.additionalWorkers".to_owned(), input.pools.len(), 256);
-    let (field, length, most) = lists.chain([pools]).find(|(_, length, most)| length > most)?;
+    let caches = (CACHES.to_owned(), caches(input.runtime).len(), 256);
+    let (field, length, most) =
+        lists.chain([pools, caches]).find(|(_, length, most)| length > most)?;
     let fault = invalid("list-too-long", format!("There are {length} of these."));
     Some(fault.at(field).with_remedy(format!("List at most {most}.")))
 }
@@ -55,6 +60,7 @@ pub(crate) fn shoot(input: &RenderInput, shoot: &Value) -> Findings {
     issuers::check(input, &mut findings);
     versions::check_cluster(input, shoot, &mut findings);
     networks::check(input, shoot, &mut findings);
+    registry_cache::check(input, &mut findings);
 
     let pools: Vec<_> = (input.pools.iter().zip(shoot.list(WORKERS)))
         .map(|(pool, merged)| MergedPool { input, shoot, pool, merged })

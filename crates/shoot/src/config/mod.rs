@@ -57,6 +57,11 @@ impl Config {
         self.project.as_deref()
     }
 
+    /// Whether it configures Kyma's platform, and not a plain Gardener project.
+    pub fn is_kyma(&self) -> bool {
+        self.kyma
+    }
+
     /// The control plane's ConfigMap of ranges that every ACL admits.
     pub fn acl_config_map(&self) -> Option<&str> {
         self.acl_config_map.as_deref()

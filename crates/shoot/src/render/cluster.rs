@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use super::defaults;
 use crate::cloud::Cloud;
 use crate::findings::{Findings, invalid, quote};
 use crate::input::RenderInput;
@@ -50,6 +51,8 @@ fn kubernetes(input: &RenderInput, shoot: &mut Value, findings: &mut Findings) {
             KUBERNETES_VERSION,
             never_lower(wanted, live, "spec.shoot.kubernetes.version", findings),
         );
+    } else if input.applies_defaults() {
+        defaults::kubernetes_version(input, shoot, findings);
     }
     if input.creating {
         shoot.fill(KUBERNETES_VERSION, config.kubernetes_version.as_deref());
@@ -60,11 +63,15 @@ fn kubernetes(input: &RenderInput, shoot: &mut Value, findings: &mut Findings) {
         );
         shoot.fill("spec.kubernetes.kubeAPIServer.serviceAccountConfig", tokens);
     }
-    for (path, switches) in [
+    let gates = [
         ("spec.kubernetes.kubelet.featureGates", &config.kubelet_gates),
         ("spec.kubernetes.kubeAPIServer.featureGates", &config.api_server_gates),
         ("spec.kubernetes.kubeAPIServer.runtimeConfig", &config.runtime_config),
-    ] {
+    ];
+    if input.applies_defaults() {
+        defaults::retire_gates(input, &gates, shoot);
+    }
+    for (path, switches) in gates {
         if !switches.is_empty() && input.enforces_config {
             shoot.slot(path).overlay(json!(switches));
         }
@@ -201,8 +208,11 @@ fn maintenance(input: &RenderInput, shoot: &mut Value, findings: &mut Findings) 
         }
     }
 
-    let becomes_production = input.changed(shoot, "spec.purpose") == Some("production");
-    if let Some(windows) = config.windows.as_ref().filter(|_| becomes_production) {
+    let purpose = match input.applies_defaults() {
+        true => shoot.text("spec.purpose"),
+        false => input.changed(shoot, "spec.purpose"),
+    };
+    if let Some(windows) = config.windows.as_ref().filter(|_| purpose == Some("production")) {
         let region = &input.wanted.region;
         match windows.get(region) {
             Some(window) => shoot.set("spec.maintenance.timeWindow", json!(window)),

@@ -3,7 +3,7 @@
 
 use serde_json::{Value, json};
 
-use super::{audit, dns};
+use super::{audit, dns, registry_cache};
 use crate::cloud::Cloud;
 use crate::extension::{
     ACL, BLACKHOLING, NETWORK_FILTER, OIDC_SERVICE, OPENSHELL, edit, is_enabled, switch,
@@ -29,6 +29,7 @@ pub(super) fn write(input: &RenderInput, shoot: &mut Value, findings: &mut Findi
         switch(shoot, OIDC_SERVICE, true);
     }
     audit::write(input, shoot, findings);
+    registry_cache::write(input, shoot, findings);
     acl(input, shoot, findings);
     openshell(input, shoot);
 }

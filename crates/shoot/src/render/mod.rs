@@ -6,12 +6,14 @@
 mod audit;
 mod authentication;
 mod cluster;
+mod defaults;
 mod dns;
 mod extensions;
 mod infrastructure;
 mod kubelet;
 mod max_pods;
 mod pool;
+mod registry_cache;
 mod retired;
 mod subnets;
 

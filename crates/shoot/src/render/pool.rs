@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use trellis_api::spec::Worker;
 
-use super::kubelet;
+use super::{defaults, kubelet};
 use crate::cloud::Cloud;
 use crate::findings::{Findings, quote};
 use crate::input::{Pool, RenderInput};
@@ -62,6 +62,9 @@ pub(super) fn merge(input: &RenderInput, pool: &Pool, findings: &mut Findings) -
     kubelet::add_or_remove_block(input, pool, &wanted, &mut merged, findings);
     follow_machine(input, pool, &wanted, &mut merged);
     fill_defaults(input, pool, &mut merged);
+    if input.applies_defaults() {
+        defaults::pool(input, pool, &wanted, &mut merged);
+    }
     merged
 }
 

@@ -59,7 +59,7 @@ fn features_that_trellis_lacks_are_found_on_either_side() {
     let asking = "auditLogAccessEnabled: true, imageRegistryCache: [{name: a, namespace: b, uid: c, config: {upstream: d}}]";
     let using =
         "extensions: [{type: registry-cache}], resources: [{name: dedicated-auditlog-credentials}]";
-    let both = ["registry cache", "dedicated audit log"];
+    let both = ["dedicated audit log"];
     assert_eq!(missing_features(&runtime(&aws().with("/spec", asking)), None), both);
     assert_eq!(missing_features(&runtime(&aws()), Some(&recorded().with("/spec", using))), both);
     assert_eq!(missing_features(&runtime(&aws()), Some(&recorded())), [""; 0]);

@@ -86,7 +86,7 @@ fn each_runtime_becomes_the_shoot_that_kim_made_of_it() {
     let names: Vec<_> = (files.unwrap())
         .map(|file| file.unwrap().path().file_stem().unwrap().to_str().unwrap().to_owned())
         .collect();
-    assert_eq!(names.len(), 26);
+    assert_eq!(names.len(), 27);
     assert_eq!(plan(&case(TOO_SMALL)).unwrap_err()[0].rule, "subnet-too-small");
     assert_rows(names.iter().filter(|name| *name != TOO_SMALL).map(|name| {
         let case = case(name);

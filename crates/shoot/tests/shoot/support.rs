@@ -7,7 +7,9 @@ use std::{fs, io};
 use serde_json::{Value, json};
 use trellis_api::gardener::{CloudProfile, Seed};
 use trellis_api::{Diagnosis, Runtime};
-use trellis_shoot::{AclRanges, Config, ConfigErrors, Context, Features, Identity, Plan, Setup};
+use trellis_shoot::{
+    AclRanges, Config, ConfigErrors, Context, Extras, Features, Identity, Plan, Setup,
+};
 
 pub(crate) const PROVIDERS: [&str; 6] = ["aws", "azure", "gcp", "openstack", "alicloud", "gdch"];
 
@@ -183,6 +185,17 @@ impl World {
     pub(crate) fn update(&self, manifest: &Value, live: &Value) -> Result<Plan, Vec<Diagnosis>> {
         self.run(manifest, |runtime, identity, cx| {
             trellis_shoot::update(runtime, identity, live, cx)
+        })
+    }
+
+    pub(crate) fn update_with(
+        &self,
+        manifest: &Value,
+        live: &Value,
+        extras: &Extras,
+    ) -> Result<Plan, Vec<Diagnosis>> {
+        self.run(manifest, |runtime, identity, cx| {
+            trellis_shoot::update_with(runtime, identity, live, cx, extras)
         })
     }
 

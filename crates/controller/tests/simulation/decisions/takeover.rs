@@ -74,7 +74,7 @@ fn the_verdict_is_the_worst_that_the_next_write_would_do() {
         ("the pool is to grow", &[SCALE], untouched, Effect::Harmless, true),
         ("the machines differ", &[edit(Machine(Large))], untouched, Effect::ReplacesNodes, true),
         ("the logins differ", &[], other_logins, Effect::ChangesAccess, false),
-        ("it uses the registry cache", &[], registry_cache, Effect::NeedsFeature, false),
+        ("it uses the registry cache", &[], registry_cache, Effect::Nothing, false),
         ("the spec would be refused", &[edit(Broken(true))], untouched, Effect::Nothing, false),
     ];
     for (situation, events, change, verdict, due) in cases {

@@ -95,6 +95,14 @@ pub(crate) struct Flags {
     /// Manage the API server's list of admitted client ranges.
     #[arg(long, default_value = "false", help_heading = "Shoots")]
     pub(crate) api_server_acl_enabled: bool,
+    /// Each update also raises a cluster to the configuration's default versions, and applies its
+    /// drain settings and production window again, where the Runtime states none.
+    #[arg(long, default_value = "false", help_heading = "Shoots")]
+    pub(crate) apply_defaults_on_update: bool,
+    /// Update the clusters that a change of the platform's ACL ranges concerns, within the rollout
+    /// limit.
+    #[arg(long, default_value = "false", help_heading = "Shoots")]
+    pub(crate) update_fleet_on_change: bool,
     /// How many updates that replace nodes may start per minute; 0 turns the limit off.
     #[arg(long, default_value = "10", value_name = "COUNT", help_heading = "Shoots")]
     pub(crate) node_rollouts_per_minute: u32,
