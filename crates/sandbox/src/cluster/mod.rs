@@ -22,7 +22,8 @@ use crate::{Front, Json};
 /// A small Kubernetes API with its own address, authority, credentials and objects.
 ///
 /// Objects are named by resource (`nodes`, `pods`, `namespaces`, `configmaps`, `secrets`,
-/// `clusterrolebindings`, `openidconnects`) and by `name` or `namespace/name`.
+/// `clusterrolebindings`, `openidconnects`) and by `name` or `namespace/name`. It also serves
+/// each kind for which a CustomResourceDefinition has been [put](Self::put).
 pub struct Cluster {
     front: Front,
     state: Arc<Mutex<State>>,

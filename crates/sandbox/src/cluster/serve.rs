@@ -8,16 +8,18 @@ use crate::api::{MERGE_PATCH, plural};
 use crate::wire::{Call, Reply, Target};
 use crate::{ApiError, Json};
 
-struct Kind {
-    api_version: &'static str,
-    name: &'static str,
+#[derive(Clone, Copy)]
+struct Kind<'a> {
+    api_version: &'a str,
+    name: &'a str,
     namespaced: bool,
 }
 
 const RBAC: &str = "rbac.authorization.k8s.io/v1";
 const OIDC: &str = "authentication.gardener.cloud/v1alpha1";
+const CRDS: &str = "apiextensions.k8s.io/v1";
 
-const KINDS: [Kind; 7] = [
+const KINDS: [Kind; 8] = [
     Kind { api_version: "v1", name: "Namespace", namespaced: false },
     Kind { api_version: "v1", name: "Node", namespaced: false },
     Kind { api_version: "v1", name: "Pod", namespaced: true },
@@ -25,6 +27,7 @@ const KINDS: [Kind; 7] = [
     Kind { api_version: "v1", name: "Secret", namespaced: true },
     Kind { api_version: RBAC, name: "ClusterRoleBinding", namespaced: false },
     Kind { api_version: OIDC, name: "OpenIDConnect", namespaced: false },
+    Kind { api_version: CRDS, name: "CustomResourceDefinition", namespaced: false },
 ];
 
 pub(super) fn answer(state: &mut State, call: &Call) -> Result<Reply, ApiError> {
@@ -43,12 +46,19 @@ pub(super) fn answer(state: &mut State, call: &Call) -> Result<Reply, ApiError> 
             }
         });
     }
-    let served = |kind: &&Kind| {
-        plural(kind.name) == call.target.resource
-            && path.contains(&format!("/{}/", kind.api_version))
+    let resource = call.target.resource.trim_end_matches("/status");
+    let crd = format!("{resource}.{}", call.target.group);
+    let crd = state.store.get("customresourcedefinitions", "", &crd).unwrap_or_default();
+    let custom = Kind {
+        api_version: &format!("{}/{}", crd.text("spec.group"), crd.text("spec.versions.0.name")),
+        name: crd.text("spec.names.kind"),
+        namespaced: crd.at("spec.scope") == "Namespaced",
     };
-    match (KINDS.iter().find(served), discovery(path, &state.version)) {
-        (Some(kind), _) => operate(&mut state.store, kind, call),
+    let served = |kind: &Kind| {
+        plural(kind.name) == resource && path.contains(&format!("/{}/", kind.api_version))
+    };
+    match (KINDS.into_iter().chain([custom]).find(served), discovery(path, &state.version)) {
+        (Some(kind), _) => operate(&mut state.store, &kind, call),
         (None, Some(document)) => Ok(Reply::json(200, &document)),
         (None, None) => {
             Err(ApiError::new(404, "NotFound", "the server could not find the requested resource"))
@@ -70,7 +80,7 @@ fn discovery(path: &str, version: &str) -> Option<Value> {
             json!({"kind": "APIVersions", "versions": ["v1"], "serverAddressByClientCIDRs": []})
         }
         "/apis" => {
-            let groups = [RBAC, OIDC].map(|api_version| {
+            let groups = [RBAC, OIDC, CRDS].map(|api_version| {
                 let (name, version) = api_version.split_once('/').unwrap_or_default();
                 let version = json!({"groupVersion": api_version, "version": version});
                 json!({"name": name, "versions": [version], "preferredVersion": version})
@@ -95,12 +105,21 @@ fn discovery(path: &str, version: &str) -> Option<Value> {
 
 fn operate(store: &mut Store, kind: &Kind, call: &Call) -> Result<Reply, ApiError> {
     let Target { verb, namespace, resource, name, .. } = &call.target;
+    let (resource, subresource) = resource.split_once('/').unwrap_or((resource, ""));
     let live =
         store.get(resource, namespace, name).ok_or_else(|| ApiError::not_found(resource, name));
     let object = match *verb {
         "get" => live?,
         "list" => list(store, kind, call),
         "create" => return create(store, kind, call).map(|created| Reply::json(201, &created)),
+        "update" if subresource == "status" => {
+            let (live, sent) = (live?, call.object()?);
+            let mut changed = live.clone();
+            for path in ["status", "metadata.resourceVersion"] {
+                changed.set(path, sent.at(path).clone());
+            }
+            replace(store, call, &live, changed)?
+        }
         "update" => replace(store, call, &live?, call.object()?)?,
         "patch" if call.content_type() == MERGE_PATCH => {
             let live = live?;
