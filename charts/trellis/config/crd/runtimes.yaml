@@ -63,8 +63,8 @@ spec:
                 type: boolean
               imageRegistryCache:
                 description: >-
-                  Pull-through caches for image registries. Trellis stores this and keeps the
-                  caches that a Shoot has, but sets up none.
+                  Pull-through caches for image registries. They reach the Shoot with each
+                  update. Where the operator collects them from the cluster, it overwrites this list.
                 items:
                   description: A copy of one RegistryCacheConfig in the cluster.
                   properties:
@@ -80,7 +80,7 @@ spec:
                               type: string
                           type: object
                         http:
-                          description: How the cache serves.
+                          description: Stored but not used.
                           properties:
                             tls:
                               description: Whether the cache serves over TLS.
