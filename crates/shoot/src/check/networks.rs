@@ -13,7 +13,7 @@ use crate::extension::ACL;
 use crate::findings::{Findings, fault, immutable, invalid, quote, suggest};
 use crate::input::RenderInput;
 use crate::json::Json;
-use crate::render::overlap;
+use crate::render::{DEFAULT_NETWORKS, overlap};
 
 /// Gardener's tunnel between seed and cluster uses 240.0.0.0 to 244.255.255.255.
 const RESERVED: [Ipv4Net; 2] = [
@@ -24,8 +24,17 @@ const RESERVED: [Ipv4Net; 2] = [
 struct Range {
     key: &'static str,
     net: Ipv4Net,
-    /// The Runtime states it, and the live Shoot does not have it.
-    is_new: bool,
+    origin: Origin,
+}
+
+/// Of two ranges that overlap, the one that comes later here is the likelier mistake.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Origin {
+    Live,
+    Default,
+    /// The Runtime spells the default out, as the samples do.
+    StatedDefault,
+    Chosen,
 }
 
 fn field(key: &str) -> String {
@@ -33,15 +42,18 @@ fn field(key: &str) -> String {
 }
 
 pub(super) fn check(input: &RenderInput, shoot: &Value, findings: &mut Findings) {
-    let stated = input.networks().into_iter().filter(|(key, _)| *key != "type");
-    let ranges: Vec<_> =
-        stated.filter_map(|(key, wanted)| range(input, shoot, key, wanted, findings)).collect();
+    let networks = input.networks().into_iter().zip(DEFAULT_NETWORKS);
+    let ranges: Vec<_> = (networks.filter(|((key, _), _)| *key != "type"))
+        .filter_map(|((key, wanted), default)| range(input, shoot, key, wanted, default, findings))
+        .collect();
     for (index, later) in ranges.iter().enumerate() {
         for earlier in ranges[..index].iter().filter(|earlier| overlap(earlier.net, later.net)) {
-            let (this, other) = if later.is_new { (later, earlier) } else { (earlier, later) };
-            if this.is_new {
+            let (this, other) =
+                if later.origin >= earlier.origin { (later, earlier) } else { (earlier, later) };
+            if this.origin >= Origin::StatedDefault {
+                let default = if other.origin == Origin::Default { "default " } else { "" };
                 let summary = format!(
-                    "The {}' range {} overlaps the {}' range {}.",
+                    "The {}' range {} overlaps the {}' {default}range {}.",
                     this.key, this.net, other.key, other.net
                 );
                 let remedy = "Give nodes, pods and services ranges that lie apart.";
@@ -73,13 +85,15 @@ fn range(
     shoot: &Value,
     key: &'static str,
     wanted: Option<&str>,
+    default: &str,
     findings: &mut Findings,
 ) -> Option<Range> {
     let (text, live) =
         (shoot.at("spec.networking").text(key)?, input.live.at("spec.networking").text(key));
     let net = text.parse::<Ipv4Net>().ok();
     if wanted.is_none() || live == Some(text) {
-        return Some(Range { key, net: net?, is_new: false });
+        let origin = if live.is_some() { Origin::Live } else { Origin::Default };
+        return Some(Range { key, net: net?, origin });
     }
     let may_grow = key == "nodes" && matches!(input.cloud, Some(Cloud::Azure | Cloud::Gcp));
     let grows = |before: &str| {
@@ -108,7 +122,10 @@ fn range(
             format!("The range {net} has addresses that Gardener reserves."),
         )
         .with_remedy("Stay outside 240.0.0.0 to 244.255.255.255."),
-        (Some(net), _) => return Some(Range { key, net, is_new: true }),
+        (Some(net), _) => {
+            let origin = if text == default { Origin::StatedDefault } else { Origin::Chosen };
+            return Some(Range { key, net, origin });
+        }
     };
     findings.refuse(fault.at(field(key)));
     None

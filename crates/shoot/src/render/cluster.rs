@@ -13,7 +13,9 @@ use crate::version::{minor_of, never_lower};
 
 const EU_PLATFORM_REGIONS: [&str; 5] = ["cf-eu11", "cf-ch20", "cf-eu01", "cf-eu02", "cf-eu31"];
 pub(crate) const SEED_REGION: &str = "seed.gardener.cloud/region";
-const DEFAULT_NETWORKS: [&str; 4] = ["calico", "10.250.0.0/16", "10.96.0.0/13", "10.104.0.0/13"];
+/// In the order of [`RenderInput::networks`].
+pub(crate) const DEFAULT_NETWORKS: [&str; 4] =
+    ["calico", "10.250.0.0/16", "10.96.0.0/13", "10.104.0.0/13"];
 
 /// From this Kubernetes version on, Gardener refuses `secretBindingName` and `cloudProfileName`.
 const WITHOUT_OLD_REFERENCES: (u64, u64) = (1, 34);

@@ -20,7 +20,7 @@ mod subnets;
 pub(crate) use audit::{has_dedicated_log, has_experimental_policy};
 pub use authentication::{authentication_config_map_name, same_authentication};
 pub(crate) use authentication::{is_complete, issuer_of, resolve_dash_prefix};
-pub(crate) use cluster::{SEED_REGION, is_migrated_from};
+pub(crate) use cluster::{DEFAULT_NETWORKS, SEED_REGION, is_migrated_from};
 use k8s_openapi::api::core::v1::ConfigMap;
 use serde_json::Value;
 pub(crate) use subnets::overlap;

@@ -329,6 +329,24 @@ fn an_enforced_seed_location_needs_a_usable_seed() {
 }
 
 #[test]
+fn an_overlap_is_reported_at_the_range_that_was_chosen() {
+    let cases = [
+        ("{pods: 10.104.0.0/14}", "pods"),
+        ("{pods: 10.104.0.0/14, services: 10.104.0.0/13}", "pods"),
+        ("{nodes: 10.96.0.0/16, pods: 10.96.0.0/13}", "nodes"),
+        ("{nodes: 10.104.0.0/16, services: 10.104.0.0/13}", "nodes"),
+        ("{pods: 10.96.0.0/13, services: 10.96.0.0/16}", "services"),
+        ("{pods: 10.64.0.0/13, services: 10.64.0.0/16}", "services"),
+    ];
+    for (ranges, at_fault) in cases {
+        let runtime = sample("minimal").shoot(&format!("networking: {ranges}"));
+        let found = World::kyma().create(&runtime).unwrap_err();
+        let fields: Vec<_> = found.into_iter().filter_map(|fault| fault.field).collect();
+        assert_eq!(fields, [format!("spec.shoot.networking.{at_fault}")], "{ranges}");
+    }
+}
+
+#[test]
 fn hostile_input_gives_a_short_and_printable_answer() {
     let text = "\u{1b}[2J\u{202e}é\n".repeat(5000);
     let labels: serde_json::Map<_, _> =
