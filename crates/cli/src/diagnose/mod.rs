@@ -3,12 +3,12 @@
 mod objects;
 mod view;
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, BufRead, BufReader, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, bail};
+use anyhow::{Context, anyhow, bail};
 use trellis_api::{Cause, Diagnosis, SignedDuration};
 use trellis_diagnose::{Catalogue, Incident, ReadError, sanitize};
 
@@ -158,11 +158,8 @@ fn read(incident: &mut Incident, input: Option<&Path>, console: &Console) -> any
 fn catalogue(paths: &[PathBuf], console: &Console) -> anyhow::Result<Catalogue> {
     let mut files = Vec::new();
     for path in paths {
-        let cannot_read = |path: &Path| format!("cannot read the rules in {}", path.display());
-        for file in rule_files(path).with_context(|| cannot_read(path))? {
-            let text = fs::read_to_string(&file).with_context(|| cannot_read(&file))?;
-            files.push((file.display().to_string(), text));
-        }
+        let read = trellis_encoding::yaml_files(path);
+        files.extend(read.map_err(|error| anyhow!("cannot read the rules in {error}"))?);
     }
     let (catalogue, errors) =
         Catalogue::with_overrides(files.iter().map(|(name, text)| (&**name, &**text)));
@@ -170,20 +167,4 @@ fn catalogue(paths: &[PathBuf], console: &Console) -> anyhow::Result<Catalogue> 
         console.warn(&error.to_string());
     }
     Ok(catalogue)
-}
-
-/// The file itself, or a folder's YAML files in the order of their names. As in the operator, hidden
-/// ones are left out: they are editors' locks and the like.
-fn rule_files(path: &Path) -> io::Result<Vec<PathBuf>> {
-    if !path.is_dir() {
-        return Ok(vec![path.to_owned()]);
-    }
-    let entries = fs::read_dir(path)?.map(|entry| Ok(entry?.path()));
-    let mut files = entries.collect::<io::Result<Vec<_>>>()?;
-    files.retain(|file| {
-        let name = file.file_name().unwrap_or_default().to_string_lossy();
-        !name.starts_with('.') && (name.ends_with(".yaml") || name.ends_with(".yml"))
-    });
-    files.sort();
-    Ok(files)
 }

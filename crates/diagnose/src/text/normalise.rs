@@ -110,11 +110,22 @@ fn unescape(text: &str) -> (char, &str) {
         [b'\n' | b'\r', ..] => Some((NOTHING, text.trim_start())),
         [b'e', b'[', ..] => Some((ESCAPE, &text[1..])),
         [b'0', b'3', b'3', ..] => Some((ESCAPE, &text[3..])),
-        [b'u', ..] => coded(4),
+        [b'u', ..] => coded(4).or_else(|| surrogate_pair(text)),
         [b'x', ..] => coded(2),
         _ => None,
     };
     meant.unwrap_or(('\\', text))
+}
+
+/// JSON's two escapes for one character, given from the first one's `u`, and what follows them.
+fn surrogate_pair(text: &str) -> Option<(char, &str)> {
+    fn unit(text: &str) -> Option<(u16, &str)> {
+        let (digits, rest) = text.strip_prefix('u')?.split_at_checked(4)?;
+        Some((u16::from_str_radix(digits, 16).ok()?, rest))
+    }
+    let (high, rest) = unit(text)?;
+    let (low, rest) = unit(rest.strip_prefix('\\')?.trim_start_matches('\\'))?;
+    Some((char::decode_utf16([high, low]).next()?.ok()?, rest))
 }
 
 fn entity(text: &str) -> (char, &str) {
@@ -142,6 +153,8 @@ mod tests {
         let cases = [
             ("runs of white space", "  a \t b\r\n   c ", "a b\nc"),
             ("JSON inside JSON", r#"\\\"a\\\"\\n\\tb \u003cnil\u003e"#, "\"a\"\nb <nil>"),
+            ("a surrogate pair", r"\ud83c\udf31 \\ud83c\\udf31", "🌱 🌱"),
+            ("half of one", r"\ud83c\u0041", r"\ud83cA"),
             ("a quoted YAML line goes on", "no spa\\\n    ce\\\n    \\ left", "no space left"),
             ("colours", "\u{1b}[1;31mError\u{1b}[0m: \\u001b[31mx", "Error: x"),
             ("a terraform box", "╷\n│ Error: a\n│ \n│   b\n╵", "Error: a\nb"),

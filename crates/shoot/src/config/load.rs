@@ -227,7 +227,10 @@ fn audit(node: &Node, required: bool, files: &mut NamedFiles) -> Option<Audit> {
 
 fn tenants(root: &Node) -> BTreeMap<String, BTreeMap<String, Tenant>> {
     let tenant = |(region, node): (&str, Node)| {
-        let [id, secret] = ["tenantID", "secretName"].map(|key| node.get(key).required().text());
+        // Nothing later would object to spaces around an id, and its logs would reach no tenant.
+        let name = |text: &str| Some(text.trim().to_owned()).filter(|name| !name.is_empty());
+        let [id, secret] = ["tenantID", "secretName"]
+            .map(|key| node.get(key).required().parsed("a string in quotes", name));
         let url = url(node.get("serviceURL"), &["https://", "http://"]);
         Some((region.to_owned(), Tenant { id: id?, url: url?, secret: secret? }))
     };

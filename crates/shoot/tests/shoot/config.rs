@@ -15,6 +15,17 @@ fn errors(converter: &[u8], tenants: &str, windows: &str) -> Vec<String> {
 }
 
 #[test]
+fn spaces_around_a_tenants_names_are_no_part_of_them() {
+    let read = |pad: &str| {
+        let tenants = format!(
+            r#"{{"aws": {{"eu": {{"tenantID": "{pad}a{pad}", "secretName": "b{pad}", "serviceURL": "https://c"}}}}}}"#
+        );
+        load(converter().to_string().as_bytes(), &tenants, Some("{}")).unwrap()
+    };
+    assert_eq!(read(" "), read(""));
+}
+
+#[test]
 fn letter_case_and_encoding_make_no_difference() {
     let text = converter().to_string();
     let utf16 =

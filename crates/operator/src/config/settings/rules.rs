@@ -1,10 +1,9 @@
 //! The files of `--rules-path`.
 
 use std::collections::BTreeMap;
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::Context;
+use anyhow::anyhow;
 use trellis_diagnose::Catalogue;
 
 /// A file's name and text.
@@ -58,12 +57,9 @@ impl Rules {
 
     fn files(&self) -> anyhow::Result<Vec<RuleFile>> {
         let mut files = Vec::new();
-        let at = |path: &Path| format!("--rules-path {}", path.display());
         for path in &self.paths {
-            for file in expand(path).with_context(|| at(path))? {
-                let text = fs::read_to_string(&file).with_context(|| at(&file))?;
-                files.push((file.display().to_string(), text));
-            }
+            let read = trellis_encoding::yaml_files(path);
+            files.extend(read.map_err(|error| anyhow!("--rules-path {error}"))?);
         }
         Ok(files)
     }
@@ -73,21 +69,4 @@ fn build<'a>(files: impl IntoIterator<Item = &'a RuleFile>) -> (Catalogue, Vec<S
     let files = files.into_iter().map(|(name, text)| (name.as_str(), text.as_str()));
     let (catalogue, broken) = Catalogue::with_overrides(files);
     (catalogue, broken.iter().map(ToString::to_string).collect())
-}
-
-/// The file itself, or a folder's YAML files in the order of their names.
-fn expand(path: &Path) -> std::io::Result<Vec<PathBuf>> {
-    if !path.is_dir() {
-        return Ok(vec![path.to_owned()]);
-    }
-    let mut files = Vec::new();
-    for entry in fs::read_dir(path)? {
-        let entry = entry?;
-        let name = entry.file_name().to_string_lossy().into_owned();
-        if !name.starts_with('.') && (name.ends_with(".yaml") || name.ends_with(".yml")) {
-            files.push(entry.path());
-        }
-    }
-    files.sort();
-    Ok(files)
 }

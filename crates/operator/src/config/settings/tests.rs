@@ -196,6 +196,19 @@ async fn a_kubeconfig_may_not_move_the_operator_to_another_project() {
 }
 
 #[tokio::test]
+async fn rules_are_read_as_windows_saves_them() {
+    let folder = Folder::new();
+    let text = format!("\u{feff}{}", rule("WidgetsExhausted", "DiskFull").replace('\n', "\r\n"));
+    let bytes: Vec<_> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    fs::write(folder.0.path().join("rules/MORE.YAML"), bytes).unwrap();
+    assert_eq!(cause_of(&folder.start(&[]).unwrap(), "WidgetsExhausted"), Cause::DiskFull);
+
+    fs::write(folder.0.path().join("rules/MORE.YAML"), b"#\n# caf\xe9\n").unwrap();
+    let refusal = folder.start(&[]).err().unwrap();
+    assert!(refusal.contains("MORE.YAML: line 2 is neither UTF-8 nor UTF-16"), "{refusal}");
+}
+
+#[tokio::test]
 async fn a_rule_file_that_breaks_keeps_its_last_good_rules_while_the_others_change() {
     let folder = Folder::new();
     let loader = folder.start(&[]).unwrap();
