@@ -11,6 +11,7 @@ pub mod gardener;
 mod gardener_cluster;
 mod incident;
 pub mod keys;
+pub mod names;
 pub mod rollout;
 mod runtime;
 pub mod spec;

@@ -67,9 +67,7 @@ pub(crate) async fn run(
     let mut planner = Planner::new(&args.settings, args.garden.project.as_deref())?;
     let mut garden = None;
     if args.server {
-        let project = planner.config.project();
-        let connected = Garden::connect(&args.garden, connection, project, "--server").await?;
-        planner.load_from(&connected, console).await;
+        let connected = planner.connect(&args.garden, connection, "--server", console).await?;
         garden = Some((connected, Catalogue::builtin()));
     }
     let fleet = if args.fleet {

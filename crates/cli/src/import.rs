@@ -55,10 +55,8 @@ pub(crate) async fn run(
     let project = match &args.live {
         Some(path) => Project::read(path)?,
         None => {
-            let (project, purpose) = (planner.config.project(), "import without --live");
-            let garden = Garden::connect(&args.garden, connection, project, purpose).await?;
-            planner.load_from(&garden, console).await;
-            Project::Live(garden)
+            let purpose = "import without --live";
+            Project::Live(planner.connect(&args.garden, connection, purpose, console).await?)
         }
     };
 

@@ -18,7 +18,6 @@ mod history;
 mod import;
 mod kubeconfig;
 mod manifest;
-mod names;
 mod new;
 mod observed;
 mod options;

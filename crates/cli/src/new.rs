@@ -8,7 +8,7 @@ use kube::Resource;
 use serde_json::{Value, json};
 use trellis_api::{Cause, Diagnosis, Owner, Runtime};
 
-use crate::cluster::{Connection, Garden, GardenFlags};
+use crate::cluster::{Connection, GardenFlags};
 use crate::manifest::{self, Manifest};
 use crate::options::Offer;
 use crate::output::{Console, Format, Page, escape, some_of};
@@ -103,9 +103,7 @@ pub(crate) async fn run(
     let mut planner = Planner::new(&args.settings, args.garden.project.as_deref())?;
     let mut bindings = None;
     if args.garden.gardener_kubeconfig.is_some() {
-        let garden =
-            Garden::connect(&args.garden, connection, planner.config.project(), "new").await?;
-        planner.load_from(&garden, console).await;
+        let garden = planner.connect(&args.garden, connection, "new", console).await?;
         let listed = garden.bindings(&args.provider).await;
         bindings = listed.map_err(|error| console.warn(&format!("{error:#}"))).ok();
     }

@@ -13,9 +13,12 @@ use trellis_api::{Cause, Diagnosis, Owner, Runtime, Timestamp, keys};
 use trellis_lifecycle::identity;
 use trellis_shoot::{AclRanges, Config, Context, Extras, Features, Import, Plan};
 
-use crate::cluster::Garden;
+use crate::cluster::{Connection, Garden, GardenFlags};
 use crate::manifest;
 use crate::output::{Console, quote};
+
+/// The heading of [`Settings`] in the help.
+pub(crate) const SETTINGS: &str = "Operator's settings";
 
 /// Stands in for the project when nothing names one.
 const SOME_PROJECT: &str = "project";
@@ -26,7 +29,7 @@ const LONGEST_NAMES: usize = 21;
 
 /// The operator's settings that shape a Shoot, under the operator's names.
 #[derive(Default, clap::Args)]
-#[command(next_help_heading = "Operator's settings")]
+#[command(next_help_heading = SETTINGS)]
 pub(crate) struct Settings {
     /// The converter configuration [default: a plain Gardener project]
     #[arg(long, env = "TRELLIS_CONFIG", value_name = "FILE")]
@@ -100,9 +103,16 @@ impl Planner {
         })
     }
 
-    /// Takes the project from Gardener, and what no file gave. The operator too does without
-    /// what it may not read.
-    pub(crate) async fn load_from(&mut self, garden: &Garden, console: &Console) {
+    /// Connects to Gardener for some `purpose`, and takes from it the project and what no file
+    /// gave. The operator too does without what it may not read.
+    pub(crate) async fn connect(
+        &mut self,
+        flags: &GardenFlags,
+        connection: &Connection,
+        purpose: &str,
+        console: &Console,
+    ) -> anyhow::Result<Garden> {
+        let garden = Garden::connect(flags, connection, self.config.project(), purpose).await?;
         let without = |error: anyhow::Error| console.warn(&format!("{error:#}"));
         self.project = Some(garden.project.clone());
         if self.profiles.is_empty() {
@@ -111,6 +121,7 @@ impl Planner {
         if self.seeds.is_none() {
             self.seeds = garden.list("seeds").await.map_err(without).ok();
         }
+        Ok(garden)
     }
 
     pub(crate) fn knows_project(&self) -> bool {
@@ -228,24 +239,4 @@ fn read_acl(path: &Path) -> anyhow::Result<AclRanges> {
     let data = maps.into_iter().flat_map(|map| map.data.unwrap_or_default()).collect();
     let ranges = AclRanges::parse(&data).map_err(|error| anyhow!("{error}"));
     ranges.with_context(|| format!("cannot read the access list in {}", path.display()))
-}
-
-/// Saved Shoots, from which each Runtime takes its own.
-pub(crate) struct SavedShoots(Vec<Value>);
-
-impl SavedShoots {
-    pub(crate) fn read(path: &Path) -> anyhow::Result<Self> {
-        manifest::read_kind(path, "Shoot").map(Self)
-    }
-
-    pub(crate) fn of(&self, runtime: &Runtime) -> Option<&Value> {
-        let name = identity(runtime).shoot;
-        self.0.iter().find(|shoot| shoot["metadata"]["name"] == name)
-    }
-
-    /// Comparing with nothing would look like a creation, so a mismatch of names is an error.
-    pub(crate) fn require(&self, runtime: &Runtime) -> anyhow::Result<&Value> {
-        let name = identity(runtime).shoot;
-        self.of(runtime).with_context(|| format!("--live holds no Shoot named {name}"))
-    }
 }

@@ -6,7 +6,8 @@ use serde_json::json;
 
 use crate::manifest::read_runtimes;
 use crate::output::{Console, Format};
-use crate::planner::{Planner, SavedShoots, Settings};
+use crate::planner::{Planner, Settings};
+use crate::saved::SavedShoots;
 use crate::verdict::Verdict;
 
 /// Print the Shoot that a Runtime would become

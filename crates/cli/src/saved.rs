@@ -2,8 +2,11 @@
 
 use std::path::Path;
 
+use anyhow::Context;
 use serde::de::DeserializeOwned;
-use trellis_api::{RuntimeIncident, Timestamp};
+use serde_json::Value;
+use trellis_api::{Runtime, RuntimeIncident, Timestamp};
+use trellis_lifecycle::identity;
 use trellis_view::history::{Incident, chronological};
 
 use crate::manifest::{self, Document};
@@ -34,5 +37,25 @@ impl File {
         let mut incidents: Vec<_> = stored.into_iter().map(Incident::from).collect();
         chronological(&mut incidents);
         Ok(incidents)
+    }
+}
+
+/// Saved Shoots, from which each Runtime takes its own.
+pub(crate) struct SavedShoots(Vec<Value>);
+
+impl SavedShoots {
+    pub(crate) fn read(path: &Path) -> anyhow::Result<Self> {
+        manifest::read_kind(path, "Shoot").map(Self)
+    }
+
+    pub(crate) fn of(&self, runtime: &Runtime) -> Option<&Value> {
+        let name = identity(runtime).shoot;
+        self.0.iter().find(|shoot| shoot["metadata"]["name"] == name)
+    }
+
+    /// Comparing with nothing would look like a creation, so a mismatch of names is an error.
+    pub(crate) fn require(&self, runtime: &Runtime) -> anyhow::Result<&Value> {
+        let name = identity(runtime).shoot;
+        self.of(runtime).with_context(|| format!("--live holds no Shoot named {name}"))
     }
 }

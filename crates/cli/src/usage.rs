@@ -13,11 +13,15 @@ use trellis_sources::Kind;
 use crate::cluster::Connection;
 use crate::explain::is_file_name;
 use crate::output::{Console, Format};
+use crate::planner::SETTINGS;
 
 /// The formats that only some verbs have.
 const FORMATS: [(Format, &[&str]); 3] =
     [(Format::Markdown, &["explain"]), (Format::Sarif, &["check"]), (Format::Github, &["check"])];
 
+const WITHOUT_GARDENER: &str = "without --gardener-kubeconfig";
+
+#[derive(Default)]
 pub(crate) struct CommandLine {
     /// With its parent, as in `rollout plan`.
     verb: String,
@@ -25,6 +29,8 @@ pub(crate) struct CommandLine {
     values: BTreeMap<String, String>,
     /// Those that do not come from the environment.
     typed: BTreeSet<String>,
+    /// The verb's flags that stand for settings of the operator.
+    settings: Vec<String>,
 }
 
 impl CommandLine {
@@ -36,11 +42,13 @@ impl CommandLine {
             words.push(word);
             (command, matches) = (verb, inner);
         }
-        let mut line =
-            Self { verb: words.join(" "), values: BTreeMap::new(), typed: BTreeSet::new() };
+        let mut line = Self { verb: words.join(" "), ..Self::default() };
         for argument in command.get_arguments() {
             let id = argument.get_id().as_str();
             let name = argument.get_long().unwrap_or(id).to_owned();
+            if argument.get_help_heading() == Some(SETTINGS) {
+                line.settings.push(name.clone());
+            }
             match matches.value_source(id) {
                 Some(ValueSource::CommandLine) => drop(line.typed.insert(name.clone())),
                 Some(ValueSource::EnvVariable) => {}
@@ -63,6 +71,10 @@ impl CommandLine {
         for (flags, reason) in self.ineffective() {
             self.warn(flags, reason, console);
         }
+        if self.plans_from_status() {
+            let settings: Vec<_> = self.settings.iter().map(String::as_str).collect();
+            self.warn(&settings, WITHOUT_GARDENER, console);
+        }
         Ok(())
     }
 
@@ -70,6 +82,11 @@ impl CommandLine {
     pub(crate) fn warn_of_unused(&self, connection: &Connection, console: &Console) {
         let reason = format!("here, since {} does not connect to the Runtimes' cluster", self.verb);
         self.warn(&connection.unused(), &reason, console);
+    }
+
+    /// Such a plan renders no Shoot.
+    fn plans_from_status(&self) -> bool {
+        self.verb == "rollout plan" && !self.values.contains_key("gardener-kubeconfig")
     }
 
     fn ineffective(&self) -> impl Iterator<Item = (&'static [&'static str], &'static str)> {
@@ -94,18 +111,14 @@ impl CommandLine {
             (
                 &["project"],
                 is(&["fleet", "validate"]) && !probes_context && !has(GARDENER) && !has("source"),
-                "without --gardener-kubeconfig",
+                WITHOUT_GARDENER,
             ),
             (
                 &["audit-log-mandatory", "network-restriction-enabled"],
-                !has("config"),
+                !has("config") && !self.plans_from_status(),
                 "without --config",
             ),
-            (
-                &["project", "config", "cloud-profile", "api-server-acl"],
-                is(&["rollout plan"]) && !has(GARDENER),
-                "without --gardener-kubeconfig",
-            ),
+            (&["project"], self.plans_from_status(), WITHOUT_GARDENER),
             (
                 &[GARDENER, "project"],
                 is(&["explain", "wait", "report"]) && !reads_shoots,

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
 use kube::core::{Selector, SelectorExt};
+use trellis_api::names::{is_label_key, is_label_value};
 use trellis_api::rollout::{Change, MAX_STAGES, RolloutSpec, Stage};
 use trellis_api::spec::IntOrString;
 use trellis_api::{Cause, Diagnosis, Owner, SignedDuration};
@@ -81,7 +82,7 @@ impl StageRules {
     fn of(stage: &Stage, path: &str) -> Result<Self, Box<Diagnosis>> {
         let field = |name| format!("{path}.{name}");
         let no_name = "A name has up to 63 letters, digits, dots, dashes and underscores.";
-        require(is_name(&stage.name, 63), &field("name"), no_name)?;
+        require(!stage.name.is_empty() && is_label_value(&stage.name), &field("name"), no_name)?;
         let limit = match &stage.max_concurrent {
             None => Some(Limit::Count(1)),
             Some(IntOrString::Int(count)) => {
@@ -140,13 +141,10 @@ fn check_change(change: &Change) -> Result<(), Box<Diagnosis>> {
 /// Stricter than kube's conversion: with a misspelt key, `NotIn` would select every Runtime.
 fn selector(stated: &LabelSelector, path: &str) -> Result<Selector, Box<Diagnosis>> {
     let check_key = |key: &str, field: &str| {
-        let (prefix, name) = key.split_once('/').unwrap_or(("x", key));
-        let is_key = is_name(prefix, 253) && is_name(name, 63);
-        require(is_key, field, &format!("{key:.80?} is not a label key."))
+        require(is_label_key(key), field, &format!("{key:.80?} is not a label key."))
     };
     let check_value = |value: &str, field: &str| {
-        let is_value = value.is_empty() || is_name(value, 63);
-        require(is_value, field, &format!("{value:.80?} is not a label value."))
+        require(is_label_value(value), field, &format!("{value:.80?} is not a label value."))
     };
     for (key, value) in stated.match_labels.iter().flatten() {
         let field = format!("{path}.matchLabels");
@@ -169,14 +167,6 @@ fn selector(stated: &LabelSelector, path: &str) -> Result<Selector, Box<Diagnosi
         }?;
     }
     Selector::try_from(stated.clone()).map_err(|error| invalid(path, &format!("{error}.")))
-}
-
-fn is_name(text: &str, longest: usize) -> bool {
-    let is_edge = |c: char| c.is_ascii_alphanumeric();
-    text.len() <= longest
-        && text.starts_with(is_edge)
-        && text.ends_with(is_edge)
-        && text.chars().all(|c| is_edge(c) || "-_.".contains(c))
 }
 
 fn duration(text: Option<&str>, field: &str) -> Result<Option<SignedDuration>, Box<Diagnosis>> {

@@ -8,10 +8,10 @@ use std::time::Duration;
 use anyhow::{anyhow, ensure};
 use kube::Config;
 use kube::config::{KubeConfigOptions, Kubeconfig, KubeconfigError};
+use trellis_api::names::is_dns_name;
 use trellis_view::{Suggest, quote};
 
 use crate::flags::duration;
-use crate::names::is_object_name;
 
 /// Where the operator looks unless it is told otherwise.
 const USUAL_NAMESPACE: &str = "kcp-system";
@@ -69,7 +69,7 @@ impl Connection {
     pub(crate) fn namespace(&self) -> anyhow::Result<String> {
         self.used.borrow_mut().insert("namespace");
         if let Some(namespace) = self.namespace.clone().filter(|name| !name.is_empty()) {
-            ensure!(is_object_name(&namespace), "{namespace:?} is not the name of a namespace");
+            ensure!(is_dns_name(&namespace), "{namespace:?} is not the name of a namespace");
             return Ok(namespace);
         }
         self.used.borrow_mut().extend(CONTEXT_FLAGS);

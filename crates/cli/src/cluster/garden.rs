@@ -13,12 +13,12 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
 use serde_json::value::RawValue;
 use trellis_api::gardener::{CloudProfile, GROUP, VERSION};
+use trellis_api::names::is_dns_name;
 use trellis_view::{Suggest, quote};
 
 use super::connection::{Connection, load};
 use super::runtimes::ControlPlane;
 use super::server::Server;
-use crate::names::is_object_name;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Gardener")]
@@ -52,7 +52,7 @@ impl Garden {
         let Some(project) = flags.project.as_deref().or(configured).or(of_context) else {
             bail!("{purpose} needs the Gardener project: give --project NAME");
         };
-        ensure!(is_object_name(project), "{project:?} is not the name of a project");
+        ensure!(is_dns_name(project), "{project:?} is not the name of a project");
         Ok(Self { server, project: project.to_owned() })
     }
 
@@ -70,7 +70,7 @@ impl Garden {
     }
 
     pub(crate) async fn shoot<T: DeserializeOwned>(&self, name: &str) -> anyhow::Result<Option<T>> {
-        if !is_object_name(name) {
+        if !is_dns_name(name) {
             return Ok(None);
         }
         let shoot = self.server.get(&self.path_of_shoots(), name).await;

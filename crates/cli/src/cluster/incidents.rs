@@ -4,13 +4,13 @@ use anyhow::Context;
 use kube::Resource;
 use kube::api::ListParams;
 use serde_json::value::RawValue;
+use trellis_api::names::is_label_value;
 use trellis_api::{Cause, RuntimeIncident, keys};
 use trellis_sources::Kind;
 use trellis_view::history::{Incident, chronological, keep_named};
 
 use super::runtimes::{ControlPlane, Scope};
 use super::server::NotServed;
-use crate::names::is_label_value;
 use crate::observed::keep_about;
 use crate::output::{Console, count};
 

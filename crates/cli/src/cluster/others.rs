@@ -12,6 +12,7 @@ use kube::runtime::watcher;
 use serde_json::Value;
 use trellis_api::Timestamp;
 use trellis_api::gardener::{GROUP, VERSION};
+use trellis_api::names::is_dns_name;
 use trellis_diagnose::Catalogue;
 use trellis_sources::cluster_api::{PoolCauses, Tree};
 use trellis_sources::{Clock, ClusterStatus, Kind, PlainShoot};
@@ -20,7 +21,6 @@ use super::connection::Connection;
 use super::garden::{Garden, GardenFlags};
 use super::runtimes::{ControlPlane, Scope};
 use super::trees::{Lister, Unknown};
-use crate::names::is_object_name;
 use crate::observed::Observed;
 use crate::output::Console;
 
@@ -75,7 +75,7 @@ impl Others {
                 Garden::connect(garden, connection, None, "reading Shoots").await?.into_plane(path)
             }
             (Kind::Shoot, None, Some(project)) if !connection.names_namespace() => {
-                ensure!(is_object_name(project), "{project:?} is not the name of a project");
+                ensure!(is_dns_name(project), "{project:?} is not the name of a project");
                 let ControlPlane { server, suggest, .. } =
                     ControlPlane::connect(connection).await?;
                 ControlPlane { server, suggest, namespace: format!("garden-{project}") }
@@ -146,7 +146,7 @@ impl Reader<'_> {
     async fn read(&mut self, at: Timestamp) -> anyhow::Result<Vec<Observed>> {
         let (Others { kind, plane }, mut params) = (self.others, self.scope.params());
         match self.name {
-            Some(name) if !is_object_name(name) => {
+            Some(name) if !is_dns_name(name) => {
                 bail!("{name:?} is not the name of a {}", kind.as_str())
             }
             name => params.field_selector = name.map(|name| format!("metadata.name={name}")),

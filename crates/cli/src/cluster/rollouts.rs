@@ -5,10 +5,10 @@ use kube::api::{ListParams, Patch, PatchParams};
 use kube::core::Request;
 use kube::{Resource, ResourceExt};
 use serde_json::Value;
+use trellis_api::names::is_dns_name;
 use trellis_api::rollout::RuntimeRollout;
 
 use super::runtimes::{ControlPlane, Scope};
-use crate::names::is_object_name;
 
 impl ControlPlane {
     pub(crate) async fn rollouts(
@@ -20,7 +20,7 @@ impl ControlPlane {
     }
 
     pub(crate) async fn rollout(&self, name: &str) -> anyhow::Result<RuntimeRollout> {
-        ensure!(is_object_name(name), "{name:?} is not the name of a RuntimeRollout");
+        ensure!(is_dns_name(name), "{name:?} is not the name of a RuntimeRollout");
         let scope = Scope::default();
         let path = RuntimeRollout::url_path(&(), self.namespace(&scope));
         let found = self.server.get(&path, name).await;

@@ -14,11 +14,11 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::json;
 use trellis_api::Runtime;
 use trellis_api::keys::label;
+use trellis_api::names::{is_dns_name, is_label_value};
 use trellis_view::Suggest;
 
 use super::connection::Connection;
 use super::server::{Server, describe};
-use crate::names::{is_label_value, is_object_name};
 use crate::output::{quote, some_of};
 
 /// The labels by which a Runtime can be named.
@@ -82,7 +82,7 @@ impl ControlPlane {
 
     fn with(config: kube::Config, connection: &Connection) -> anyhow::Result<Self> {
         let namespace = config.default_namespace.clone();
-        ensure!(is_object_name(&namespace), "{namespace:?} is not the name of a namespace");
+        ensure!(is_dns_name(&namespace), "{namespace:?} is not the name of a namespace");
         let suggest = connection.suggest(Some(&namespace));
         Ok(Self { server: Server::new(config, connection)?, suggest, namespace })
     }
@@ -201,7 +201,7 @@ impl ControlPlane {
     /// Tries the cheapest request first: only the last one reads the whole fleet.
     async fn search(&self, id: &str, path: &str, scope: &Scope) -> anyhow::Result<Vec<Runtime>> {
         if !scope.all_namespaces
-            && is_object_name(id)
+            && is_dns_name(id)
             && let Some(runtime) = self.server.get(path, id).await?
         {
             return Ok(vec![runtime]);

@@ -14,7 +14,8 @@ use self::report::{FailOn, Outcome, Report};
 use crate::cluster::{Connection, ControlPlane, Garden, GardenFlags, Scope};
 use crate::manifest::read_runtimes;
 use crate::output::Console;
-use crate::planner::{Planner, SavedShoots, Settings};
+use crate::planner::{Planner, Settings};
+use crate::saved::SavedShoots;
 use crate::verdict::Verdict;
 
 /// Show what would change in the Shoots, and what would replace nodes
@@ -59,10 +60,8 @@ pub(crate) async fn run(
     let shoots = match &args.live {
         Some(path) => Shoots::Saved(SavedShoots::read(path)?),
         None => {
-            let (project, purpose) = (planner.config.project(), "diff without --live");
-            let garden = Garden::connect(&args.garden, connection, project, purpose).await?;
-            planner.load_from(&garden, console).await;
-            Shoots::Live(garden)
+            let purpose = "diff without --live";
+            Shoots::Live(planner.connect(&args.garden, connection, purpose, console).await?)
         }
     };
 

@@ -7,13 +7,13 @@ use anyhow::ensure;
 use kube::{Resource, ResourceExt};
 use serde::{Serialize, Serializer};
 use textwrap::core::display_width;
+use trellis_api::names::{is_dns_name, is_label_value};
 use trellis_api::{Diagnosis, Runtime};
 
 use super::document::{Document, read_all};
 use super::schema::{self, Finding, fault};
 use super::source::{Place, Position, Source};
 use super::tree::Span;
-use crate::names::{is_label_value, is_object_name};
 use crate::output::{Colour, Page, escape};
 
 pub(crate) struct Manifest {
@@ -129,7 +129,7 @@ fn metadata_faults(runtime: &Runtime) -> Vec<Diagnosis> {
     let namespace = runtime.namespace().filter(|namespace| !namespace.is_empty());
     let names = [("name", &runtime.metadata.name), ("namespace", &namespace)];
     let names = names.into_iter().filter_map(|(key, name)| {
-        let name = name.as_ref().filter(|name| !is_object_name(name))?;
+        let name = name.as_ref().filter(|name| !is_dns_name(name))?;
         let remedy = "Use lower-case letters, digits and inner hyphens.";
         let fault = fault("name", format!("{name:?} is not a valid {key}."), remedy);
         Some(fault.at(format!("metadata.{key}")))

@@ -2,6 +2,7 @@
 
 mod change;
 mod control;
+mod effects;
 mod plan;
 mod status;
 

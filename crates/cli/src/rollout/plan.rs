@@ -1,6 +1,5 @@
 //! `rollout plan`: what a rollout would do if it began now, by the operator's own planner.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::ensure;
@@ -8,17 +7,16 @@ use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
 use kube::api::ListParams;
 use kube::{Resource, ResourceExt};
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::json;
+use trellis_api::names::is_dns_name;
 use trellis_api::rollout::{Change, RolloutStatus, RuntimeRollout};
-use trellis_api::{Component, Runtime, Timestamp};
-use trellis_lifecycle::identity;
+use trellis_api::{Runtime, Timestamp};
 use trellis_rollout::{Member, Note, Observation, Progress, Rules};
-use trellis_shoot::VersionGap;
 
 use super::change::describe;
-use crate::cluster::{Connection, ControlPlane, Garden, GardenFlags, Scope};
+use super::effects::{Effects, check, estimate};
+use crate::cluster::{Connection, ControlPlane, GardenFlags, Scope};
 use crate::manifest::read_rollout;
-use crate::names::is_object_name;
 use crate::output::{Colour, Console, Page, count, escape};
 use crate::planner::{Planner, Settings};
 use crate::verdict::Verdict;
@@ -80,9 +78,6 @@ struct Skipped {
     why: Note,
 }
 
-/// By Runtime: the pools whose nodes are replaced, or why the change does not fit.
-type Effects = BTreeMap<String, Result<Vec<String>, Note>>;
-
 pub(super) async fn run(
     args: &Args,
     connection: &Connection,
@@ -121,9 +116,7 @@ pub(super) async fn run(
     let runtimes = selected.iter().map(|(_, runtime)| runtime);
     let checks = args.garden.gardener_kubeconfig.is_some();
     let effects = if checks {
-        let project = planner.config.project();
-        let garden = Garden::connect(&args.garden, connection, project, "the check").await?;
-        planner.load_from(&garden, console).await;
+        let garden = planner.connect(&args.garden, connection, "the check", console).await?;
         check(runtimes, &rules.change, &garden, &planner).await?
     } else {
         runtimes.filter_map(|it| Some((it.name_any(), Ok(estimate(it, &rules.change)?)))).collect()
@@ -143,65 +136,10 @@ fn namespace(
     let Some(own) = rollout.namespace().filter(|own| !own.is_empty()) else {
         return Ok(plane.namespace(&Scope::default()).unwrap_or_default().to_owned());
     };
-    ensure!(is_object_name(&own), "{own:?} is not the name of a namespace");
+    ensure!(is_dns_name(&own), "{own:?} is not the name of a namespace");
     let stated = connection.stated_namespace().unwrap_or(&own);
     ensure!(stated == own, "the manifest's namespace is {own}, but --namespace says {stated}");
     Ok(own)
-}
-
-async fn check(
-    runtimes: impl Iterator<Item = &Runtime>,
-    change: &Change,
-    garden: &Garden,
-    planner: &Planner,
-) -> anyhow::Result<Effects> {
-    let mut by_shoot = BTreeMap::<_, Vec<_>>::new();
-    runtimes.for_each(|it| by_shoot.entry(identity(it).shoot).or_default().push(it));
-    let mut effects = Effects::new();
-    let visit = |live: Value| {
-        let name = live["metadata"]["name"].as_str().unwrap_or_default();
-        for runtime in by_shoot.remove(name).unwrap_or_default() {
-            let effect = match planner.roll_out(runtime, &live, change) {
-                Ok(plan) => Ok(plan.replaced_pools(&live).into_iter().map(Into::into).collect()),
-                Err(faults) => Err(Note::ineligible(&Note::of(&faults[0]).message)),
-            };
-            effects.insert(runtime.name_any(), effect);
-        }
-    };
-    garden.each_shoot(visit).await?;
-    Ok(effects)
-}
-
-/// The pools whose nodes a new version replaces, going by the versions in status.
-fn estimate(runtime: &Runtime, change: &Change) -> Option<Vec<String>> {
-    let versions = &runtime.status.as_ref()?.versions;
-    let version_of = |component, pool: Option<&str>| {
-        let found =
-            versions.iter().find(|it| it.component == component && it.pool.as_deref() == pool);
-        found.map(|found| &*found.version)
-    };
-    let gap = |running: Option<&str>, wanted: &Option<String>| {
-        Some(VersionGap::between(running?, wanted.as_ref()?))
-    };
-    let cluster =
-        version_of(Component::Kubernetes, None).filter(|_| !change.reapply_configuration)?;
-    let new_minor = gap(Some(cluster), &change.kubernetes_version) == Some(VersionGap::Minor);
-    let is_replaced = |pool: &&str| {
-        let stated =
-            runtime.spec.shoot.provider.pools().find(|it| it.name.as_deref() == Some(pool));
-        let strategy = stated.and_then(|stated| stated.update_strategy.as_deref());
-        let own_version = stated.and_then(|stated| stated.kubernetes.as_ref()?.version.as_ref());
-        let image =
-            gap(version_of(Component::MachineImage, Some(pool)), &change.machine_image_version);
-        let new_image = !matches!(
-            image,
-            None | Some(VersionGap::Passed | VersionGap::Reached | VersionGap::Suffix)
-        );
-        !strategy.is_some_and(|strategy| strategy.ends_with("InPlaceUpdate"))
-            && (new_image || new_minor && own_version.is_none())
-    };
-    let images = versions.iter().filter(|it| it.component == Component::MachineImage);
-    Some(images.filter_map(|it| it.pool.as_deref()).filter(is_replaced).map(Into::into).collect())
 }
 
 impl View {

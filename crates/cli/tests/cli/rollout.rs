@@ -1,6 +1,6 @@
 //! What `rollout plan` finds before it asks any server.
 
-use crate::plugin::pipe;
+use crate::plugin::{KYMA_CONFIG, pipe};
 
 const SAMPLE: &str = include_str!("../../../../config/samples/rollouts/to-1-30.yaml");
 
@@ -35,4 +35,24 @@ fn a_file_must_hold_exactly_one_rollout() {
         let error = pipe("rollout plan -f -", input).exits(2).stderr;
         assert!(error.contains(expected), "{error}");
     }
+}
+
+#[test]
+fn without_gardener_each_of_the_operators_settings_gets_one_warning() {
+    let config = format!("--config={KYMA_CONFIG}");
+    let flags = [
+        &*config,
+        "--project=demo",
+        "--cloud-profile=profile.yaml",
+        "--audit-log-mandatory",
+        "--apply-defaults-on-update",
+        "--network-restriction-enabled=false",
+    ];
+    let said = pipe(&format!("rollout plan -f - {}", flags.join(" ")), SAMPLE).stderr;
+    let said = said.replace("\n  ", " ");
+    for flag in flags.map(|flag| flag.split('=').next().unwrap()) {
+        let warning = format!("{flag} has no effect without --gardener-kubeconfig");
+        assert_eq!(said.matches(&warning).count(), 1, "{flag}: {said}");
+    }
+    assert_eq!(said.matches("has no effect").count(), flags.len(), "{said}");
 }

@@ -1,35 +1,9 @@
 //! Kubernetes' rules for names.
 
+pub(super) use trellis_api::names::{is_dns_label, is_dns_name, is_label_key, is_label_value};
+
 pub(super) const LABEL_CHARACTERS: &str =
     "at most 63 letters, digits, '-', '_' and '.', with a letter or digit at each end";
-
-fn is_word(text: &str, is_edge: fn(char) -> bool, inner: &str) -> bool {
-    text.starts_with(is_edge)
-        && text.ends_with(is_edge)
-        && text.chars().all(|c| is_edge(c) || inner.contains(c))
-}
-
-fn is_dns_word(text: &str) -> bool {
-    is_word(text, |c| c.is_ascii_lowercase() || c.is_ascii_digit(), "-")
-}
-
-pub(super) fn is_dns_label(text: &str) -> bool {
-    text.len() <= 63 && is_dns_word(text)
-}
-
-pub(super) fn is_dns_name(text: &str) -> bool {
-    text.len() <= 253 && text.split('.').all(is_dns_word)
-}
-
-pub(super) fn is_label_value(text: &str) -> bool {
-    text.is_empty() || (text.len() <= 63 && is_word(text, |c| c.is_ascii_alphanumeric(), "-_."))
-}
-
-pub(super) fn is_label_key(text: &str) -> bool {
-    let (prefix, name) =
-        text.split_once('/').map_or((None, text), |(prefix, name)| (Some(prefix), name));
-    prefix.is_none_or(is_dns_name) && !name.is_empty() && is_label_value(name)
-}
 
 /// A kernel parameter, such as `net.ipv4.conf.*.rp_filter`.
 pub(super) fn is_sysctl_key(text: &str) -> bool {

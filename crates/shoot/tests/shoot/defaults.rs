@@ -64,7 +64,8 @@ fn the_production_window_is_applied_again() {
 #[test]
 fn a_gate_goes_when_it_leaves_the_configuration_and_anothers_stays() {
     let (plain, gates) = (World::kyma(), "/spec/kubernetes/kubelet/featureGates");
-    let gated = World::configured("kubernetes: {kubelet: {featureGates: {GracefulNodeShutdown: true}}}");
+    let gated =
+        World::configured("kubernetes: {kubelet: {featureGates: {GracefulNodeShutdown: true}}}");
     let live = with_defaults(&gated.without_profiles(), &aws(), &plain.running(&aws())).shoot;
     let live = live.with(gates, "NodeSwap: true");
     let shoot = with_defaults(&plain, &aws(), &live).shoot;
