@@ -2,7 +2,7 @@
 
 RUNTIMES ?= 1000
 
-# SCENARIOS=restart,rest picks some, and OPERATOR='program --flag' measures another command line.
+# SCENARIOS=restart,rest picks some, and OPERATOR='program --flag' measures another build of Trellis.
 bench: tools ## Measure the release operator on RUNTIMES clusters (Linux only)
 	$(CARGO) build --release --locked --workspace \
 		--bin trellis-bench --bin trellis-operator --bin kubectl-trellis

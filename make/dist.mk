@@ -1,25 +1,28 @@
+DIST = dist
 DIST_VERSION = $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 DIST_HOST = $(shell $(CARGO) --version --verbose | sed -n 's/^host: //p')
-DIST_NAME = trellis-$(DIST_VERSION)-$(DIST_HOST)
-DIST_BINARIES = trellis-operator kubectl-trellis trellis-sandbox
-# Where the binaries are taken from.
+DIST_SUMS = cd "$(DIST)" && sum=$$(command -v sha256sum || echo shasum -a 256) && \
+	$$sum $$(ls trellis-$(DIST_VERSION)[-.]* trellis.yaml 2>/dev/null) >SHA256SUMS
+
+.PHONY: dist image dist-binaries dist-tools image-tools
+
+# DIST_FROM=FOLDER packs binaries that are built already.
+ifndef DIST_FROM
 DIST_FROM = $(TARGET)/release
+dist image: dist-binaries
+endif
 
-.PHONY: dist dist-binaries dist-archive
+dist: dist-tools ## Pack the binaries, the chart and a krew manifest into dist/
+	packaging/dist.sh "$(DIST_FROM)" "$(DIST)" $(DIST_VERSION) $(DIST_HOST)
+	@$(DIST_SUMS)
 
-dist: dist-binaries ## Pack the release binaries, the CRDs and the samples into dist/
-	@$(MAKE) --no-print-directory dist-archive
+image: image-tools ## Pack the operator into an OCI image in dist/ (Linux only)
+	packaging/image.sh "$(DIST_FROM)" "$(DIST)" $(DIST_VERSION) $(DIST_HOST)
+	@$(DIST_SUMS)
 
 dist-binaries:
-	$(CARGO) build --release --locked $(addprefix --bin ,$(DIST_BINARIES))
+	$(CARGO) build --release --locked --workspace \
+		--bin trellis-operator --bin kubectl-trellis --bin trellis-sandbox
 
-dist-archive:
-	rm -rf dist/$(DIST_NAME)
-	mkdir -p dist/$(DIST_NAME)/bin dist/$(DIST_NAME)/config
-	cp $(foreach name,$(DIST_BINARIES),"$(DIST_FROM)/$(name)") crates/cli/kubectl_complete-trellis dist/$(DIST_NAME)/bin
-	cp -R config/crd config/rbac config/samples dist/$(DIST_NAME)/config
-	cp -R LICENSE $(wildcard README.md) docs dist/$(DIST_NAME)
-	tar -C dist -czf dist/$(DIST_NAME).tar.gz $(DIST_NAME)
-	rm -r dist/$(DIST_NAME)
-	cd dist && { sha256sum $(DIST_NAME).tar.gz 2>/dev/null || shasum -a 256 $(DIST_NAME).tar.gz; } > $(DIST_NAME).tar.gz.sha256
-	@echo dist/$(DIST_NAME).tar.gz
+dist-tools image-tools:
+	@scripts/tools.sh $(@:-tools=)

@@ -1,10 +1,12 @@
 #!/usr/bin/env bash
-# Puts the programs that the sandbox and the tests run into .tools/bin. Only
+# Puts the programs that the sandbox, the packing and the tests run into .tools/bin. Only
 # Alertmanager and Chromium need root, and only if they are not installed yet.
 #
 #   scripts/tools.sh          etcd, kube-apiserver and kubectl
-#   scripts/tools.sh test     also kube-controller-manager, helm, kustomize, lua, prometheus,
-#                             promtool, prometheus-alertmanager, chromium, chromedriver,
+#   scripts/tools.sh dist     helm
+#   scripts/tools.sh image    umoci
+#   scripts/tools.sh test     all of those, kube-controller-manager, kustomize, lua, prometheus,
+#                             promtool, prometheus-alertmanager, chromium, chromedriver, bwrap,
 #                             check-jsonschema, and the schema of SARIF
 set -euo pipefail
 
@@ -95,14 +97,21 @@ from_envtest() {
 
 from_debian() {
   [[ -n "$(missing "$@")" ]] && command -v apt-get >/dev/null || return 0
-  local apt="$tools/apt" package packages=(prometheus)
+  local apt="$tools/apt" tool package packages=()
   # Package lists of our own: the machine's may be empty, and only root may refresh them.
   local options=(-qq -o "Dir::State::Lists=$apt/lists" -o "Dir::Cache=$apt/cache" -o "APT::Sandbox::User=$(id -un)")
-  say "unpacking Debian's ${packages[*]}"
   mkdir -p "$apt/lists/partial" "$apt/cache/archives/partial"
   apt-get "${options[@]}" update >&2 || return 0
-  # Newer releases ship promtool apart from prometheus.
-  if [[ -n "$(apt-cache "${options[@]}" search --names-only '^promtool$')" ]]; then packages+=(promtool); fi
+  for tool in $(missing "$@"); do
+    case $tool in
+      bwrap) package=bubblewrap ;;
+      # Only newer releases ship it apart from prometheus.
+      promtool) package=$(apt-cache "${options[@]}" search --names-only '^promtool$' | cut -d' ' -f1) ;;
+      *) package=$tool ;;
+    esac
+    packages+=("${package:-prometheus}")
+  done
+  say "unpacking Debian's ${packages[*]}"
   (cd "$apt" && apt-get "${options[@]}" download "${packages[@]}" >&2) || return 0
   for package in "$apt"/*.deb; do dpkg-deb --extract "$package" "$tools/debian"; done
   rm -rf "$apt"
@@ -152,30 +161,41 @@ require() {
   fi
 }
 
-case "${1:-sandbox}" in
-  sandbox | test) ;;
-  *) say "usage: $0 [sandbox|test]" && exit 2 ;;
-esac
-mkdir -p "$bin"
+# get SOURCE TOOL...: takes each tool from this machine, else from the source.
+get() {
+  local source=$1
+  shift
+  from_this_machine "$@"
+  "from_$source" "$@"
+  require "$@"
+}
 
-servers=(etcd kube-apiserver kubectl)
-from_this_machine "${servers[@]}"
-from_conda "${servers[@]}"
-from_envtest "${servers[@]}"
-require "${servers[@]}"
+from_conda_or_envtest() {
+  from_conda "$@"
+  from_envtest "$@"
+}
 
-if [[ "${1:-}" == test ]]; then
-  deployment=(helm kustomize lua kube-controller-manager)
+sandbox_tools() { get conda_or_envtest etcd kube-apiserver kubectl; }
+
+test_tools() {
+  sandbox_tools
   link_from "$(dirname "$(readlink "$bin/kube-apiserver")")" kube-controller-manager
-  monitoring=(prometheus promtool)
-  from_this_machine "${deployment[@]}" "${monitoring[@]}" check-jsonschema
-  from_conda "${deployment[@]}"
-  from_conda check-jsonschema
+  get conda helm kustomize lua kube-controller-manager
+  get conda check-jsonschema
   sarif_schema
-  from_debian "${monitoring[@]}"
+  get debian prometheus promtool
+  if [[ $(uname -s) == Linux ]]; then get debian umoci bwrap; fi
   link_installed prometheus-alertmanager prometheus-alertmanager alertmanager
   link_installed chromium chromium chromium-browser google-chrome
   link_installed chromium-driver chromedriver
-  require "${deployment[@]}" "${monitoring[@]}" prometheus-alertmanager chromium chromedriver \
-    check-jsonschema
-fi
+  require prometheus-alertmanager chromium chromedriver
+}
+
+mkdir -p "$bin"
+case "${1:-sandbox}" in
+  sandbox) sandbox_tools ;;
+  dist) get conda helm ;;
+  image) get debian umoci ;;
+  test) test_tools ;;
+  *) say "usage: $0 [sandbox|dist|image|test]" && exit 2 ;;
+esac

@@ -1,5 +1,5 @@
 image:
-  # Required. No image is published: build the Dockerfile, and push it to your own registry.
+  # Where you pushed the result of `make image`. A release's packaged chart has the release's.
   repository: ""
   # The chart's appVersion when empty.
   tag: ""

@@ -23,7 +23,7 @@ pub use manifest::{Manifest, minimal, sample};
 pub use metrics::{Metrics, Series};
 pub use monitoring::{Alertmanager, Prometheus, shipped_yaml};
 pub use operator::{Operator, http_get};
-pub use programs::{Output, binary, checkout, run, tool};
+pub use programs::{Output, binary, checkout, make, run, tool};
 pub use rollouts::rollout;
 pub use rules::broken_rules;
 pub use serde_json::{Value, json};

@@ -1,5 +1,6 @@
 //! One `trellis-operator` process, behind fronts of its own.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::{Command, ExitStatus};
 use std::{fs, io, thread};
@@ -21,6 +22,8 @@ pub struct Operator {
     metrics: Port,
     health: Port,
     log: PathBuf,
+    /// The program, and its arguments before the flags.
+    launcher: Mutex<Vec<OsString>>,
     flags: Mutex<Vec<String>>,
     process: Mutex<Option<Process>>,
 }
@@ -43,9 +46,15 @@ impl Operator {
             metrics,
             health,
             log,
+            launcher: Mutex::new(vec![binary("trellis-operator").into()]),
             flags: Mutex::new(flags),
             process: Mutex::default(),
         }
+    }
+
+    /// Has the next start run this command line, which the flags follow, and not the built binary.
+    pub fn launch_with(&self, command: Vec<OsString>) {
+        *self.launcher.lock() = command;
     }
 
     /// Adds `--name=value` to the next start, in place of the flag of that name.
@@ -86,9 +95,10 @@ impl Operator {
     /// Like [`Self::start`], without waiting.
     pub fn spawn(&self) {
         self.kill();
-        let mut command = Command::new(binary("trellis-operator"));
+        let launcher = self.launcher.lock().clone();
+        let mut command = Command::new(&launcher[0]);
         // Whatever a test's Shoots advertise, the operator reaches nothing beyond this machine.
-        command.env_clear().args(self.flags()).arg("--loopback-only");
+        command.env_clear().args(&launcher[1..]).args(self.flags()).arg("--loopback-only");
         *self.process.lock() =
             Some(Process::spawn(&mut command, &self.log).or_fail("start the operator"));
     }

@@ -27,6 +27,17 @@ pub fn tool(name: &str) -> Command {
     Command::new(find_tool(name).or_fail("find a tool"))
 }
 
+/// `make dist` or `make image`, on the binaries in `from`. It installs no tool, and builds nothing.
+pub fn make(goal: &str, from: &Path, into: &Path) -> Command {
+    let mut command = tool("make");
+    command.current_dir(checkout()).args([goal, &format!("--assume-old={goal}-tools")]);
+    command.args([format!("DIST_FROM={}", from.display()), format!("DIST={}", into.display())]);
+    for inherited in ["MAKEFLAGS", "IMAGE", "REPOSITORY_URL"] {
+        command.env_remove(inherited);
+    }
+    command
+}
+
 /// What a program printed, and how it ended.
 #[derive(Debug)]
 #[must_use]

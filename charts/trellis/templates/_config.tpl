@@ -14,7 +14,7 @@
   {{- end -}}
 {{- end -}}
 {{- if not $objects -}}
-  {{- fail (printf "%s holds no %s. The chart's `config` must be a link to the repository's config folder." $path $kind) -}}
+  {{- fail (printf "%s holds no %s. The chart's config folder is incomplete." $path $kind) -}}
 {{- end -}}
 {{- toJson $objects -}}
 {{- end }}

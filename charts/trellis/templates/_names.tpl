@@ -33,7 +33,7 @@ labels:
 
 {{- define "trellis.image" -}}
 {{- $image := .Values.image -}}
-{{- $repository := required "Set image.repository. No image is published: build the Dockerfile, and push it to your own registry." $image.repository -}}
+{{- $repository := required "Set image.repository to where you pushed the result of `make image`." $image.repository -}}
 {{- if $image.digest -}}
 {{ $repository }}@{{ $image.digest }}
 {{- else -}}

@@ -41,7 +41,7 @@ struct Args {
     /// Write the JSON here, and not after the table
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
-    /// The operator's command line. Flags that KIM knows too are added, to name the servers
+    /// The command line of a build of Trellis. The flags that name the servers are added
     /// [default: trellis-operator --loopback-only --gardener-ratelimiter-qps=0]
     #[arg(last = true, value_name = "OPERATOR")]
     operator: Vec<String>,

@@ -32,8 +32,6 @@ impl Operator {
             command.extend(["--loopback-only", "--gardener-ratelimiter-qps=0"].map(String::from));
         }
         let (metrics, health, mut flags) = (Port::claim()?, Port::claim()?, link.flags);
-        // KIM lacks this flag, and its value is the default.
-        flags.retain(|flag| !flag.starts_with("--namespace="));
         flags.extend([
             format!("--metrics-bind-address={}", metrics.address()),
             format!("--health-probe-bind-address={}", health.address()),

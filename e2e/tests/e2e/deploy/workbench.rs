@@ -85,6 +85,7 @@ impl Workbench {
     /// The kustomization that the manual tells users to write.
     pub(super) fn documented_overlay(&self) -> Value {
         let manual = self.read("docs/install.md").replace("PROJECT", "demo");
+        let manual = manual.replace("VERSION", env!("CARGO_PKG_VERSION"));
         let overlay = manual.split("```").find_map(|block| block.strip_prefix("yaml\n"));
         documents(overlay.unwrap()).unwrap().remove(0)
     }
