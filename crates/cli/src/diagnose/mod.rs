@@ -27,8 +27,8 @@ const POLL_INTERVAL: Duration = Duration::from_millis(250);
 Examples:
   kubectl get shoot alpha -o yaml | kubectl trellis diagnose
   kubectl trellis diagnose validate.txt syslog --explain
-  kubectl trellis diagnose --wait-for /run/cluster-api/bootstrap-success.complete \\
-      --timeout 15m /var/log/cloud-init-output.log")]
+  kubectl trellis diagnose /var/log/cloud-init-output.log --timeout 15m \\
+      --wait-for /run/cluster-api/bootstrap-success.complete")]
 pub(crate) struct Args {
     /// The evidence of one incident. None, or `-`, reads standard input
     #[arg(value_name = "FILE")]

@@ -15,6 +15,10 @@ fn every_verb_has_help_with_examples_within_80_columns() {
         let help = run(&format!("{verb} --help")).exits(0).stdout;
         assert!(help.contains("Examples:"), "{verb}");
         assert!(help.lines().all(|line| line.chars().count() <= 80), "{help}");
+        // An example that was wrapped goes on with a line that starts no command.
+        let examples = help.split("Examples:\n").nth(1).unwrap().split("\n\n").next().unwrap();
+        let commands = examples.replace("\\\n", "");
+        assert!(commands.lines().all(|line| line.contains("kubectl")), "{examples}");
     }
 }
 
