@@ -67,6 +67,10 @@ alertLabels: []
 # Updates that replace nodes wait while more than this many are failing. null sets no limit.
 maxFailedRollouts: null
 
+# Collects each cluster's registry caches. See docs/registry-cache.md for its rights in Gardener.
+registryCache:
+  enabled: false
+
 # Further flags of trellis-operator, such as --gardener-ratelimiter-qps=20.
 extraArgs: []
 extraEnv: []
@@ -117,6 +121,9 @@ networkPolicy:
   # Who may read the metrics: any pod of the cluster, unless you narrow it. Empty admits nobody.
   metricsFrom:
     - namespaceSelector: {}
+  # Who may send notices about registry caches. Trellis believes the certificate that they forward,
+  # so name only the proxy that verifies it. Empty admits nobody.
+  noticesFrom: []
   # Empty leaves egress open. Rules must cover DNS, this API server, Gardener and every cluster.
   egress: []
 

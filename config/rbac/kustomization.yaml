@@ -1,4 +1,4 @@
-# garden.yaml is left out: it belongs to the garden cluster.
+# The garden*.yaml files are left out: they belong to the garden cluster.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:

@@ -114,6 +114,11 @@ impl World {
             .await
     }
 
+    /// Applies `config/rbac/garden-registry-cache.yaml`.
+    pub async fn allow_registry_cache(&self) {
+        self.sandbox.allow_registry_cache().await.or_fail("grant the registry cache's rights");
+    }
+
     /// Where Runtimes live.
     pub fn namespace(&self) -> &str {
         self.sandbox.namespace()

@@ -45,3 +45,8 @@ labels:
 {{- define "trellis.serves" -}}
 {{- if has (index . 1) ((index . 0).Values.sources | default (list "runtimes")) }}true{{ end -}}
 {{- end }}
+
+{{/* Gives "true" if the operator takes notices about registry caches. */}}
+{{- define "trellis.listensForNotices" -}}
+{{- if and (.Values.registryCache).enabled (not .Values.observeOnly) }}{{ include "trellis.serves" (list . "runtimes") }}{{ end -}}
+{{- end }}

@@ -10,6 +10,9 @@
   {{- if regexMatch "^--?(namespace|source|cluster-api-namespace|observe-only|leader-elect|shard-name|shard-selector|gardener-project-name|gardener-kubeconfig-path|converter-config-filepath|metrics-bind-address|health-probe-bind-address)(=|$)" . }}
     {{- fail (printf "extraArgs holds %s. The chart sets that flag from its other values, since roles, ports and mounts depend on it." .) }}
   {{- end }}
+  {{- if and ($values.registryCache).enabled (regexMatch "^--?registry-cache-listener-port(=|$)" .) }}
+    {{- fail (printf "extraArgs holds %s. The chart's Service and NetworkPolicy need the default port." .) }}
+  {{- end }}
 {{- end }}
 {{- range $deployment := include "trellis.deployments" . | fromJsonArray }}
 ---
@@ -104,6 +107,9 @@ spec:
             {{- if not (kindIs "invalid" $values.maxFailedRollouts) }}
             - --max-failed-rollouts={{ int $values.maxFailedRollouts }}
             {{- end }}
+            {{- if ($values.registryCache).enabled }}
+            - --registry-cache-config-controller-enabled
+            {{- end }}
             {{- range $files }}
             {{- with .flag }}
             - {{ . }}
@@ -121,6 +127,10 @@ spec:
               containerPort: 8080
             - name: health
               containerPort: 8081
+            {{- if include "trellis.listensForNotices" $ }}
+            - name: notices
+              containerPort: 8082
+            {{- end }}
           livenessProbe:
             httpGet:
               path: /healthz

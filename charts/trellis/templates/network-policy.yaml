@@ -8,12 +8,21 @@ spec:
     matchLabels:
       {{- include "trellis.selectorLabels" . | nindent 6 }}
   policyTypes: [Ingress{{ if .Values.networkPolicy.egress }}, Egress{{ end }}]
-  {{- with .Values.networkPolicy.metricsFrom }}
+  {{- $noticesFrom := and (include "trellis.listensForNotices" .) .Values.networkPolicy.noticesFrom }}
+  {{- if or .Values.networkPolicy.metricsFrom $noticesFrom }}
   ingress:
+  {{- end }}
+  {{- with .Values.networkPolicy.metricsFrom }}
     - from:
         {{- toYaml . | nindent 8 }}
       ports:
         - port: metrics
+  {{- end }}
+  {{- with $noticesFrom }}
+    - from:
+        {{- toYaml . | nindent 8 }}
+      ports:
+        - port: notices
   {{- end }}
   {{- with .Values.networkPolicy.egress }}
   egress:

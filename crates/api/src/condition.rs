@@ -62,6 +62,9 @@ pub enum ConditionType {
     OidcAndConfigMapConfigured,
     /// The administrators are bound to `cluster-admin`.
     Configured,
+    /// Present with registry caches, where Trellis collects them: the Shoot has them, with their
+    /// current credentials.
+    RegistryCacheConfigured,
     /// Present during deletion: how far it has come.
     Deprovisioned,
     /// Gardener can reach the cluster's API server.
@@ -142,6 +145,8 @@ pub enum Milestone {
     OidcAndConfigMapsConfigured,
     /// The administrators' bindings match the spec.
     AdministratorsConfigured,
+    /// The Shoot has the cluster's registry caches.
+    RegistryCacheConfigured,
     /// The GardenerCluster and its Secret are being deleted.
     GardenerClusterCRDeleted,
     /// The Shoot is being deleted.

@@ -24,6 +24,7 @@ use crate::history::{History, Runtimes};
 use crate::informer;
 use crate::ports::{Ports, WatchEvent};
 use crate::prerequisite::Prerequisite;
+use crate::queue::Priority;
 use crate::request::{Failure, Kind};
 use crate::rollouts::{self, Members};
 use crate::sample::{ClusterSample, KubeconfigTimes, Names, OrphanSample, RuntimeSample};
@@ -111,6 +112,15 @@ impl Controller {
         };
         let events = self.cx.events.write(&self.cx.control_plane, &stopped);
         futures::join!(work, events, OptionFuture::from(history));
+    }
+
+    /// Asks for an early look at the registry caches of the cluster with this runtime id.
+    pub fn notice_cache_change(&self, runtime_id: &str) {
+        let Context { stores, state, queues, clock, .. } = &*self.cx;
+        for (key, entry) in stores.runtimes.find(Index::RuntimeId, runtime_id) {
+            state.update(&entry.runtime.unpack(), |state| state.notice_cache_change(clock.now()));
+            queues.status.add(&key, Priority::Normal);
+        }
     }
 
     fn history_source(&self) -> Runtimes<'_> {

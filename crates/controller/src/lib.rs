@@ -31,6 +31,7 @@ mod prerequisite;
 mod probe;
 mod queue;
 mod reconcile;
+mod registry_cache;
 pub mod request;
 mod rollouts;
 pub mod sample;

@@ -22,7 +22,7 @@ use crate::request::{Failure, Head, Kind, Request, Verb, decode};
 use crate::snapshot::Snapshot;
 use crate::store::Key;
 use crate::triggers::Triggers;
-use crate::{probe, rollouts, setup};
+use crate::{probe, registry_cache, rollouts, setup};
 
 /// More than any sequence of reads before a write. What is left then is requeued.
 const MOST_ACTIONS: usize = 12;
@@ -238,7 +238,12 @@ pub(crate) async fn execute(
             gardener(kind_of(object).delete(&object.name, uid, None)).await?;
             live.set_garden_object(object, None);
         }
+        Action::DeleteCacheSecrets => {
+            registry_cache::delete_all(snapshot, cx).await?;
+            live.cache_secrets_deleted = true;
+        }
 
+        Action::SyncCaches(sync) => return registry_cache::run(sync, snapshot, cx).await,
         Action::SetUp => return setup::run(snapshot, cx).await,
         Action::Probe(probe) => return Ok(probe::run(*probe, snapshot, cx).await),
     }

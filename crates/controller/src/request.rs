@@ -25,6 +25,9 @@ pub enum Kind {
     #[strum(to_string = "OpenIDConnect")]
     OpenIdConnect,
     ClusterRoleBinding,
+    CustomResourceDefinition,
+    Kyma,
+    RegistryCacheConfig,
     AuditLog,
     ClusterTrustBundle,
     Deployment,

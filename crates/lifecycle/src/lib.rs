@@ -7,8 +7,8 @@
 //!      └──────────────────────────────────────────────────────────────────────────┘
 //! ```
 //!
-//! `model` holds the data. `decide`, `status`, `kubeconfig` and `history` are functions over it,
-//! and do not import each other. Nothing here has a client or reads a clock.
+//! `model` holds the data. `decide`, `status`, `kubeconfig`, `history` and `registry_cache` are
+//! functions over it, and do not import each other. Nothing here has a client or reads a clock.
 //!
 //! This crate is internal to the operator. Its enums are exhaustive, so that the compiler finds
 //! every place that a new variant affects.
@@ -18,10 +18,12 @@ pub mod deletion_limit;
 pub mod history;
 pub mod kubeconfig;
 mod model;
+pub mod registry_cache;
 mod status;
 pub mod takeover;
 
 pub use decide::decide;
+pub use model::caches::{CacheSync, Synced, UpdatePhase};
 pub use model::{
     Action, AnnotationChange, Claim, Decision, Edit, GardenKind, GardenObject, Landscape,
     LiveReads, Observation, Outage, Outcome, Policy, Probe, Probed, QueueKind, ReconcileState,

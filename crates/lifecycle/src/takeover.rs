@@ -139,6 +139,9 @@ fn dry_run(start: &Observation, mut runtime: Runtime) -> Option<Assessment> {
                 changes_logins |= before.is_none_or(|before| before["data"] != body["data"]);
                 live.set_garden_object(object, Some(body.clone()));
             }
+            Action::DeleteCacheSecrets => live.cache_secrets_deleted = true,
+            // The preview does not enter the cluster, so it takes the caches to be unchanged.
+            Action::SyncCaches(_) => outcome = Outcome::Synced(Default::default()),
             Action::ReadControlPlane => return None,
             Action::BookRollout | Action::BookFleetUpdate => outcome = Outcome::Booked(now),
             Action::RecordDrift

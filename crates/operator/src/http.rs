@@ -55,7 +55,7 @@ pub(crate) async fn serve(options: Options, endpoints: Endpoints) -> anyhow::Res
     Ok(())
 }
 
-async fn bind(address: &BindAddress) -> io::Result<Option<TcpListener>> {
+pub(crate) async fn bind(address: &BindAddress) -> io::Result<Option<TcpListener>> {
     match address {
         BindAddress::Off => Ok(None),
         BindAddress::Host(host, port) => TcpListener::bind((host.as_str(), *port)).await.map(Some),

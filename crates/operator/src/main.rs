@@ -8,6 +8,7 @@ mod generated;
 mod http;
 mod logging;
 mod metrics;
+mod notices;
 mod rollouts;
 mod sources;
 mod values;
@@ -71,6 +72,9 @@ async fn main() -> anyhow::Result<()> {
         metrics: metrics.clone(),
     };
     http::serve(flags.http(), endpoints).await?;
+    if let Some(controller) = &controller {
+        notices::serve(&flags.notice_address(), controller.clone(), fence.clone()).await?;
+    }
 
     // A standby keeps its caches synced, so that it can take over at once.
     let stop = CancellationToken::new();

@@ -21,6 +21,7 @@ const SEEDS: &str = include_str!("../data/seeds.yaml");
 const PROJECT: &str = include_str!("../data/project.yaml");
 const CONTROL_PLANE_RBAC: &str = include_str!("../../../config/rbac/control-plane.yaml");
 const GARDEN_RBAC: &str = include_str!("../../../config/rbac/garden.yaml");
+const REGISTRY_CACHE_RBAC: &str = include_str!("../../../config/rbac/garden-registry-cache.yaml");
 
 const CORE: &str = "core.gardener.cloud/v1beta1";
 const SECURITY: &str = "security.gardener.cloud/v1alpha1";
@@ -82,6 +83,11 @@ pub(crate) async fn install_project(
         ]);
     }
     apply_all(api, objects).await
+}
+
+/// Adds the shipped roles for the registry cache to a Gardener project's `namespace`.
+pub(crate) async fn install_registry_cache_roles(api: &Api, namespace: &str) -> anyhow::Result<()> {
+    apply_all(api, documents(&REGISTRY_CACHE_RBAC.replace("garden-demo", namespace))?).await
 }
 
 pub(crate) async fn apply_all(api: &Api, objects: Vec<Value>) -> anyhow::Result<()> {

@@ -93,6 +93,7 @@ async fn run(up: &Up) -> anyhow::Result<()> {
     });
     install_landscape(server.api()).await?;
     let sandbox = Sandbox::open(server, &folder, "kcp-system", "demo").await?;
+    sandbox.allow_registry_cache().await?;
     sandbox.gardener().set_operation_time(up.operation_time);
     if up.cluster_api {
         install_cluster_api(sandbox.server().api(), sandbox.namespace()).await?;

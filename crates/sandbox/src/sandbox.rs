@@ -8,7 +8,7 @@ use anyhow::Context;
 use serde_json::json;
 
 use crate::api_server::write_private;
-use crate::landscape::{install_project, settle};
+use crate::landscape::{install_project, install_registry_cache_roles, settle};
 use crate::{Api, ApiServer, Front, Gardener, Json};
 
 const CONVERTER_CONFIG: &str = include_str!("../data/converter-config.json");
@@ -77,6 +77,14 @@ impl Sandbox {
     /// Where Runtimes live.
     pub fn namespace(&self) -> &str {
         &self.namespace
+    }
+
+    /// Gives the operator the optional rights that the registry cache needs in Gardener.
+    pub async fn allow_registry_cache(&self) -> anyhow::Result<()> {
+        let project = self.gardener.namespace();
+        install_registry_cache_roles(self.server.api(), project).await?;
+        let secrets = format!("/api/v1/namespaces/{project}/secrets");
+        self.account_token(project, &[format!("{secrets}/aws-account"), secrets]).await.map(drop)
     }
 
     /// Makes a link, with its two kubeconfigs in the subfolder `name`.

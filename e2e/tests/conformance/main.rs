@@ -7,6 +7,7 @@ mod import;
 mod life_cycle;
 mod logs;
 mod plain_shoots;
+mod registry_cache;
 mod rollout;
 mod support;
 mod up;

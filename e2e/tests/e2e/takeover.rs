@@ -1,6 +1,7 @@
 //! Taking a fleet over from KIM, under the eyes of the broker.
 
 mod kim;
+mod registry_cache;
 
 use std::collections::BTreeMap;
 use std::time::Duration;

@@ -15,7 +15,8 @@ metadata:
   labels:
     app.kubernetes.io/name: trellis
 rules:
-  # Patched for the finalizer and annotations only. Trellis never creates or deletes a Runtime.
+  # Patched for the finalizer, annotations and collected registry caches only. Trellis never
+  # creates or deletes a Runtime.
   - apiGroups: [infrastructuremanager.kyma-project.io]
     resources: [runtimes]
     verbs: [get, list, watch, patch]

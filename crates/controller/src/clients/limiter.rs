@@ -37,6 +37,16 @@ impl Pacer {
         Self { spacing, head_start, next: now(), next_of_fleet: now() }
     }
 
+    /// Takes a start only if one is free now.
+    pub fn try_start(&self) -> bool {
+        let (now, mut next) = (Instant::now(), self.next.lock());
+        let is_free = next.duration_since(now) <= self.head_start;
+        if is_free {
+            *next = now.max(*next) + self.spacing;
+        }
+        is_free
+    }
+
     /// Takes the next start, and says how long it is until then.
     fn reserve(&self) -> Duration {
         self.reserve_in(&self.next)
@@ -126,6 +136,21 @@ pub(crate) fn backoff(longest: Duration) -> impl Iterator<Item = Duration> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[tokio::test(start_paused = true)]
+    async fn a_refused_start_uses_up_nothing() {
+        let pacer = Pacer::new(10, Duration::from_secs(1), 3);
+        assert_eq!((0..100).filter(|_| pacer.try_start()).count(), 3);
+        sleep(Duration::from_millis(200)).await;
+        assert_eq!((0..100).filter(|_| pacer.try_start()).count(), 2);
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_users_update_does_not_wait_behind_the_fleets() {
+        let pacer = Pacer::new(10, Duration::from_secs(60), 1);
+        assert_eq!([(); 3].map(|()| pacer.queue_fleet_update().as_secs()), [0, 6, 12]);
+        assert_eq!(pacer.book(&Runtime::default()).await.unwrap(), Duration::ZERO);
+    }
 
     #[tokio::test(start_paused = true)]
     async fn starts_are_evenly_spaced_after_the_burst() {

@@ -10,7 +10,7 @@ use trellis_diagnose::Refusal;
 use trellis_lifecycle::{LiveReads, Outcome, Stage, Stop, is_unhealthy};
 use trellis_shoot::{Setup, identity};
 
-use self::cluster::Cluster;
+pub(crate) use self::cluster::Cluster;
 use self::error::{Error, retried};
 use self::steps::{NameTaken, STEPS, Step, name};
 use crate::context::Context;

@@ -1,4 +1,4 @@
-//! Taking a cluster down in order: kubeconfig, Shoot, authentication, finalizer.
+//! Taking a cluster down in order: kubeconfig, Shoot, what it referred to, finalizer.
 
 use kube::ResourceExt;
 use trellis_api::gardener::{OperationState, OperationType, Shoot};
@@ -6,7 +6,7 @@ use trellis_api::{Cause, DeletionPolicy, Milestone, keys};
 
 use super::ownership::{self, Ownership};
 use super::scope::Scope;
-use super::{authentication, binding, failure};
+use super::{authentication, binding, failure, registry_cache};
 use crate::model::{
     Action, AnnotationChange, Decision, DeletionSlot, Edit, Progress, Seen, Stage, Verdict,
     annotations, deletion, diagnoses,
@@ -182,8 +182,11 @@ fn remove_finalizer<'a>(scope: &Scope<'a>, with_kubeconfig: bool) -> Decision<'a
     if with_kubeconfig && matches!(scope.observed.live.cluster, Seen::Unknown) {
         return looking().then(Action::ReadCluster);
     }
-    looking()
-        .then(authentication::delete(scope).unwrap_or(Action::EditRuntime(Edit::RemoveFinalizer)))
+    // A cluster that is left running keeps its registry credentials.
+    let secrets = (with_kubeconfig || scope.shoot.is_none())
+        .then(|| registry_cache::delete_secrets(&scope.observed));
+    let clean_up = authentication::delete(scope).or(secrets.flatten());
+    looking().then(clean_up.unwrap_or(Action::EditRuntime(Edit::RemoveFinalizer)))
 }
 
 /// Whether another control plane made this Shoot after ours had gone. One that was restored from

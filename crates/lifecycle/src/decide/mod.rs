@@ -15,6 +15,7 @@ mod gardener_cluster;
 mod gates;
 mod ownership;
 mod probe;
+mod registry_cache;
 mod rollout;
 mod scope;
 mod update;

@@ -80,6 +80,8 @@ impl<'a> Scope<'a> {
     pub(super) fn extras(&self) -> Extras {
         let mut extras = Extras::default();
         extras.apply_defaults = self.observed.policy.apply_defaults;
+        let synced = self.observed.current_cache_sync();
+        extras.cache_secrets = synced.map(|last| last.result.secrets.clone()).unwrap_or_default();
         extras
     }
 

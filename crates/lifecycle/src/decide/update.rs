@@ -9,7 +9,7 @@ use trellis_shoot::{Extras, Impact, Plan};
 use super::fleet_update::{self, RECHECK_FAILURES, SLOT_LIFETIME, Turn};
 use super::scope::Scope;
 use super::verdicts::trying;
-use super::{access, authentication, binding, failure, probe, rollout};
+use super::{access, authentication, binding, failure, probe, registry_cache, rollout};
 use crate::model::annotations::{is_replacing_nodes, not_ready_since};
 use crate::model::timing::after;
 use crate::model::{Action, Decision, Edit, Progress, Stage, Verdict, annotations, diagnoses};
@@ -25,6 +25,8 @@ enum Need {
     Force,
     /// A change of the platform has to reach it.
     Refresh,
+    /// It lacks a registry cache, or its current credentials.
+    Caches,
     /// The Runtime was restored or recreated, so generations cannot be compared.
     Compare,
 }
@@ -47,6 +49,7 @@ pub(super) fn decide<'a>(scope: &Scope<'a>, shoot: &'a Shoot) -> Decision<'a> {
     {
         verdict.secondary_diagnoses = failure::diagnoses(scope, shoot);
     }
+    let mut decision = registry_cache::when_due(scope, shoot, decision);
     if let Some(metadata_update) = metadata_update(scope, shoot) {
         decision.action = Some(metadata_update);
     }
@@ -93,8 +96,10 @@ fn need(scope: &Scope, shoot: &Shoot) -> Option<Need> {
             _ => observed.state.update.drifted == Some(generation),
         };
         Some(if drifted || !scope.settled(shoot) { Need::Update } else { Need::Compare })
+    } else if marked != Some(generation) {
+        Some(Need::Update)
     } else {
-        (marked != Some(generation)).then_some(Need::Update)
+        registry_cache::is_outdated(observed).then_some(Need::Caches)
     }
 }
 
@@ -120,6 +125,7 @@ fn submit<'a>(scope: &Scope<'a>, shoot: &'a Shoot, need: Need) -> Decision<'a> {
         Need::Refresh => {
             trying(Milestone::Updating, "Updating the Shoot, as the platform's settings changed.")
         }
+        Need::Caches => trying(Milestone::Updating, "Updating the Shoot's registry caches."),
         Need::Compare => access::still_ready(observed),
     };
     let pause = |milestone, message: &str| match need {

@@ -12,6 +12,7 @@ use trellis_diagnose::Refusal;
 use trellis_shoot::{Plan, authentication_config_map_name};
 
 use super::annotations;
+use super::caches::{CacheSync, Synced};
 use super::verdict::Stage;
 
 #[derive(Clone, Debug)]
@@ -68,8 +69,11 @@ pub enum Action {
         object: GardenObject,
         uid: String,
     },
+    /// Delete the copies of registry credentials that no Shoot needs.
+    DeleteCacheSecrets,
 
     SetUp,
+    SyncCaches(CacheSync),
     Probe(Probe),
 }
 
@@ -103,7 +107,7 @@ pub enum QueueKind {
 impl Action {
     pub fn queue(&self) -> QueueKind {
         match self {
-            Self::SetUp => QueueKind::SetUp,
+            Self::SetUp | Self::SyncCaches(_) => QueueKind::SetUp,
             Self::Probe(_) => QueueKind::Probe,
             _ => QueueKind::Shoot,
         }
@@ -117,7 +121,9 @@ impl Action {
                     | Self::ReadGardenObject(_)
                     | Self::WriteGardenObject { .. }
                     | Self::DeleteGardenObject { .. }
+                    | Self::DeleteCacheSecrets
                     | Self::SetUp
+                    | Self::SyncCaches(_)
                     | Self::Probe(Probe { stored_kubeconfig: false, .. })
             )
     }
@@ -188,7 +194,7 @@ pub struct Probed {
     pub findings: Vec<Diagnosis>,
 }
 
-/// A change to a Runtime's metadata. Its spec is never written.
+/// A change to a Runtime's metadata.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Edit {
     /// Record the binding and add the finalizer.
@@ -327,6 +333,7 @@ pub enum Outcome {
     /// The rollout may start, or the deletion may ask again, at this time.
     Booked(Timestamp),
     Probed(Probed),
+    Synced(Synced),
     /// The set-up finished, or stopped at a stage.
     SetUp {
         probed: Option<Probed>,

@@ -28,6 +28,7 @@ pub(crate) fn input_hash(observed: &Observation) -> u64 {
         observed.generation(),
         observed.context_revision,
         observed.runtime.labels(),
+        observed.current_cache_sync().map(|last| &last.result.secrets),
         switches.map(|key| observed.annotation(key)),
         assignments(&observed.runtime.metadata),
         shoot.map(|shoot| {

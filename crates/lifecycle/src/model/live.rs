@@ -25,6 +25,7 @@ pub struct LiveReads {
     /// A rollout's id, with its change if it lets this Runtime have it.
     rollout: Option<(String, Option<Change>)>,
     pub cluster: Seen<GardenerCluster>,
+    pub cache_secrets_deleted: bool,
 }
 
 #[derive(Clone, Debug)]

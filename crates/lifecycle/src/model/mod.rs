@@ -3,6 +3,7 @@
 mod action;
 pub(crate) mod annotations;
 pub(crate) mod backoff;
+pub(crate) mod caches;
 mod claim;
 mod creates;
 mod decision;

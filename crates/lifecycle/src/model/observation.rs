@@ -11,6 +11,7 @@ use trellis_api::{
 use trellis_diagnose::Catalogue;
 use trellis_shoot::Context;
 
+use super::caches::{LastSync, caches};
 use super::claim::Claim;
 use super::diagnoses;
 use super::facts::Kubeconfig;
@@ -180,6 +181,23 @@ impl<'a> Observation<'a> {
     /// For a Shoot that is ours, an error that calls it missing or another's is out of date.
     pub(crate) fn rotation_error(&self) -> Option<&'a Diagnosis> {
         self.kubeconfig_error.filter(|error| error.cause.group() != CauseGroup::Ownership)
+    }
+
+    pub(crate) fn last_cache_sync(&self) -> Option<&'a LastSync> {
+        self.state.caches.as_ref()?.last.as_ref()
+    }
+
+    /// The latest look at the registry caches, if it was about this generation.
+    pub(crate) fn current_cache_sync(&self) -> Option<&'a LastSync> {
+        self.last_cache_sync().filter(|last| last.generation == self.generation())
+    }
+
+    /// Whether the Runtime has registry caches, or Gardener may still hold their credentials.
+    pub(crate) fn uses_caches(&self) -> bool {
+        let stored = || self.stored()?.condition(ConditionType::RegistryCacheConfigured);
+        let last = self.last_cache_sync();
+        !caches(self.runtime).is_empty()
+            || last.map_or_else(|| stored().is_some(), |last| last.result.in_use)
     }
 
     /// Whether more updates are failing than `--max-failed-rollouts` allows.

@@ -37,6 +37,8 @@ pub struct Policy {
     pub apply_defaults: bool,
     /// Whether a change of the platform's ACL ranges starts updates by itself.
     pub update_fleet_on_change: bool,
+    /// How often a cluster's registry caches are collected. `None` leaves them to the Runtime.
+    pub registry_cache_period: Option<SignedDuration>,
     /// The other control planes whose Shoots a restored Runtime may take over.
     pub restore_from: Vec<String>,
 }
@@ -60,6 +62,7 @@ impl Default for Policy {
             max_failed_rollouts: None,
             apply_defaults: false,
             update_fleet_on_change: false,
+            registry_cache_period: None,
             restore_from: Vec::new(),
         }
     }

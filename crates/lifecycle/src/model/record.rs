@@ -6,6 +6,7 @@ use trellis_diagnose::Refusal;
 use super::action::{Action, Edit, Outcome, Probed, Stop};
 use super::annotations;
 use super::backoff::{Backoff, TerminalError, is_denial};
+use super::caches::{CacheSync, LastSync, Synced, UpdatePhase};
 use super::hashes::{
     access_hash, ineffective_write, input_hash, owner_hash, request_hash, set_up_hash,
     symptoms_hash,
@@ -61,9 +62,15 @@ impl ReconcileState {
                     ..Update::default()
                 };
                 (self.terminal_error, self.backoff, self.set_up) = (None, None, None);
+                if let Some(caches) = &mut self.caches {
+                    caches.written = observed.current_cache_sync().map(LastSync::result_hash);
+                }
             }
             (Action::EditRuntime(Edit::Clear(keys::runtime::FORCE)), Outcome::Done) => {
                 self.update.force_handled = false;
+            }
+            (Action::SyncCaches(sync), Outcome::Synced(result)) => {
+                self.record_cache_sync(observed, sync, result);
             }
             (Action::Probe(probe), Outcome::Probed(result)) => {
                 self.record_probe(probe.symptoms_hash, result, now);
@@ -85,8 +92,9 @@ impl ReconcileState {
             (_, Outcome::Refused(_)) => _ = self.back_off(observed, None, now),
             // Only a write resets the backoff: a read says nothing about the write that failed.
             (_, Outcome::Done) if action.only_reads() => {}
+            (Action::DeleteCacheSecrets, Outcome::Done) => {}
             (_, Outcome::Done | Outcome::Written { .. }) => self.backoff = None,
-            (_, Outcome::Probed(_)) => {}
+            (_, Outcome::Probed(_) | Outcome::Synced(_)) => {}
         }
     }
 
@@ -194,6 +202,22 @@ impl ReconcileState {
             Box::new(Stopped { stage, why, retry_at, access_hash, attempts })
         });
         self.set_up = Some(SetUp { input_hash, stopped });
+    }
+
+    fn record_cache_sync(&mut self, observed: &Observation, sync: &CacheSync, result: Synced) {
+        let caches = self.caches.get_or_insert_default();
+        let repeated = caches.last.as_ref().filter(|last| last.needs_repeat());
+        if !result.shoot_differs && result.fault.is_none() {
+            caches.written = None;
+        }
+        caches.last = Some(LastSync {
+            started_at: observed.now(),
+            generation: observed.generation(),
+            input_hash: sync.input_hash,
+            rolled_out: matches!(sync.update, UpdatePhase::RolledOut),
+            repeats: repeated.map_or(0, |last| last.repeats.saturating_add(1)),
+            result,
+        });
     }
 
     fn record_probe(&mut self, symptoms_hash: u64, result: Probed, at: Timestamp) {

@@ -7,6 +7,7 @@ use trellis_api::{Runtime, Timestamp};
 
 use super::action::{Probed, Stop};
 use super::backoff::{Backoff, TerminalError};
+use super::caches::CacheState;
 use super::creates::Creates;
 use super::policy::Policy;
 use super::verdict::Stage;
@@ -23,6 +24,7 @@ pub struct ReconcileState {
     pub(crate) backoff: Option<Box<Backoff>>,
     pub(crate) set_up: Option<SetUp>,
     pub(crate) probe: Option<LastProbe>,
+    pub(crate) caches: Option<Box<CacheState>>,
     /// The Runtime that the Shoot names was read live, so it is among the rivals if it exists.
     pub(crate) owner_looked_up: Option<u64>,
     pub(crate) status_written_at: Option<Timestamp>,
@@ -109,6 +111,7 @@ impl ReconcileState {
             backoff: None,
             set_up: None,
             probe: None,
+            caches: None,
             owner_looked_up: None,
             status_written_at: None,
         }
@@ -122,6 +125,11 @@ impl ReconcileState {
     /// Whether it has a place in an update of the whole fleet.
     pub fn awaits_fleet_update(&self) -> bool {
         self.update.fleet_turn.is_some()
+    }
+
+    /// Call when the cluster reports that its registry caches have changed.
+    pub fn notice_cache_change(&mut self, now: Timestamp) {
+        self.caches.get_or_insert_default().noticed_at = Some(now);
     }
 
     pub fn status_written(&mut self, now: Timestamp) {

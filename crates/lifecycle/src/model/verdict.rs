@@ -13,10 +13,10 @@ pub enum Stage {
     Namespace,
     Oidc,
     Administrators,
-    RegistryCache,
     AuditLog,
     AuditCredentials,
     Bootstrapper,
+    RegistryCache,
     Done,
     Deletion,
 }

@@ -108,7 +108,8 @@ pub fn status_events(before: &Runtime, after: &RuntimeStatus) -> Vec<EventRecord
     events.chain(upkeep(stored, after)).collect()
 }
 
-/// One event when a version nears its expiry, a maintenance fails, or nodes begin to wait.
+/// One event when a version nears its expiry, a maintenance fails, nodes begin to wait, or a
+/// registry cache cannot be set up.
 fn upkeep(before: Option<&RuntimeStatus>, after: &RuntimeStatus) -> Vec<EventRecord> {
     let event = |type_| {
         let due = after.condition(type_).filter(|it| it.reason.parse::<Cause>().is_ok())?;
@@ -116,7 +117,11 @@ fn upkeep(before: Option<&RuntimeStatus>, after: &RuntimeStatus) -> Vec<EventRec
         was.is_none_or(|was| was.reason != due.reason)
             .then(|| EventRecord::new(true, &due.reason, &due.message))
     };
-    let types = [ConditionType::VersionsSupported, ConditionType::ManualUpdatePending];
+    let types = [
+        ConditionType::VersionsSupported,
+        ConditionType::ManualUpdatePending,
+        ConditionType::RegistryCacheConfigured,
+    ];
     types.into_iter().filter_map(event).collect()
 }
 

@@ -11,6 +11,7 @@ mod fact;
 mod gardener;
 mod health;
 mod profile;
+mod registry_cache;
 mod steps;
 mod tasks;
 mod versions;
@@ -61,13 +62,19 @@ pub fn status_update(observed: &Observation, verdict: &Verdict) -> StatusUpdate 
         .chain(&health.diagnoses)
         .cloned()
         .chain(steps.overdue);
-    let diagnoses = select(verdict, diagnoses.collect(), &observed.policy.docs_base_url);
+    let mut diagnoses: Vec<_> = diagnoses.collect();
+    // A cache's fault must not pass for the reason of anything else that is wrong or under way.
+    if diagnoses.is_empty() && state == State::Ready {
+        diagnoses.extend(registry_cache::fault(observed).cloned());
+    }
+    let diagnoses = select(verdict, diagnoses, &observed.policy.docs_base_url);
 
     let mut status = stored.clone();
     status.state = state;
     status.observed_generation = Some(observed.generation());
     status.provisioning_completed |= state == State::Ready;
-    let facts = [health.facts, versions.facts].concat();
+    let caches = Vec::from_iter(registry_cache::condition(observed, verdict));
+    let facts = [caches, health.facts, versions.facts].concat();
     status.conditions = conditions::build(observed, verdict, cluster, state, &diagnoses, facts);
     status.versions = versions.list;
     status.deletion_policy =

@@ -83,6 +83,13 @@ impl Api {
             Kind::ClusterRoleBinding => {
                 "/apis/rbac.authorization.k8s.io/v1/clusterrolebindings".into()
             }
+            Kind::CustomResourceDefinition => {
+                "/apis/apiextensions.k8s.io/v1/customresourcedefinitions".into()
+            }
+            Kind::Kyma => namespaced("/apis/operator.kyma-project.io/v1beta2", "kymas"),
+            Kind::RegistryCacheConfig => {
+                namespaced("/apis/core.kyma-project.io/v1beta1", "registrycacheconfigs")
+            }
             Kind::AuditLog => {
                 namespaced("/apis/auditlogmanager.kyma-project.io/v1beta1", "auditlogs")
             }

@@ -12,7 +12,7 @@ use trellis_probe::{LoopbackOnly, Network, SystemNetwork};
 use trellis_shoot::Features;
 
 use super::flags::Flags;
-use crate::values::Source;
+use crate::values::{BindAddress, Source};
 use crate::{election, http, logging, metrics, sources};
 
 impl Flags {
@@ -76,6 +76,8 @@ impl Flags {
             max_failed_rollouts: self.max_failed_rollouts,
             apply_defaults: self.apply_defaults_on_update,
             update_fleet_on_change: self.update_fleet_on_change,
+            registry_cache_period: (self.registry_cache_config_controller_enabled)
+                .then(|| signed(self.registry_cache_reconcile_period)),
             restore_from: self.restore_from.clone(),
             docs_base_url: self.docs_base_url.clone().unwrap_or_default(),
         }
@@ -108,6 +110,18 @@ impl Flags {
             health_probe: self.health_probe_bind_address.clone(),
             metrics: self.metrics_bind_address.clone(),
             observe_only: self.observe_only,
+        }
+    }
+
+    /// Where the clusters' notices about their registry caches arrive.
+    pub(crate) fn notice_address(&self) -> BindAddress {
+        match self.registry_cache_listener_port {
+            _ if !self.registry_cache_config_controller_enabled || self.observe_only => {
+                BindAddress::Off
+            }
+            0 => BindAddress::Off,
+            port if self.loopback_only => BindAddress::Host("127.0.0.1".to_owned(), port),
+            port => BindAddress::Port(port),
         }
     }
 

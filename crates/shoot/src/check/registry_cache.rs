@@ -63,6 +63,11 @@ pub fn cache_faults<'a>(
             refuse("cache-url", path, "The address has no scheme.".to_owned(), remedy);
         }
     }
+    if stated(&config.secret_reference_name).is_some_and(|name| !is_dns_name(name)) {
+        let remedy = "Name a Secret in the config's own namespace.";
+        let summary = "It is not the name of a Secret.".to_owned();
+        refuse("cache-secret-name", "secretReferenceName", summary, remedy);
+    }
     let ttl = changed("garbageCollection.ttl").and_then(Value::as_str);
     if let Some(ttl) = ttl.filter(|ttl| parse_duration(ttl).is_none()) {
         let summary = format!("{} is not a duration.", quote(ttl));

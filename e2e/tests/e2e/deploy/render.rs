@@ -70,6 +70,30 @@ async fn chart_and_kustomize_give_the_same_objects() {
 }
 
 #[tokio::test]
+async fn only_the_named_proxy_reaches_the_listener_for_notices() {
+    let bench = Workbench::new();
+    let proxy = json!([{"podSelector": {"matchLabels": {"app": "gateway"}}}]);
+    for (enabled, from, rules) in [(true, &proxy, 2), (true, &json!([]), 1), (false, &proxy, 1)] {
+        let values =
+            json!({"registryCache": {"enabled": enabled}, "networkPolicy": {"noticesFrom": from}});
+        let objects = comparable(bench.helm("template trellis", &values).await.objects());
+        let ingress = objects["NetworkPolicy/kcp-system/trellis"].items("spec.ingress");
+        assert_eq!(ingress.len(), rules, "{values}");
+        let notices = json!({"from": proxy, "ports": [{"port": "notices"}]});
+        assert!(ingress[1..].iter().all(|rule| *rule == notices));
+
+        let operator =
+            objects["Deployment/kcp-system/trellis"].at("spec.template.spec.containers.0");
+        let parts = [
+            operator.texts("args").contains(&"--registry-cache-config-controller-enabled"),
+            operator.entry("ports", "name", "notices").is_some(),
+            objects.contains_key("Service/kcp-system/trellis-registry-cache"),
+        ];
+        assert_eq!(parts, [enabled; 3], "{values}");
+    }
+}
+
+#[tokio::test]
 async fn packaged_chart_stands_alone_and_has_the_operators_version() {
     let bench = Workbench::new();
     bench.helm("lint --strict", &json!({})).await.success();

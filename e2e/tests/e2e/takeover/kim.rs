@@ -24,7 +24,7 @@ pub(super) enum Left {
 /// The objects of one cluster, to be changed before they are laid out.
 pub(super) struct KimCluster {
     pub(super) runtime: Value,
-    shoot: Value,
+    pub(super) shoot: Value,
     authentication: Value,
     cluster: Value,
     secret: Value,

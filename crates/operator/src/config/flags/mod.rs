@@ -136,6 +136,18 @@ pub(crate) struct Flags {
     #[arg(help_heading = "Shoots")]
     pub(crate) automatic_retry_delay: Duration,
 
+    /// Collect each cluster's RegistryCacheConfigs into its Runtime, and copy their credentials to
+    /// Gardener.
+    #[arg(long, default_value = "false", help_heading = "Registry cache")]
+    pub(crate) registry_cache_config_controller_enabled: bool,
+    /// How often each cluster's configs and credentials are read.
+    #[arg(long, default_value = "60m", value_name = "DURATION", value_parser = values::period)]
+    #[arg(help_heading = "Registry cache")]
+    pub(crate) registry_cache_reconcile_period: Duration,
+    /// Where notices of a change arrive, from a proxy that verifies their sender; 0 turns them off.
+    #[arg(long, default_value = "8082", value_name = "PORT", help_heading = "Registry cache")]
+    pub(crate) registry_cache_listener_port: u16,
+
     /// The lifetime to ask for in a cluster's kubeconfig.
     #[arg(long, default_value = "24h", value_name = "DURATION", value_parser = values::period)]
     #[arg(help_heading = "Kubeconfigs")]
@@ -283,18 +295,13 @@ struct KimOnly {
     dedicated_audit_logging_enabled: bool,
     /// Trellis lacks this feature, and refuses to start with it.
     #[arg(long, default_value = "false")]
-    registry_cache_config_controller_enabled: bool,
-    /// Trellis lacks this feature, and refuses to start with it.
-    #[arg(long, default_value = "false")]
     runtime_bootstrapper_enabled: bool,
 }
 
 /// KIM's flags that have no effect here, and what kind of value each must still have.
-const IGNORED: [(&str, &str); 13] = [
+const IGNORED: [(&str, &str); 11] = [
     ("status-requeue-delay", "DURATION"),
     ("zap-stacktrace-level", "LEVEL"),
-    ("registry-cache-listener-port", "PORT"),
-    ("registry-cache-reconcile-period", "DURATION"),
     ("runtime-bootstrapper-manifests-config-map-name", "NAME"),
     ("runtime-bootstrapper-kcp-config-name", "NAME"),
     ("runtime-bootstrapper-kcp-pull-secret-name", "NAME"),
@@ -344,7 +351,6 @@ impl Flags {
             match kind {
                 "DURATION" => flag.value_parser(values::period),
                 "LEVEL" => flag.value_parser(values::log_level),
-                "PORT" => flag.value_parser(clap::value_parser!(u16)),
                 _ => flag,
             }
         });
@@ -398,11 +404,6 @@ impl KimOnly {
                 self.dedicated_audit_logging_enabled,
                 "dedicated-audit-logging-enabled",
                 "dedicated audit log",
-            ),
-            (
-                self.registry_cache_config_controller_enabled,
-                "registry-cache-config-controller-enabled",
-                "registry cache",
             ),
             (
                 self.runtime_bootstrapper_enabled,

@@ -132,7 +132,7 @@ fn every_bad_argument_is_named_at_once() {
         ("--zap-encoder=xml", "xml"),
         ("--runtime-bootstrapper-enabled", "Trellis has no runtime bootstrapper"),
         ("--dedicated-audit-logging-enabled", "Trellis has no dedicated audit log"),
-        ("--registry-cache-config-controller-enabled", "Trellis has no registry cache"),
+        ("--registry-cache-listener-port=70000", "65535"),
         ("stray", "unexpected argument"),
         ("--namespace", "a value is required"),
     ];
