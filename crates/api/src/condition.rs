@@ -62,8 +62,7 @@ pub enum ConditionType {
     OidcAndConfigMapConfigured,
     /// The administrators are bound to `cluster-admin`.
     Configured,
-    /// Present with registry caches, where Trellis collects them: the Shoot has them, with their
-    /// current credentials.
+    /// Present with collected registry caches: the Shoot has them, with their current credentials.
     RegistryCacheConfigured,
     /// Present during deletion: how far it has come.
     Deprovisioned,
