@@ -10,7 +10,7 @@ const MAX_CONDITIONS: usize = 64;
 const MAX_MESSAGE_BYTES: usize = 16 * 1024;
 
 /// The only conditions that are kept while they are met. Most objects are healthy, and stay small.
-const MILESTONES: [&str; 9] = [
+const MILESTONES: [&str; 11] = [
     "Ready",
     "Available",
     "InfrastructureReady",
@@ -20,6 +20,8 @@ const MILESTONES: [&str; 9] = [
     "ControlPlaneAvailable",
     "NodeHealthy",
     "RemoteConnectionProbe",
+    "Remediating",
+    "ReplicasReady",
 ];
 
 /// How the types end that report a fault when they are true.
@@ -106,6 +108,16 @@ impl Condition {
         self.state == ConditionState::Met
     }
 
+    /// Whether it is a first placeholder, and its controller has since reported in the old style
+    /// alone. A control plane does so for an external etcd.
+    fn is_abandoned_for(&self, old: &Self) -> bool {
+        self.type_ == old.type_
+            && self.state == ConditionState::Unknown
+            && self.message.starts_with("Waiting")
+            && old.is_met()
+            && old.since > self.since
+    }
+
     /// As `kubectl` users know it from a table, which is also what the rules expect.
     pub(super) fn line(&self) -> String {
         let is_fault = FAULTS.iter().any(|ending| self.type_.ends_with(ending));
@@ -126,6 +138,7 @@ pub(super) fn conditions(object: &Value) -> (Box<[Condition]>, Option<Timestamp>
     let mut all: Vec<Condition> = Vec::new();
     for value in lists.iter().flat_map(|path| object.items(path).iter().take(MAX_CONDITIONS)) {
         let condition = Condition::from_json(value);
+        all.retain(|newer| !newer.is_abandoned_for(&condition));
         // Where the styles disagree, the new one is the one that controllers keep up.
         if !all
             .iter()

@@ -97,7 +97,20 @@ impl Contract<'_> {
         let check = machine
             .open_condition(&["HealthCheckSucceeded"])
             .filter(|it| it.state == ConditionState::Unmet)?;
+        let lacks_instance =
+            machine.instances == 0 && machine.open_condition(&["InfrastructureReady"]).is_some();
         let found = match &*check.reason {
+            // The provider's object knew why, but is deleted before the Machine is.
+            "NodeStartupTimeout" if lacks_instance => {
+                let summary = "A health check gave up on it before it had an instance.";
+                let found = diagnosis(Cause::NoProgress, "no-instance", summary, &check.line())
+                    .retried_for(Owner::Unknown)
+                    .with_remedy(
+                        "The cause lies deeper: read the log of the provider's controller.",
+                    );
+                let finding = self.reported(found, check, SignedDuration::ZERO);
+                return Some(Finding { basis: Basis::Silence, ..finding });
+            }
             "NodeStartupTimeout" => never_joined(&check.line()),
             "UnhealthyNode" => {
                 let node = machine.open_condition(&["NodeHealthy", "NodeReady"]).unwrap_or(check);

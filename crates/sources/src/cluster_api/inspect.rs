@@ -15,6 +15,8 @@ use super::tree::{Member, Role, Tree};
 
 /// An Event and the condition about the same error are written one after the other.
 const EVENT_LEAD: SignedDuration = SignedDuration::from_secs(5);
+/// Cluster API accepts no shorter one, so a condition's earlier time is only that of its first report.
+const LEAST_STARTUP_TIMEOUT: SignedDuration = SignedDuration::from_secs(30);
 
 /// Whose words a condition holds.
 #[derive(Clone, Copy, Eq, PartialEq)]
@@ -269,7 +271,11 @@ impl Inspection<'_> {
         // Without a connection, a node that has joined cannot be seen.
         let sees_nodes = self.contract.unreachable(cluster).is_none();
         let awaited = || {
-            self.contract.awaited_node(object).filter(|_| sees_nodes && object.deletion.is_none())
+            let mut finding = self.contract.awaited_node(object)?;
+            if let Some(since) = self.replaced_in_vain_since() {
+                finding.due = finding.due.min(self.contract.clock.deadline(Some(since), BUDGET));
+            }
+            (sees_nodes && object.deletion.is_none()).then_some(finding)
         };
         match self.member.role {
             _ if cluster.deletion.is_some() => None,
@@ -284,8 +290,24 @@ impl Inspection<'_> {
         }
     }
 
+    /// Since when its pool has waited, if a health check has replaced Machines there and none is
+    /// ready. By default it does so every 10 minutes, so that no single one is ever overdue.
+    fn replaced_in_vain_since(&self) -> Option<Timestamp> {
+        let (owner, pool) = (self.tree.members[self.member.parent?].object, self.member.pool?);
+        let short = pool.open_condition(&["Available", "RollingOut"])?.since;
+        let since = short.max(owner.created).max(self.step_began()?)?;
+        let replaced = owner.condition(&["Remediating"])?.since?;
+        (owner.ready_replicas == 0 && replaced.duration_since(since) > LEAST_STARTUP_TIMEOUT)
+            .then_some(since)
+    }
+
     /// When work on the object could begin. `None` while an earlier step is not done.
     fn began(&self) -> Option<Timestamp> {
+        self.member.object.created.max(self.step_began()?)
+    }
+
+    /// When the step before the object's was done, if that is known. `None` while it is not.
+    fn step_began(&self) -> Option<Option<Timestamp>> {
         let cluster = self.tree.cluster();
         let (is_open, since) = match self.member.step {
             StepName::Infrastructure => (true, None),
@@ -295,7 +317,7 @@ impl Inspection<'_> {
             ),
             _ => (cluster.is_initialized, cluster.met_since(&["ControlPlaneInitialized"])),
         };
-        self.member.object.created.max(since).filter(|_| is_open)
+        is_open.then_some(since)
     }
 
     fn is_awaited(&self) -> bool {

@@ -23,7 +23,8 @@ pub struct Inventory {
 
 #[derive(Default)]
 struct Namespace {
-    objects: BTreeMap<Reference, Object>,
+    /// Boxed, because sorted inserts leave half of each node empty.
+    objects: BTreeMap<Reference, Box<Object>>,
     events: HashMap<Reference, Vec<Event>>,
 }
 
@@ -44,7 +45,7 @@ impl Inventory {
         }
         let object = Object::from_json(value, self.revision + 1)?;
         let key = (object.namespace.clone(), object.id.clone());
-        self.change(&key.0).objects.insert(key.1.clone(), object);
+        self.change(&key.0).objects.insert(key.1.clone(), object.into());
         Some(key)
     }
 
@@ -90,7 +91,7 @@ impl Inventory {
     /// The objects that are referred to, and have not been inserted.
     pub fn missing(&self) -> BTreeSet<Reference> {
         let missing = self.namespaces.values().flat_map(|Namespace { objects, .. }| {
-            let references = objects.values().flat_map(Object::references);
+            let references = objects.values().flat_map(|object| object.references());
             references.filter(|reference| !objects.contains_key(reference))
         });
         missing.cloned().collect()
@@ -100,7 +101,7 @@ impl Inventory {
     pub fn latest_time(&self) -> Option<Timestamp> {
         let times = self.namespaces.values().flat_map(|Namespace { objects, events }| {
             let events = events.values().flatten().map(|event| event.last);
-            objects.values().map(Object::latest_time).chain(events)
+            objects.values().map(|object| object.latest_time()).chain(events)
         });
         times.max().flatten()
     }
@@ -115,11 +116,12 @@ impl Namespace {
     fn trees(&self) -> impl Iterator<Item = Tree<'_>> {
         let (mut labelled, mut owned) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
         // Providers' groups need not end like this. Their objects are then found by reference.
-        for object in self.objects.values().filter(|object| object.id.group.ends_with(GROUP)) {
+        let objects = || self.objects.values().map(Box::as_ref);
+        for object in objects().filter(|object| object.id.group.ends_with(GROUP)) {
             labelled.entry(&*object.cluster).or_default().push(object);
             object.owners.iter().for_each(|owner| owned.entry(owner).or_default().push(object));
         }
-        let clusters = self.objects.values().filter(|object| object.id.is_core("Cluster"));
+        let clusters = objects().filter(|object| object.id.is_core("Cluster"));
         clusters.map(move |cluster| {
             let (mut members, mut seen) = (Vec::new(), HashSet::new());
             let mut found = labelled.get(&*cluster.id.name).cloned().unwrap_or_default();
@@ -128,7 +130,9 @@ impl Namespace {
                 let is_other = object.id.is_core("Cluster") && object.id != cluster.id;
                 if !is_other && seen.insert(&object.id) {
                     members.push(object);
-                    found.extend(object.references().filter_map(|it| self.objects.get(it)));
+                    found.extend(
+                        object.references().filter_map(|it| Some(&**self.objects.get(it)?)),
+                    );
                     found.extend(owned.get(&object.id).into_iter().flatten());
                 }
             }

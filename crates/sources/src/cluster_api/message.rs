@@ -68,6 +68,9 @@ pub(super) fn tone(condition: &Condition) -> Tone {
 
 /// The leading diagnosis that a rule makes of a text on `object`.
 pub(super) fn by_rule(catalogue: &Catalogue, object: &Object, text: &str) -> Option<Diagnosis> {
+    // A rule blames the cloud controller for this line, which every machine shows while it boots.
+    let lines = text.lines().filter(|line| !line.contains("Waiting for a Node with"));
+    let text = lines.collect::<Vec<_>>().join("\n");
     // The first line keeps out the rules of other clouds and other cluster managers.
     let found = catalogue.diagnose_text(&format!("{} {GROUP}\n\n{text}", object.id.kind));
     let is_ours =

@@ -120,6 +120,17 @@ impl Object {
         let deprecated = failure(value.at("status.deprecated.v1beta1"));
         let deprecated = deprecated.filter(|_| !is_met("Ready") && !is_met("Available"));
         let generation = |path| value.at(path).as_i64();
+        let old_count = value.at("status.deprecated.v1beta1.readyReplicas").as_u64();
+        let mut ready_replicas =
+            value.at("status.readyReplicas").as_u64().or(old_count).unwrap_or(0);
+        // In v1beta2, a pool without Machines counts each instance as ready, node or not.
+        if id.is_core("MachinePool") && value.at("status.deprecated").is_object() {
+            if find("ReplicasReady", ConditionState::Unmet).is_some() {
+                ready_replicas = old_count.unwrap_or(0);
+            } else if !is_met("ReplicasReady") {
+                ready_replicas = ready_replicas.min(value.items("status.nodeRefs").len() as u64);
+            }
+        }
 
         Some(Self {
             namespace: value.text("metadata.namespace").into(),
@@ -159,11 +170,7 @@ impl Object {
                 .into(),
             version: value.first_text(&["spec.topology.version", "spec.version"]).into(),
             replicas: value.at("spec.replicas").as_u64(),
-            ready_replicas: value
-                .at("status.readyReplicas")
-                .as_u64()
-                .or(value.at("status.deprecated.v1beta1.readyReplicas").as_u64())
-                .unwrap_or(0),
+            ready_replicas,
             instances: value.items("spec.providerIDList").len()
                 + usize::from(!value.text("spec.providerID").is_empty()),
             nodes: value.items("status.nodeRefs").len()

@@ -22,6 +22,12 @@ pub(super) struct Problem {
     had_instance: bool,
 }
 
+impl Problem {
+    fn shares_pool(&self, other: &Self) -> bool {
+        self.pools.iter().any(|pool| other.pools.contains(pool))
+    }
+}
+
 /// The last cause of each pool that lacks nodes. A health check deletes failed Machines, and their
 /// replacements take minutes to fail in the same way.
 #[derive(Clone, Debug, Default)]
@@ -59,15 +65,26 @@ pub(super) fn problems(
     if !is_deleting && !tree.cluster().is_paused {
         let lasting = earlier.0.iter().filter(|it| still_holds(tree, it, &problems));
         let lasting: Vec<_> = lasting.cloned().collect();
+        let is_explained = |it: &Problem| {
+            it.diagnosis.cause == Cause::NoProgress && lasting.iter().any(|old| old.shares_pool(it))
+        };
+        problems.retain(|it| !is_explained(it));
         problems.extend(lasting);
     }
 
     let order = rank(problems.iter().map(|problem| problem.diagnosis.clone()).collect());
     problems.sort_by_key(|problem| order.iter().position(|it| *it == problem.diagnosis));
     let of_pools =
-        problems.iter().filter(|it| !it.pools.is_empty() && !is_vague(it.diagnosis.cause));
+        problems.iter().filter(|it| !it.pools.is_empty() && may_recur(it.diagnosis.cause));
     let of_pools = PoolCauses(of_pools.cloned().collect());
     (problems, of_pools)
+}
+
+/// Whether a Machine's replacement may fail in the same way. What held up a deletion ends with it.
+fn may_recur(cause: Cause) -> bool {
+    use Cause::*;
+    !is_vague(cause)
+        && !matches!(cause, DrainBlocked | VolumeUnavailable | CleanupBlocked | DependencyBlocking)
 }
 
 /// Whether the second finding only follows from the first.
@@ -123,7 +140,10 @@ fn merge(tree: &Tree, mut alike: Vec<Found>) -> Problem {
         steps: members.iter().map(step).collect(),
         pools,
         had_instance: members[0].machine.is_some_and(|it| it.instances > 0)
-            || alike[0].1.diagnosis.cause == Cause::BootstrapFailed,
+            || matches!(
+                alike[0].1.diagnosis.cause,
+                Cause::BootstrapFailed | Cause::NodeJoinTimeout
+            ),
     }
 }
 
@@ -140,10 +160,10 @@ fn still_holds(tree: &Tree, earlier: &Problem, current: &[Problem]) -> bool {
         tree.members.iter().filter(|it| it.is_pool() && earlier.pools.contains(&it.object.id));
     let is_replaced = |it: &Problem| {
         it.diagnosis.cause == earlier.diagnosis.cause
-            || it.pools.iter().any(|pool| earlier.pools.contains(pool))
+            || (it.diagnosis.cause != Cause::NoProgress && it.shares_pool(earlier))
     };
-    // An object that is still there speaks for itself.
-    !tree.objects().any(|it| *it == earlier.source)
+    // An object speaks for itself until its deletion, which resets its conditions.
+    !tree.members.iter().any(|it| it.object.id == earlier.source && it.object.deletion.is_none())
         && !current.iter().any(is_replaced)
         && pools.any(|pool| is_behind(pool.object))
 }

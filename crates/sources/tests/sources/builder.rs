@@ -208,3 +208,12 @@ impl Objects {
 pub(crate) fn causes(reading: &Reading) -> Vec<Cause> {
     reading.cluster.status.diagnoses.iter().map(|diagnosis| diagnosis.cause).collect()
 }
+
+/// A health check has just replaced a worker, and no other is ready.
+pub(crate) fn replacement_at(at: &str) -> Objects {
+    Objects::sound()
+        .booting("w-0")
+        .patch(MACHINE, json!({"metadata": {"creationTimestamp": time(at)}}))
+        .says(MACHINE, &format!("{at} InfrastructureReady True"))
+        .says(SET, &format!("{at} Remediating False NotRemediating"))
+}

@@ -9,6 +9,7 @@ use crate::builder::*;
 
 const POOL: &str = "MachinePool/mp";
 const GROUP: &str = "AzureMachinePool/mp";
+const TIMED_OUT: &str = "09:20 HealthCheckSucceeded False NodeStartupTimeout";
 
 fn over_quota(objects: Objects, name: &str) -> Objects {
     let error = format!("09:10 ServerCreated False CreateFailed: {QUOTA}");
@@ -58,7 +59,7 @@ fn each_fault_has_its_cause_and_its_object() {
         ("a class that is missing", new().without(&["Machine", "Acme", "Kubeadm"]).says(CLUSTER, r#"09:00 TopologyReconciled False ReconcileFailed: failed to retrieve ClusterClass fleet/big: ClusterClass.cluster.x-k8s.io "big" not found"#), InvalidSpec, CLUSTER),
         ("a node that never joins", sound().booting("w-0"), NodeJoinTimeout, MACHINE),
         ("a health check that has given up on it", sound().booting("w-0").deleted(MACHINE, "12:59").says(MACHINE, "12:59 HealthCheckSucceeded False NodeStartupTimeout: Node failed to report startup in 10m0s"), NodeJoinTimeout, MACHINE),
-        ("a health check above a quota", over_quota(sound(), "w-0").says(MACHINE, "09:20 HealthCheckSucceeded False NodeStartupTimeout"), QuotaExceeded, SERVER),
+        ("a health check above a quota", over_quota(sound(), "w-0").says(MACHINE, TIMED_OUT), QuotaExceeded, SERVER),
         ("a kubelet that is down", node("12:00 NodeHealthy Unknown NodeHealthyUnknown: * Node.AllConditions: Kubelet stopped posting node status."), KubeletUnhealthy, MACHINE),
         ("a full disk", node("12:58 NodeHealthy False NodeNotHealthy: * Node.DiskPressure: kubelet has disk pressure"), DiskFull, MACHINE),
         ("too little memory", node("12:58 NodeHealthy False NodeNotHealthy: * Node.MemoryPressure: kubelet has insufficient memory available"), OutOfMemory, MACHINE),
@@ -80,6 +81,10 @@ fn each_fault_has_its_cause_and_its_object() {
         ("one object that is paused", launching().patch(SERVER, json!({"metadata": {"annotations": {"cluster.x-k8s.io/paused": ""}}})), NoProgress, SERVER),
         ("a pool's quota under the name of bootstrap", with_pool().says(GROUP, "09:15 BootstrapSucceeded False Failed Error: OperationNotAllowed: Operation could not be completed as it results in exceeding approved Total Regional Cores quota."), QuotaExceeded, GROUP),
         ("a pool whose launches fail unreported", with_pool().patch(GROUP, json!({"status": {"ready": true}})), NoProgress, POOL),
+        ("a pool that counts its instances as ready", with_pool().patch(GROUP, json!({"status": {"ready": true}})).patch(POOL, json!({"spec": {"providerIDList": ["a", "b"]}, "status": {"readyReplicas": 2, "deprecated": {"v1beta1": {}}}})), NodeJoinTimeout, POOL),
+        ("replacements that never join", replacement_at("12:57").says(DEPLOYMENT, "09:00 Available False NotAvailable"), NodeJoinTimeout, MACHINE),
+        ("the same in a rollout", replacement_at("12:57").says(DEPLOYMENT, "12:20 RollingOut True RollingOut"), NodeJoinTimeout, MACHINE),
+        ("a health check that has removed a silent provider's object", launching().without(&[SERVER]).says(MACHINE, TIMED_OUT), NoProgress, MACHINE),
         ("a pool whose nodes never join", with_pool().patch(GROUP, json!({"status": {"ready": true}})).patch(POOL, json!({"spec": {"providerIDList": ["a", "b"]}})), NodeJoinTimeout, POOL),
     ];
     let mut wrong = Vec::new();
@@ -156,6 +161,29 @@ fn a_pools_cause_outlives_its_machine_until_a_replacement_comes_further() {
         |objects: Objects| causes(&objects.read_after(&earlier, Clock::at(timestamp("09:20"))));
     assert_eq!(read(replaced().launching("w-2")), [QuotaExceeded]);
     assert_eq!(read(replaced().booting("w-2")), []);
+
+    // The provider's object resets its conditions, and is gone before the Machine is.
+    let condemned =
+        || Objects::sound().launching("w-0").says(MACHINE, TIMED_OUT).deleted(MACHINE, "09:20");
+    let terminating = "09:20 ServerCreated False Deleting Info";
+    assert_eq!(
+        read(condemned().deleted(SERVER, "09:20").says(SERVER, terminating)),
+        [QuotaExceeded]
+    );
+    assert_eq!(read(condemned().without(&[SERVER])), [QuotaExceeded]);
+}
+
+#[test]
+fn a_blocked_drain_ends_with_its_machine() {
+    let draining = format!("09:00 Deleting True DrainingNode: {BUDGET}");
+    let blocked = Objects::sound().deleted(MACHINE, "09:00").says(MACHINE, &draining).read("09:16");
+    assert_eq!(causes(&blocked), [DrainBlocked]);
+    let replaced =
+        Objects::sound().without(&[MACHINE, SERVER]).with_machine("w-2", SET).booting("w-2");
+    assert_eq!(
+        causes(&replaced.read_after(&blocked.pool_causes, Clock::at(timestamp("09:20")))),
+        []
+    );
 }
 
 #[test]

@@ -18,6 +18,18 @@ fn a_sound_cluster_is_ready() {
 }
 
 #[test]
+fn an_external_etcd_leaves_no_check_open() {
+    let old = json!({"type": "EtcdClusterHealthy", "status": "True", "lastTransitionTime": time("09:08")});
+    let status = Objects::sound()
+        .says(CONTROL_PLANE, "09:00 EtcdClusterHealthy Unknown InspectionFailed: Waiting for Cluster control plane to be initialized")
+        .patch(CONTROL_PLANE, json!({"status": {"deprecated": {"v1beta1": {"conditions": [old]}}}}))
+        .read("23:00")
+        .cluster
+        .status;
+    assert!(status.conditions.iter().all(|it| it.status == ConditionStatus::True), "{status:#?}");
+}
+
+#[test]
 fn normal_work_raises_nothing() {
     let (sound, new) = (Objects::sound, Objects::new_cluster);
     let launching = || sound().launching("w-0");
@@ -35,6 +47,9 @@ fn normal_work_raises_nothing() {
         ("a warning about an object that has recovered", "09:40", sound().warns(SERVER, ["09:09", "09:39"], QUOTA)),
         ("a machine that boots", "09:18", sound().booting("w-0")),
         ("the old style's warning for that", "09:18", sound().booting("w-0").says(MACHINE, "09:10 NodeHealthy False NodeProvisioning Warning: Waiting for a node with matching ProviderID to exist")),
+        ("the same, when only the Cluster was read", "09:25", sound().without(&["Machine", "Acme", "Kubeadm"]).says(CLUSTER, "09:09 WorkerMachinesReady Unknown ReadyUnknown: * Machine w-0:\n  * NodeHealthy: Waiting for a Node with spec.providerID acme://1 to exist")),
+        ("a first replacement of a node", "13:00", replacement_at("12:57").says(DEPLOYMENT, "12:40 Available False NotAvailable")),
+        ("a replacement in a long rollout", "13:00", replacement_at("12:57").says(DEPLOYMENT, "11:00 RollingOut True RollingOut").patch(SET, json!({"status": {"readyReplicas": 1}}))),
         ("a network plugin that starts", "09:14", sound().says(MACHINE, &format!("09:12 NodeHealthy False NodeNotHealthy: {NO_CNI}")).says(MACHINE, &format!("09:00 Ready False NotReady: {NO_CNI}")).says(SET, &format!("09:00 MachinesReady False NotReady: {NO_CNI}"))),
         ("a control plane machine that joins", "09:14", sound().says(CONTROL_PLANE_MACHINE, "09:12 EtcdMemberHealthy False EtcdMemberUnhealthy Error: Waiting for learner etcd member to be promoted").says(CONTROL_PLANE_MACHINE, "09:12 SchedulerPodHealthy False PodMissing Error: Pod kube-scheduler-cp-0 is missing")),
         ("a probe that is about to succeed", "09:09", sound().says(CLUSTER, "09:00 RemoteConnectionProbe False ProbeFailed: Remote connection not established yet")),
