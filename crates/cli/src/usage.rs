@@ -2,15 +2,16 @@
 //!
 //! They get a warning, not a refusal, so that a script which passes one set of flags to every
 //! verb keeps working. A value from the environment is meant for all verbs, and gets none.
+//! What cannot apply to a Cluster or a Shoot at all is refused.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use anyhow::ensure;
+use anyhow::{bail, ensure};
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Command, ValueEnum};
 use trellis_sources::Kind;
 
-use crate::cluster::Connection;
+use crate::cluster::{Connection, Source};
 use crate::explain::is_file_name;
 use crate::output::{Console, Format};
 use crate::planner::SETTINGS;
@@ -68,6 +69,7 @@ impl CommandLine {
             let (format, verb) = (format.get_name(), &*self.verb);
             ensure!(verbs.contains(&verb), "-o {format} is for {}, not {verb}", verbs.join(", "));
         }
+        self.check_source()?;
         for (flags, reason) in self.ineffective() {
             self.warn(flags, reason, console);
         }
@@ -76,6 +78,45 @@ impl CommandLine {
             self.warn(&settings, WITHOUT_GARDENER, console);
         }
         Ok(())
+    }
+
+    fn value(&self, name: &str) -> &str {
+        self.values.get(name).map_or("", String::as_str)
+    }
+
+    /// The kind that the first ID names, and the one that `--source` does. `None` for Runtimes.
+    fn kinds(&self) -> (Option<Kind>, Option<Kind>) {
+        let mut ids =
+            ["id", "ids"].map(|id| self.value(id)).into_iter().filter(|id| !is_file_name(id));
+        let source = Source::from_str(self.value("source"), false).ok();
+        (ids.find_map(Kind::split).map(|(kind, _)| kind), source.and_then(Source::kind))
+    }
+
+    fn check_source(&self) -> anyhow::Result<()> {
+        let (of_id, of_source) = self.kinds();
+        let Some(kind) = of_id.or(of_source) else { return Ok(()) };
+        let (verb, noun) = (&*self.verb, kind.as_str());
+        ensure!(
+            ["explain", "wait", "history", "fleet", "report", "import"].contains(&verb),
+            "{verb} is for Runtimes; a {noun} is only read, with explain, wait or history"
+        );
+        let typed = |flag: &str| self.typed.contains(flag);
+        let is_cluster = kind == Kind::Cluster;
+        let names_place = typed("all-namespaces")
+            || (typed("namespace") && !self.values.contains_key("gardener-kubeconfig"));
+        let cases = [
+            ("source", of_source != Some(kind), "it names another kind of cluster"),
+            ("deadline", true, "no broker waits for it"),
+            ("expiring", true, "only a Runtime's status has the dates"),
+            ("gardener-kubeconfig", is_cluster, "it is not in Gardener"),
+            ("project", is_cluster, "it is not in Gardener"),
+            ("project", names_place, "--namespace or --all-namespaces already says where it is"),
+            ("by", is_cluster && self.value("by") == "seed", "it has no seed"),
+        ];
+        match cases.iter().find(|(flag, holds, _)| *holds && typed(flag)) {
+            Some((flag, _, reason)) => bail!("--{flag} does not apply to this {noun}: {reason}"),
+            None => Ok(()),
+        }
     }
 
     /// For after the verb has run, when it is known what it connected to.
@@ -92,15 +133,14 @@ impl CommandLine {
     fn ineffective(&self) -> impl Iterator<Item = (&'static [&'static str], &'static str)> {
         const GARDENER: &str = "gardener-kubeconfig";
         let has = |name: &str| self.values.contains_key(name);
-        let value = |name: &str| self.values.get(name).map_or("", String::as_str);
+        let value = |name: &str| self.value(name);
         let is = |verbs: &[&str]| verbs.contains(&&*self.verb);
         let probes_context = is(&["validate"]) && !has("id");
         let explains_file = is(&["explain"]) && (has("filename") || is_file_name(value("id")));
         let of_fleet = has("all") || has("selector") || has("all-namespaces");
         let edits_saved_shoots = is(&["render", "diff"]) && has("live") && !of_fleet;
-        let kinds = ["id", "ids"].map(|id| Kind::split(value(id)).map(|(kind, _)| kind));
-        let reads_shoots =
-            !has("filename") && (value("source") == "shoots" || kinds.contains(&Some(Kind::Shoot)));
+        let (of_id, of_source) = self.kinds();
+        let reads_shoots = !has("filename") && of_id.or(of_source) == Some(Kind::Shoot);
         let cases: [(&[&str], bool, &str); _] = [
             (&[GARDENER], is(&["check"]) && !has("server"), "without --server"),
             (&[GARDENER], has("live"), "with --live"),
@@ -110,7 +150,7 @@ impl CommandLine {
             (&[GARDENER, "project", "namespace"], probes_context, "without an ID"),
             (
                 &["project"],
-                is(&["fleet", "validate"]) && !probes_context && !has(GARDENER) && !has("source"),
+                is(&["fleet", "validate"]) && !probes_context && !has(GARDENER) && !reads_shoots,
                 WITHOUT_GARDENER,
             ),
             (

@@ -7,7 +7,6 @@ use std::collections::BTreeMap;
 use std::pin::pin;
 use std::time::Duration;
 
-use anyhow::ensure;
 use futures::{Stream, StreamExt};
 use kube::ResourceExt;
 use kube::runtime::watcher::Event;
@@ -82,7 +81,6 @@ pub(crate) async fn run(
             false => show(&view, plane.list(&args.scope).await?, console).await,
         };
     };
-    ensure!(args.expiring.is_none(), "--expiring needs Runtimes, whose status has the dates");
     let others = Others::connect(kind, &args.garden, connection).await?;
     let view = View { args, connection, plane: &others.plane };
     if args.watch {

@@ -66,3 +66,27 @@ fn a_format_that_the_verb_lacks_is_refused() {
     let refused = run("render runtime.yaml -o sarif").exits(2);
     assert_eq!(refused.stderr, "error: -o sarif is for check, not render\n");
 }
+
+#[test]
+fn what_cannot_apply_to_a_cluster_or_a_shoot_is_refused() {
+    for (words, refusal) in [
+        ("explain cluster/a --deadline 1h", "--deadline does not apply to this Cluster"),
+        ("explain shoot/a --deadline 1h", "--deadline does not apply to this Shoot"),
+        ("explain cluster/a --gardener-kubeconfig g", "--gardener-kubeconfig does not apply"),
+        ("fleet --source cluster-api --project demo", "--project does not apply"),
+        ("fleet --source cluster-api --by seed", "it has no seed"),
+        ("fleet --source shoots --expiring 30d", "--expiring does not apply"),
+        ("wait shoot/a --project demo -n garden-other", "already says where it is"),
+        ("report --source shoots --project demo -A", "already says where it is"),
+        ("wait cluster/a --source shoots", "--source does not apply"),
+        ("history shoot/a --source runtimes", "--source does not apply"),
+        ("retry cluster/a", "retry is for Runtimes; a Cluster is only read"),
+        ("kubeconfig shoot/a", "kubeconfig is for Runtimes; a Shoot is only read"),
+    ] {
+        let error = run(words).exits(2).stderr;
+        assert!(error.contains(refusal), "{words}: {error}");
+    }
+    let mut from_environment = command("explain cluster/a -f runtime.yaml");
+    let error = finish(from_environment.env("TRELLIS_BROKER_DEADLINE", "1h"), "").stderr;
+    assert!(error.contains("there is no Cluster"), "{error}");
+}
