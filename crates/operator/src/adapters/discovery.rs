@@ -14,6 +14,8 @@ use super::api::{failure, within};
 use super::watch;
 
 const LONGEST_DELAY_SECONDS: u64 = 30;
+/// A dozen kinds are listed at once, and each holds a few pages meanwhile.
+const PAGE_SIZE: u32 = 100;
 
 #[derive(Clone)]
 pub(super) struct Discovered {
@@ -44,7 +46,7 @@ impl Discovered {
         let fields = (self.kind == "Event").then_some("type=Warning");
         let is_served =
             |event: &WatchEvent| !matches!(event, WatchEvent::Failed(it) if it.code() == Some(404));
-        watch::start_selecting::<false>(self.client, path, fields, self.watch_timeout)
+        watch::start_selecting::<false>(self.client, path, fields, PAGE_SIZE, self.watch_timeout)
             .take_while(move |event| ready(is_served(event)))
             .boxed()
     }

@@ -46,23 +46,24 @@ pub(super) fn start<const METADATA_ONLY: bool>(
     path: String,
     timeout: Duration,
 ) -> Watch {
-    start_selecting::<METADATA_ONLY>(client, path, None, timeout)
+    start_selecting::<METADATA_ONLY>(client, path, None, PAGE_SIZE, timeout)
 }
 
-/// The same with a field selector.
+/// The same with a field selector, and in pages of another size.
 pub(super) fn start_selecting<const METADATA_ONLY: bool>(
     client: Client,
     path: String,
     fields: Option<&str>,
+    page_size: u32,
     timeout: Duration,
 ) -> Watch {
     let link = Arc::new(Link::default());
     let api = Api::<Raw<METADATA_ONLY>>::all_with(link.wrap(client), &path);
     let timeout = timeout.as_secs().clamp(1, LONGEST_TIMEOUT) as u32;
-    let mut config = watcher::Config::default().page_size(PAGE_SIZE).timeout(timeout);
+    let mut config = watcher::Config::default().page_size(page_size).timeout(timeout);
     config.field_selector = fields.map(str::to_owned);
     // In a task of its own, so that the server prepares the next page while this one is decoded.
-    let (sender, mut events) = mpsc::channel(PAGE_SIZE as usize);
+    let (sender, mut events) = mpsc::channel(page_size as usize);
     let task = JoinSet::from_iter([run(api, config, link, sender)]);
     stream::poll_fn(move |cx| {
         let _aborted_with_the_stream = &task;
