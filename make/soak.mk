@@ -12,7 +12,7 @@ soak-simulation:
 
 soak-faults: tools
 	$(CARGO) build --release --workspace --locked
-	TRELLIS_SOAK=1 $(CARGO) test --release --workspace --locked --test e2e -- --test-threads=1 faults::
+	TRELLIS_SOAK=1 $(CARGO) test --release --workspace --locked --test e2e -- --test-threads=1 faults:: a_crash_at_any_write
 
 soak-import: conformance-tools test-binaries
 	TRELLIS_SOAK=1 $(CARGO) test --workspace --locked --test conformance creates_get_gardeners_verdict

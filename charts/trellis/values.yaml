@@ -71,6 +71,17 @@ maxFailedRollouts: null
 registryCache:
   enabled: false
 
+# Gives each Runtime with auditLogAccessEnabled an AuditLog from the pool. See docs/audit-log.md.
+dedicatedAuditLog:
+  enabled: false
+
+# Installs the runtime bootstrapper in each cluster. See docs/bootstrapper.md.
+runtimeBootstrapper:
+  enabled: false
+  # The names of a pull Secret in the watched namespace, and of a ClusterTrustBundle, to copy.
+  pullSecret: ""
+  trustBundle: ""
+
 # Further flags of trellis-operator, such as --gardener-ratelimiter-qps=20.
 extraArgs: []
 extraEnv: []

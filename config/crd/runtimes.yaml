@@ -58,8 +58,8 @@ spec:
             properties:
               auditLogAccessEnabled:
                 description: >-
-                  Asks for a dedicated audit log. Trellis stores this and keeps the one that a
-                  Shoot has, but sets up none.
+                  Asks for a dedicated audit log, if the operator has that feature switched on. A
+                  cluster that has one keeps it.
                 type: boolean
               imageRegistryCache:
                 description: >-

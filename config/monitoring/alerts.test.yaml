@@ -280,6 +280,29 @@ tests:
               description: 'It is still billed, and Trellis never deletes it. Create its Runtime again, or delete the Shoot in Gardener. To list all such Shoots, run: kubectl trellis fleet --gardener-kubeconfig FILE'
               runbook_url: docs/alerts.md#trellisshootorphaned
 
+  - name: an empty pool is named by region, unless it is soon refilled
+    interval: 1m
+    input_series:
+      - *leader
+      - {series: 'trellis_audit_logs_free{region="drained"}', values: 0x9}
+      - {series: 'trellis_audit_logs_free{region="refilled"}', values: 0x2 1x6}
+      - {series: 'trellis_runtimes_diagnosed{cause="AuditLogPoolEmpty", owner="Platform", provider="aws", region="unserved"}', values: 1x9}
+    alert_rule_test:
+      - {eval_time: 4m, alertname: TrellisAuditLogPoolEmpty, exp_alerts: []}
+      - eval_time: 6m
+        alertname: TrellisAuditLogPoolEmpty
+        exp_alerts:
+          - exp_labels: {region: drained, owner: Platform, severity: warning}
+            exp_annotations:
+              summary: No AuditLog is free in drained
+              description: 'A Runtime that asks for a dedicated audit log fails there. To see which ones wait, run: kubectl trellis fleet --cause AuditLogPoolEmpty'
+              runbook_url: docs/alerts.md#trellisauditlogpoolempty
+          - exp_labels: {region: unserved, owner: Platform, severity: warning}
+            exp_annotations:
+              summary: No AuditLog is free in unserved
+              description: 'A Runtime that asks for a dedicated audit log fails there. To see which ones wait, run: kubectl trellis fleet --cause AuditLogPoolEmpty'
+              runbook_url: docs/alerts.md#trellisauditlogpoolempty
+
   - name: a small region fails by its share, but not from two clusters, and a large one not from four
     interval: 1m
     input_series:

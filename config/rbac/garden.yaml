@@ -27,8 +27,9 @@ rules:
     resources: [configmaps]
     verbs: [get, create, update, delete]
   # Trellis never reads these, but Gardener lets a Shoot refer only to what its author may read.
-  # List each secretName of the audit log's tenant file. To move a cluster to another
-  # CredentialsBinding, add the Secrets of the old and the new one for that time.
+  # List each secretName of the audit log's tenant file, and each gardenerSecretName of an
+  # AuditLog. To move a cluster to another CredentialsBinding, add the Secrets of the old and the
+  # new one for that time.
   - apiGroups: [""]
     resources: [secrets]
     resourceNames: [audit-eu]

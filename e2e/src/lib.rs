@@ -4,6 +4,7 @@
 //! Helpers panic when they fail, with what they saw last. A failing test also prints each
 //! Runtime's history and the operator's log.
 
+mod features;
 mod history;
 mod manifest;
 mod metrics;
@@ -20,6 +21,7 @@ mod status;
 mod wait;
 mod world;
 
+pub use features::{PASSWORD, bootstrapper_manifests, decoded};
 pub use manifest::{Manifest, minimal, sample};
 pub use metrics::{Metrics, Series};
 pub use monitoring::{Alertmanager, Prometheus, shipped_yaml};

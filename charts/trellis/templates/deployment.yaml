@@ -110,6 +110,18 @@ spec:
             {{- if ($values.registryCache).enabled }}
             - --registry-cache-config-controller-enabled
             {{- end }}
+            {{- if ($values.dedicatedAuditLog).enabled }}
+            - --dedicated-audit-logging-enabled
+            {{- end }}
+            {{- if ($values.runtimeBootstrapper).enabled }}
+            - --runtime-bootstrapper-enabled
+            {{- with $values.runtimeBootstrapper.pullSecret }}
+            - {{ printf "--runtime-bootstrapper-kcp-pull-secret-name=%s" . | quote }}
+            {{- end }}
+            {{- with $values.runtimeBootstrapper.trustBundle }}
+            - {{ printf "--runtime-bootstrapper-kcp-cluster-trust-bundle=%s" . | quote }}
+            {{- end }}
+            {{- end }}
             {{- range $files }}
             {{- with .flag }}
             - {{ . }}

@@ -55,7 +55,7 @@ causes! {
     Cloud: [CapacityUnavailable, RateLimited, CloudInternalError, OperationInProgress],
     Gardener: [
         GardenerUnreachable, GardenerAccessDenied, NoSeedAvailable, ExtensionUnavailable,
-        OperatorMisconfigured,
+        OperatorMisconfigured, AuditLogPoolEmpty,
     ],
     Ownership: [
         ShootOwnedByOther, AdoptionNeedsConsent, ShootVanished, DeletionProtected, DeletionQueued,

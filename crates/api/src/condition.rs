@@ -84,6 +84,12 @@ pub enum ConditionType {
     VersionsSupported,
     /// Present only while true: nodes wait for someone to update them in place. No input of `Ready`.
     ManualUpdatePending,
+    /// With a dedicated audit log: the Shoot writes to it.
+    CustomAuditLogConfigured,
+    /// With a dedicated audit log: the credentials to read it are in the cluster.
+    AuditLogCredentialsCopied,
+    /// With the runtime bootstrapper: its Deployment is current and up.
+    RuntimeBootstrapperReady,
 }
 
 impl ConditionType {
@@ -160,6 +166,16 @@ pub enum Milestone {
     Hibernated,
     /// No version of the cluster expires soon.
     Supported,
+    /// The Shoot writes to its dedicated audit log.
+    CustomAuditLogConfigured,
+    /// The audit log's read credentials are in the cluster.
+    CredentialsCopied,
+    /// The runtime bootstrapper is installed, and not up yet.
+    RuntimeBootstrapperInstallationInProgress,
+    /// The runtime bootstrapper is upgraded, and not up yet.
+    RuntimeBootstrapperUpgradeInProgress,
+    /// The runtime bootstrapper is running.
+    RuntimeBootstrapperConfigured,
 }
 
 impl Milestone {

@@ -12,6 +12,9 @@ pub const FINALIZER: &str =
 /// On the GardenerCluster and the Secret of a Runtime whose deletion policy is `Protect`.
 pub const PROTECTION_FINALIZER: &str = own!("deletion-protection");
 
+/// On the runtime bootstrapper's Deployment in a cluster: a hash of the manifests that were applied.
+pub const MANIFESTS_HASH: &str = own!("manifests-hash");
+
 /// Labels on Runtimes, GardenerClusters, Secrets and objects inside a cluster.
 pub mod label {
     pub const RUNTIME_ID: &str = "kyma-project.io/runtime-id";
@@ -51,6 +54,8 @@ pub mod runtime {
     pub const DELETION_POLICY: &str = own!("deletion-policy");
     /// Written by Trellis, and followed by a RuntimeRollout's id: what that rollout did here.
     pub const ROLLOUT_PREFIX: &str = concat!("rollout.", own!(""));
+    /// Written by Trellis: the versions of the runtime bootstrapper's sources that the cluster has.
+    pub const BOOTSTRAPPER_SOURCES: &str = own!("bootstrapper-sources");
     pub const SUSPEND: &str = "operator.kyma-project.io/suspend-patch-reconciliation";
     pub const FORCE: &str = "operator.kyma-project.io/force-patch-reconciliation";
     pub const EXPERIMENTAL_AUDIT_POLICY: &str =
@@ -131,6 +136,15 @@ pub mod registry_cache {
     pub const CONFIG_NAME: &str = "kyma-project.io/registry-cache-name";
     pub const CONFIG_NAMESPACE: &str = "kyma-project.io/registry-cache-namespace";
     /// The Shoot that it was made for. KIM's copies lack it.
+    pub const SHOOT: &str = own!("shoot");
+}
+
+/// Two labels and an annotation on an AuditLog.
+pub mod audit_log {
+    pub const RESERVED_FOR: &str = "reserved-for-runtime-id";
+    /// In Unix seconds.
+    pub const RESERVED_AT: &str = "reserved-for-runtime-at";
+    /// The Shoot that it was reserved for, as two Runtimes may have one id.
     pub const SHOOT: &str = own!("shoot");
 }
 

@@ -49,6 +49,9 @@ pub(crate) struct Settings {
     /// Apply the configuration's defaults to existing Shoots too
     #[arg(long)]
     apply_defaults_on_update: bool,
+    /// Add the gates that the runtime bootstrapper's trust bundle needs
+    #[arg(long)]
+    cluster_trust_bundle: bool,
 }
 
 impl Settings {
@@ -87,6 +90,7 @@ impl Planner {
         let acl = settings.api_server_acl.as_deref().map(read_acl).transpose()?;
         let mut extras = Extras::default();
         extras.apply_defaults = settings.apply_defaults_on_update;
+        extras.trust_bundles = settings.cluster_trust_bundle;
         Ok(Self {
             extras,
             features: Features {

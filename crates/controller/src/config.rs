@@ -37,6 +37,16 @@ pub struct Options {
     pub history: Option<HistoryOptions>,
 }
 
+impl Options {
+    pub(crate) fn watches_config_maps(&self) -> bool {
+        self.features.api_server_acl || self.policy.bootstrapper.is_some()
+    }
+
+    pub(crate) fn watches_trust_bundles(&self) -> bool {
+        self.policy.bootstrapper.as_ref().is_some_and(|names| names.trust_bundle.is_some())
+    }
+}
+
 /// Reloaded from files while the process runs.
 #[derive(Clone)]
 pub struct Settings {

@@ -21,7 +21,6 @@ use crate::context::Context;
 use crate::events::Events;
 use crate::gardener::Connection;
 use crate::history::{History, Runtimes};
-use crate::informer;
 use crate::ports::{Ports, WatchEvent};
 use crate::prerequisite::Prerequisite;
 use crate::queue::Priority;
@@ -32,6 +31,7 @@ use crate::store::{Change, Changed, Entry, Index, Store, Stores};
 use crate::takeover::Assessments;
 use crate::triggers::Triggers;
 use crate::workers::Pool;
+use crate::{audit_logs, informer, startup};
 
 #[derive(Clone)]
 pub struct Controller {
@@ -67,8 +67,14 @@ impl Controller {
         tasks.spawn(this.clone().watch(Kind::Runtime, |stores| &stores.runtimes));
         tasks.spawn(this.clone().watch(Kind::GardenerCluster, |stores| &stores.clusters));
         tasks.spawn(this.clone().watch(Kind::Secret, |stores| &stores.secrets));
-        if this.cx.options.features.api_server_acl {
+        if this.cx.options.watches_config_maps() {
             tasks.spawn(this.clone().watch(Kind::ConfigMap, |stores| &stores.acls));
+        }
+        if this.cx.options.policy.dedicated_audit_log {
+            tasks.spawn(this.clone().watch(Kind::AuditLog, |stores| &stores.audit_logs));
+        }
+        if this.cx.options.watches_trust_bundles() {
+            tasks.spawn(this.clone().watch(Kind::ClusterTrustBundle, |it| &it.trust_bundles));
         }
         tasks.spawn(this.clone().connect_to_gardener());
         tasks.spawn(this.clone().handle_changes(changes));
@@ -79,11 +85,20 @@ impl Controller {
 
     /// Whether the control plane has been listed. Before that, objects would look unclaimed.
     pub fn has_synced(&self) -> bool {
-        let Stores { runtimes, clusters, secrets, acls, .. } = &self.cx.stores;
+        let Stores { runtimes, clusters, secrets, acls, audit_logs, trust_bundles, .. } =
+            &self.cx.stores;
+        let options = &self.cx.options;
         runtimes.has_synced()
             && clusters.has_synced()
             && secrets.has_synced()
-            && (acls.has_synced() || !self.cx.options.features.api_server_acl)
+            && (acls.has_synced() || !options.watches_config_maps())
+            && (audit_logs.has_synced() || !options.policy.dedicated_audit_log)
+            && (trust_bundles.has_synced() || !options.watches_trust_bundles())
+    }
+
+    /// What the features that are switched on need and the control plane lacks.
+    pub async fn missing_prerequisites(&self) -> Vec<String> {
+        startup::check(&self.cx).await
     }
 
     /// Whether the control plane refuses one of the watches, so that the caches are going stale.
@@ -111,7 +126,10 @@ impl Controller {
             stopped.cancel();
         };
         let events = self.cx.events.write(&self.cx.control_plane, &stopped);
-        futures::join!(work, events, OptionFuture::from(history));
+        let release = stop.run_until_cancelled(audit_logs::release_abandoned(&self.cx));
+        let release =
+            OptionFuture::from(self.cx.options.policy.dedicated_audit_log.then_some(release));
+        futures::join!(work, events, release, OptionFuture::from(history));
     }
 
     /// Asks for an early look at the registry caches of the cluster with this runtime id.
@@ -159,6 +177,9 @@ impl Controller {
         loop {
             let changed = changes.recv().await.expect("the stores hold the senders");
             self.triggers().on_change(&changed);
+            if let Some(names) = &cx.options.policy.bootstrapper {
+                self.triggers().on_bootstrapper_source(&changed, names);
+            }
             if matches!(changed, Changed::Runtime(_)) {
                 self.runtime_changed.notify_one();
             }
@@ -279,18 +300,26 @@ impl Controller {
         (!undecided).then_some(orphans)
     }
 
+    /// How many AuditLogs are free in each region.
+    pub fn free_audit_logs(&self) -> BTreeMap<String, usize> {
+        audit_logs::free_by_region(&self.cx.stores)
+    }
+
     pub fn queue_depths(&self) -> Vec<(&'static str, usize)> {
         Pool::iter().map(|pool| (pool.into(), pool.queue(&self.cx.queues).depth())).collect()
     }
 
     pub fn watch_staleness(&self) -> Vec<(&'static str, Duration)> {
         let Stores { runtimes, clusters, secrets, shoots, .. } = &self.cx.stores;
-        vec![
+        let audit_logs = self.cx.options.policy.dedicated_audit_log;
+        let audit_logs = audit_logs.then(|| ("auditlogs", self.cx.stores.audit_logs.staleness()));
+        let always = [
             ("runtimes", runtimes.staleness()),
             ("gardenerclusters", clusters.staleness()),
             ("secrets", secrets.staleness()),
             ("shoots", shoots.staleness()),
-        ]
+        ];
+        always.into_iter().chain(audit_logs).collect()
     }
 
     /// The report of `--observe-only`, once the caches have synced.

@@ -14,6 +14,7 @@
 //!
 //! This crate is internal: its items may change in any release.
 
+mod audit_logs;
 mod clients;
 mod config;
 mod context;
@@ -37,6 +38,7 @@ mod rollouts;
 pub mod sample;
 mod setup;
 mod snapshot;
+mod startup;
 mod state;
 mod store;
 mod takeover;

@@ -6,6 +6,7 @@ use std::time::Duration;
 use futures::future::BoxFuture;
 use futures::stream::BoxStream;
 use k8s_openapi::api::core::v1::ObjectReference;
+use serde_json::Value;
 use trellis_api::gardener::Shoot;
 use trellis_api::{Diagnosis, Runtime, RuntimeStatus, Timestamp};
 use trellis_diagnose::Catalogue;
@@ -89,6 +90,14 @@ pub trait WorkloadCluster: Send + Sync {
         inside: bool,
         catalogue: &'a Catalogue,
     ) -> BoxFuture<'a, Probe>;
+
+    /// What keeps these pods of a namespace from running, the deepest cause first.
+    fn diagnose_pods(
+        &self,
+        namespace: &str,
+        pods: &[Value],
+        catalogue: &Catalogue,
+    ) -> Vec<Diagnosis>;
 }
 
 /// What a probe found, and its connection if the API can be used.

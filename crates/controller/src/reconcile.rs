@@ -22,7 +22,7 @@ use crate::request::{Failure, Head, Kind, Request, Verb, decode};
 use crate::snapshot::Snapshot;
 use crate::store::Key;
 use crate::triggers::Triggers;
-use crate::{probe, registry_cache, rollouts, setup};
+use crate::{audit_logs, probe, registry_cache, rollouts, setup};
 
 /// More than any sequence of reads before a write. What is left then is requeued.
 const MOST_ACTIONS: usize = 12;
@@ -198,6 +198,13 @@ pub(crate) async fn execute(
             stores.clusters.write_through(id, delete).await?;
             live.cluster = Seen::Unknown;
         }
+        Action::ReadAuditLogs => {
+            audit_logs::read(id, cx).await?;
+            live.has_audit_logs = true;
+        }
+        Action::EditAuditLog { name, resource_version, change } => {
+            return audit_logs::edit(name, resource_version, change, cx).await;
+        }
 
         Action::ReadShoot => {
             let asked_at = cx.clock.now();
@@ -307,7 +314,7 @@ fn publish(action: &Action, snapshot: &Snapshot, cx: &Context) {
     if matches!(action, Action::UpdateShoot { adopts: true, .. }) {
         cx.metrics.record(Measurement::Adoption);
     }
-    let unused = EventRecord::of_unused_fields(action, &snapshot.runtime);
+    let unused = EventRecord::of_unused_fields(action, &snapshot.runtime, &cx.options.policy);
     for event in EventRecord::of(action).into_iter().chain(unused) {
         cx.events.record(&snapshot.runtime, event);
     }

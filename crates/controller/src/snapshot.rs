@@ -6,10 +6,11 @@ use std::sync::Arc;
 use trellis_api::gardener::{Seed, Shoot};
 use trellis_api::{Diagnosis, GardenerCluster, Runtime, State, Timestamp};
 use trellis_lifecycle::{
-    Claim, Landscape, LiveReads, Observation, Outage, Policy, ReconcileState, Seen,
+    AuditLogs, Claim, Landscape, LiveReads, Observation, Outage, Policy, ReconcileState, Seen,
 };
 use trellis_shoot::Features;
 
+use crate::audit_logs;
 use crate::config::Settings;
 use crate::context::Context;
 use crate::store::{AclEntry, Index, Key, ProfileEntry, RuntimeEntry, SecretEntry};
@@ -23,6 +24,8 @@ pub(crate) struct Snapshot {
     pub(crate) shoot: Seen<Result<Shoot, Box<str>>>,
     pub(crate) cluster: Seen<GardenerCluster>,
     pub(crate) now: Timestamp,
+    pub(crate) audit_logs: Option<AuditLogs>,
+    pub(crate) bootstrapper_sources: Option<String>,
     policy: Policy,
     features: Features,
     state: ReconcileState,
@@ -78,8 +81,14 @@ impl Snapshot {
             _ => None,
         };
         let may_be_held = entry.state != State::Ready || state.awaits_fleet_update();
+        let cluster = cluster.map(|entry| entry.cluster.unpack());
+        let audit_logs = (cx.options.policy.dedicated_audit_log)
+            .then(|| audit_logs::of(&runtime, &entry.claim, cluster.as_ref().present(), stores));
+        let bootstrapper = cx.options.policy.bootstrapper.as_ref();
         Some(Self {
             key: key.clone(),
+            audit_logs,
+            bootstrapper_sources: bootstrapper.map(|names| stores.source_versions(names)),
             policy: match cx.options.scale_probe_interval {
                 true => cx.options.policy.clone().paced_for(stores.runtimes.len()),
                 false => cx.options.policy.clone(),
@@ -91,7 +100,7 @@ impl Snapshot {
             shoot,
             crd_is_outdated: cx.current_crd.is_missing(),
             fleet_size: stores.runtimes.len(),
-            cluster: cluster.map(|entry| entry.cluster.unpack()),
+            cluster,
             outage: cx.gardener.breaker.outage(),
             control_plane: cx.identity.get(),
             orphan_requested: entry.orphans || stores.orphaned.read().contains(key),
@@ -147,6 +156,8 @@ impl Snapshot {
             cluster: self.cluster.as_ref(),
             secret: self.secret.as_ref().map(AsRef::as_ref),
             kubeconfig_error: self.kubeconfig_error.as_deref(),
+            audit_logs: self.audit_logs.as_ref(),
+            bootstrapper_sources: self.bootstrapper_sources.as_deref(),
             live,
             state: &self.state,
         })

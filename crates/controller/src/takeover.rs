@@ -90,5 +90,6 @@ fn input_hash(snapshot: &Snapshot) -> u64 {
     (&runtime.uid, runtime.generation, &runtime.labels, &runtime.annotations).hash(&mut hasher);
     // The claim holds what status says of ownership.
     (shoot, &snapshot.entry.claim, &snapshot.rivals, snapshot.context_revision()).hash(&mut hasher);
+    (&snapshot.audit_logs, &snapshot.bootstrapper_sources).hash(&mut hasher);
     hasher.finish()
 }

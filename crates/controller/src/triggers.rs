@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use trellis_api::State;
+use trellis_lifecycle::{Bootstrapper, Copied};
 
 use crate::queue::{Priority, Queues};
 use crate::store::{Change, Changed, Index, Key, RuntimeEntry, Stores};
@@ -38,6 +39,17 @@ impl Triggers<'_> {
                     self.queues.kubeconfig.add(&cluster, Priority::Normal);
                 }
             }
+            Changed::AuditLog(Change::Object { old, new, .. }) => {
+                for id in old.iter().chain(new).filter_map(|log| log.holder()) {
+                    self.enqueue_runtimes(Index::RuntimeId, id);
+                }
+                let [was_free, is_free] =
+                    [old, new].map(|it| it.as_ref().filter(|it| it.is_free()));
+                if is_free.is_some_and(|new| was_free.is_none_or(|old| old.regions != new.regions))
+                {
+                    self.revalidate();
+                }
+            }
             Changed::Shoot(Change::Synced) => self.resync(),
             // It may reclassify the versions of the whole fleet.
             Changed::Profile(change) if differs(change, |it| it.revision) => self.revisit_fleet(),
@@ -48,6 +60,21 @@ impl Triggers<'_> {
                 self.revalidate();
             }
             _ => {}
+        }
+    }
+
+    pub(crate) fn on_bootstrapper_source(self, changed: &Changed, names: &Bootstrapper) {
+        let is = |key: &Key, copied: &Option<Copied>| copied.iter().any(|it| it.source == **key);
+        let is_source = match changed {
+            Changed::Acl(Change::Object { key, .. }) => {
+                **key == names.manifests || **key == names.config.source
+            }
+            Changed::Secret(Change::Object { key, .. }) => is(key, &names.pull_secret),
+            Changed::TrustBundle(Change::Object { key, .. }) => is(key, &names.trust_bundle),
+            _ => false,
+        };
+        if is_source {
+            self.revisit_fleet();
         }
     }
 

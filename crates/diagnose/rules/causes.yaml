@@ -170,6 +170,13 @@ OperatorMisconfigured:
   remedy: Correct the operator's flags or its converter configuration.
   look: The project, cloud profiles, tolerations and DNS settings that the operator is given.
 
+AuditLogPoolEmpty:
+  meaning: The Runtime asks for a dedicated audit log, and no AuditLog is free in its region.
+  owner: Platform
+  retry: NeedsAction
+  remedy: Add AuditLogs for that region to the pool. Trellis goes on once one is free.
+  look: The AuditLogs in the Runtime's namespace, and the operator that keeps them.
+
 ShootOwnedByOther:
   meaning: A Shoot of this name belongs to another Runtime, so Trellis leaves it alone.
   owner: User

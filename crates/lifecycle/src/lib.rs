@@ -25,9 +25,10 @@ pub mod takeover;
 pub use decide::decide;
 pub use model::caches::{CacheSync, Synced, UpdatePhase};
 pub use model::{
-    Action, AnnotationChange, Claim, Decision, Edit, GardenKind, GardenObject, Landscape,
-    LiveReads, Observation, Outage, Outcome, Policy, Probe, Probed, QueueKind, ReconcileState,
-    Seen, Stage, Stop, Verdict, is_unhealthy, not_ready_since, replacing_nodes_since,
+    Action, AnnotationChange, AuditLog, AuditLogChange, AuditLogs, Bootstrapper, Claim, Copied,
+    Decision, Edit, GardenKind, GardenObject, Landscape, LiveReads, Observation, Outage, Outcome,
+    Policy, Probe, Probed, QueueKind, ReconcileState, Seen, Stage, Stop, Verdict, is_unhealthy,
+    not_ready_since, replacing_nodes_since, stored_hash,
 };
 pub use status::{
     EventRecord, StatusUpdate, deletion_event, shoot_step, status_events, status_update,

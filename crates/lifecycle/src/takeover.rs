@@ -66,9 +66,12 @@ pub fn assess(observed: &Observation) -> Option<Assessment> {
         assessment = Assessment { due: false, action: None, ..dry_run(observed, forced)? };
     }
     let missing = trellis_shoot::missing_features(observed.runtime, observed.live.shoot_json());
-    if !missing.is_empty() {
+    if !missing.is_empty() && observed.audit_logs.is_none() {
         assessment.verdict = Effect::NeedsFeature;
         assessment.details = missing.into_iter().map(str::to_owned).collect();
+    }
+    if observed.awaits_bootstrapper_update() && !deleting {
+        assessment.details.push("The runtime bootstrapper would be brought up to date.".to_owned());
     }
     Some(assessment)
 }
@@ -81,6 +84,7 @@ fn dry_run(start: &Observation, mut runtime: Runtime) -> Option<Assessment> {
     let deleting = runtime.metadata.deletion_timestamp.is_some();
     let (cluster, secret) =
         if deleting { (Seen::Absent, Seen::Absent) } else { (start.cluster, start.secret) };
+    let mut audit_logs = start.audit_logs;
 
     for _ in 0..MAX_ACTIONS {
         let (current, reads, known) = (runtime.clone(), live.clone(), state.clone());
@@ -90,6 +94,7 @@ fn dry_run(start: &Observation, mut runtime: Runtime) -> Option<Assessment> {
             state: &known,
             cluster,
             secret,
+            audit_logs,
             ..*start
         };
         let decision = next_step(&observed);
@@ -142,10 +147,13 @@ fn dry_run(start: &Observation, mut runtime: Runtime) -> Option<Assessment> {
             Action::DeleteCacheSecrets => live.cache_secrets_deleted = true,
             // The preview does not enter the cluster, so it takes the caches to be unchanged.
             Action::SyncCaches(_) => outcome = Outcome::Synced(Default::default()),
+            // No later step depends on an AuditLog, once it has been dealt with.
+            Action::EditAuditLog { .. } => audit_logs = None,
             Action::ReadControlPlane => return None,
             Action::BookRollout | Action::BookFleetUpdate => outcome = Outcome::Booked(now),
             Action::RecordDrift
             | Action::BookDeletion
+            | Action::ReadAuditLogs
             | Action::ReadRuntime { .. }
             | Action::DeleteCluster { .. } => {}
         }

@@ -61,6 +61,10 @@ async fn main() -> anyhow::Result<()> {
     });
     let (controller, background) = started.unzip();
     let mut background = background.unwrap_or_default();
+    if let Some(controller) = &controller {
+        let missing = controller.missing_prerequisites().await;
+        anyhow::ensure!(missing.is_empty(), missing.join("\n"));
+    }
     let rollouts =
         controller.clone().map(|it| Rollouts::new(client, &flags.namespace, it, metrics.clone()));
     let sources =

@@ -21,6 +21,7 @@ mod prober;
 mod report;
 
 pub use access::Access;
+pub use inside::diagnose_pods;
 pub use network::{LoopbackOnly, Network, SystemNetwork};
 pub use prober::Prober;
 pub use report::{Outcome, Report, Stage, StageResult};

@@ -20,6 +20,7 @@ use crate::wire::{Body, Call, Handler, Reply};
 use crate::{ApiError, Json};
 
 pub(crate) const JSON: &str = "application/json";
+pub(crate) const APPLY_PATCH: &str = "application/apply-patch+yaml";
 pub(crate) const MERGE_PATCH: &str = "application/merge-patch+json";
 
 /// A client that speaks in paths and JSON values, and never retries.
@@ -102,7 +103,7 @@ impl Api {
     /// Creates or updates an object of any kind, by a forced server-side apply.
     pub async fn apply(&self, object: &Value) -> Result<Value, ApiError> {
         let path = format!("{}?fieldManager=sandbox&force=true", Self::path_of(object));
-        self.request(Method::PATCH, &path, "application/apply-patch+yaml", object).await
+        self.request(Method::PATCH, &path, APPLY_PATCH, object).await
     }
 
     /// Where an object lives, going by its kind's regular plural.

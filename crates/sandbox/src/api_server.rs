@@ -257,6 +257,8 @@ impl ApiServer {
             "--client-ca-file=ca.crt",
             "--token-auth-file=tokens.csv",
             "--authorization-mode=RBAC",
+            "--feature-gates=ClusterTrustBundle=true",
+            "--runtime-config=certificates.k8s.io/v1beta1=true",
             "--service-account-issuer=sandbox",
             "--service-account-key-file=accounts.pub",
             "--service-account-signing-key-file=accounts.key",

@@ -54,7 +54,7 @@ pub fn adoption_differences(
     mismatches.chain(costly.map(|change| change.to_string())).collect()
 }
 
-/// The features of KIM that this Runtime or its Shoot uses and that Trellis lacks.
+/// The features of KIM that this Runtime or its Shoot uses and that need a flag.
 pub fn missing_features(runtime: &Runtime, live: Option<&Value>) -> Vec<&'static str> {
     let (spec, live) = (&runtime.spec, live.unwrap_or(&Value::Null));
     let features = [(

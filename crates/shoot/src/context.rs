@@ -6,6 +6,7 @@ use trellis_api::Timestamp;
 use trellis_api::gardener::{CloudProfile, Seed};
 
 use crate::acl::AclRanges;
+use crate::audit_tenant::AuditTenant;
 use crate::config::Config;
 
 /// The operator's switches that affect a Shoot.
@@ -34,6 +35,10 @@ pub struct Context<'a> {
 pub struct Extras {
     /// Whether an update applies the configuration's defaults again.
     pub apply_defaults: bool,
+    /// The tenant of the dedicated audit log that the Runtime has claimed.
+    pub audit_tenant: Option<AuditTenant>,
+    /// Whether the cluster is to serve ClusterTrustBundles, and project them into pods.
+    pub trust_bundles: bool,
     /// The copy in Gardener of each registry cache's credentials, by the cache's `uid`. A cache
     /// that is not listed keeps the copy that the Shoot has.
     pub cache_secrets: BTreeMap<String, String>,

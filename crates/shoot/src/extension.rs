@@ -5,6 +5,7 @@ use serde_json::Value;
 use crate::json::Json;
 
 pub(crate) const ACL: &str = "acl";
+pub(crate) const AUDIT_LOG: &str = "shoot-auditlog-service";
 pub(crate) const NETWORK_FILTER: &str = "shoot-networking-filter";
 pub(crate) const OIDC_SERVICE: &str = "shoot-oidc-service";
 pub(crate) const OPENSHELL: &str = "shoot-nvidia-openshell";

@@ -13,6 +13,7 @@
 
 mod acl;
 mod adoption;
+mod audit_tenant;
 mod body;
 mod change;
 mod check;
@@ -39,6 +40,7 @@ mod version;
 
 pub use crate::acl::{AclError, AclRanges, has_outdated_acl};
 pub use crate::adoption::{adoption_differences, missing_features};
+pub use crate::audit_tenant::AuditTenant;
 pub use crate::body::request_body;
 pub use crate::change::{Change, Impact};
 pub use crate::check::cache_faults;

@@ -3,6 +3,7 @@
 //! The tests share one etcd, kube-apiserver and gardener-apiserver.
 
 mod differential;
+mod features;
 mod import;
 mod life_cycle;
 mod logs;

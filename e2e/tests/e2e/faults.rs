@@ -70,8 +70,13 @@ async fn whole_life(world: &World, name: &str) {
 /// Kills the operator at each of its writes in turn: first just before the
 /// server sees it, and, when the next process repeats it, just after.
 pub(crate) async fn crash_at_every_write(world: &World, front: &Front, crashes: &mut usize) {
+    crash_at(Requests::writes(), world, front, crashes).await;
+}
+
+/// The same for some of the writes.
+pub(crate) async fn crash_at(writes: Requests, world: &World, front: &Front, crashes: &mut usize) {
     // Events are not repeated after a crash, and nothing depends on them.
-    let writes = || Requests::writes().except(Requests::create("events"));
+    let writes = || writes.clone().except(Requests::create("events"));
     let renewal = |write: &Logged| {
         matches!(
             (write.verb, &*write.resource),
@@ -79,17 +84,22 @@ pub(crate) async fn crash_at_every_write(world: &World, front: &Front, crashes: 
         )
     };
     let mut pause = front.on(writes()).pause_before();
-    let mut spare_renewal = false;
+    let (mut spare_renewal, mut applied) = (false, None);
     for took_effect in [false, true].into_iter().cycle() {
         let held = pause.reached().await;
         world.operator.kill();
         // A renewal that is cut short starts over, and must then get through to the next write.
         if took_effect {
             spare_renewal = front.requests(writes()).last().is_some_and(renewal);
+            // So does the installation of manifests.
+            applied = Some(held.request.path.clone()).filter(|path| path.contains("force=true"));
         }
         held.discard();
         *crashes += 1;
-        let next = front.on(writes().matching(move |write| !(spare_renewal && renewal(write))));
+        let applied = applied.clone();
+        let next = front.on(writes().matching(move |write| {
+            !(spare_renewal && renewal(write)) && applied.as_ref() != Some(&write.path)
+        }));
         pause = if took_effect { next.pause_before() } else { next.pause_after() };
         world.operator.spawn();
     }

@@ -1,5 +1,7 @@
 //! The end-to-end tests. They are one binary, so that they share one etcd and kube-apiserver.
 
+mod audit_log;
+mod bootstrapper;
 mod cli;
 mod controls;
 mod deploy;

@@ -56,11 +56,34 @@ async fn kims_command_line_runs_the_operator() {
 }
 
 #[tokio::test]
-async fn a_feature_that_trellis_lacks_refuses_to_start_and_says_so() {
-    let flags = ["-runtime-bootstrapper-enabled", "--gardener-request-timeout=3"];
+async fn kims_command_line_runs_it_with_every_feature_on() {
+    let world = World::builder().without_starting_the_operator().await;
+    world.allow_registry_cache().await;
+    world.enable_audit_logs().await;
+    world.enable_bootstrapper().await;
+    let acl = json!({"kubeApiServer": {"acl": {"configMapName": "acl"}}});
+    world.configure(json!({"converter": {"kubernetes": acl}}));
+    let flags = KIMS_FLAGS.replace("-enabled=false", "-enabled=true").replace("=8082", "=0");
+    for word in flags.split_whitespace() {
+        world.operator.add_flag(word);
+    }
+    world.operator.start().await;
+
+    let ready = world.provision(minimal("full")).await;
+
+    assert_eq!(ready.verdict("RuntimeBootstrapperReady").0, "True");
+}
+
+#[tokio::test]
+async fn bad_flags_are_all_named_at_the_start() {
+    let flags = [
+        "-runtime-bootstrapper-enabled",
+        "-runtime-bootstrapper-skr-namespace=",
+        "--gardener-request-timeout=3",
+    ];
     let output = run(Command::new(binary("trellis-operator")).env_clear().args(flags)).await;
     let errors = output.exits_with(2).stderr;
-    assert!(errors.contains("Trellis has no runtime bootstrapper"), "{errors}");
+    assert!(errors.contains("--runtime-bootstrapper-skr-namespace: "), "{errors}");
     assert!(errors.contains("'3' for '--gardener-request-timeout"), "{errors}");
 }
 

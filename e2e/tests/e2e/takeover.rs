@@ -1,5 +1,6 @@
 //! Taking a fleet over from KIM, under the eyes of the broker.
 
+mod features;
 mod kim;
 mod registry_cache;
 

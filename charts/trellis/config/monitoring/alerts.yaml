@@ -297,6 +297,23 @@ groups:
           description: 'It is still billed, and Trellis never deletes it. Create its Runtime again, or delete the Shoot in Gardener. To list all such Shoots, run: kubectl trellis fleet --gardener-kubeconfig FILE'
           runbook_url: docs/alerts.md#trellisshootorphaned
 
+      # A region that no AuditLog names shows only in the diagnoses.
+      - alert: TrellisAuditLogPoolEmpty
+        expr: |
+          group by (region) (
+            trellis_audit_logs_free == 0
+            or trellis_runtimes_diagnosed{cause="AuditLogPoolEmpty"} > 0
+          )
+        for: 5m
+        keep_firing_for: 1m
+        labels:
+          severity: warning
+          owner: Platform
+        annotations:
+          summary: 'No AuditLog is free in {{ $labels.region }}'
+          description: 'A Runtime that asks for a dedicated audit log fails there. To see which ones wait, run: kubectl trellis fleet --cause AuditLogPoolEmpty'
+          runbook_url: docs/alerts.md#trellisauditlogpoolempty
+
       - alert: TrellisRolloutHalted
         expr: |
           group by (namespace, name, reason) (trellis_rollout_phase{phase="Halted"})

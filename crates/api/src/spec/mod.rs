@@ -59,8 +59,8 @@ wire_types! {
             /// Pull-through caches for image registries. They reach the Shoot with each update. Where
             /// the operator collects them from the cluster, it overwrites this list.
             image_registry_cache: Vec<RegistryCache>,
-            /// Asks for a dedicated audit log. Trellis stores this and keeps the one that a Shoot
-            /// has, but sets up none.
+            /// Asks for a dedicated audit log, if the operator has that feature switched on. A cluster
+            /// that has one keeps it.
             audit_log_access_enabled: bool,
         }
     }

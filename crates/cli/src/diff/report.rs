@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use kube::ResourceExt;
 use serde::Serialize;
 use serde_json::Value;
-use trellis_api::{Diagnosis, Runtime, keys};
+use trellis_api::{ConditionType, Diagnosis, Milestone, Runtime, keys};
 use trellis_lifecycle::identity;
 use trellis_shoot::{Change, Impact, Plan};
 
@@ -87,7 +87,13 @@ impl Outcome {
         exists: bool,
         plan: Result<Plan, Vec<Diagnosis>>,
     ) -> Self {
-        Self::new(runtime, exists, plan.map_err(Refusal::Stored))
+        let mut outcome = Self::new(runtime, exists, plan.map_err(Refusal::Stored));
+        // That update changes no Shoot, so only the status tells of it.
+        let queued = (runtime.status.as_ref())
+            .and_then(|status| status.condition(ConditionType::RuntimeBootstrapperReady))
+            .filter(|condition| condition.reason == Milestone::RolloutQueued.as_str());
+        outcome.warnings.extend(queued.map(|condition| condition.message.clone()));
+        outcome
     }
 
     fn new(runtime: &Runtime, exists: bool, plan: Result<Plan, Refusal>) -> Self {

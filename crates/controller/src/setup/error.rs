@@ -44,13 +44,16 @@ impl Error {
     pub(crate) fn into_stop(self, catalogue: &Catalogue) -> Stop {
         match self {
             Self::Stop(stop) => *stop,
-            Self::Request(failure) => {
-                let summary = "The cluster refused its set-up.";
-                let unknown = || Diagnosis::new(Cause::Unclassified, "set-up-failed", summary);
-                let found = catalogue.diagnose_error(&failure.to_string());
-                Stop::Failed(retried(found.into_iter().next().unwrap_or_else(unknown)))
-            }
+            Self::Request(failure) => Stop::Failed(Self::diagnose(&failure, catalogue)),
         }
+    }
+
+    /// For a request to the cluster.
+    pub(super) fn diagnose(failure: &Failure, catalogue: &Catalogue) -> Diagnosis {
+        let summary = "The cluster refused its set-up.";
+        let unknown = || Diagnosis::new(Cause::Unclassified, "set-up-failed", summary);
+        let found = catalogue.diagnose_error(&failure.to_string());
+        retried(found.into_iter().next().unwrap_or_else(unknown))
     }
 }
 

@@ -1,6 +1,9 @@
 //! Setting a cluster up: the [`steps`], over the connection that a probe has opened.
 
+mod audit_log;
+mod bootstrapper;
 mod cluster;
+mod copy;
 mod error;
 mod steps;
 
@@ -10,6 +13,7 @@ use trellis_diagnose::Refusal;
 use trellis_lifecycle::{LiveReads, Outcome, Stage, Stop, is_unhealthy};
 use trellis_shoot::{Setup, identity};
 
+pub(crate) use self::bootstrapper::{Sources, Unusable};
 pub(crate) use self::cluster::Cluster;
 use self::error::{Error, retried};
 use self::steps::{NameTaken, STEPS, Step, name};
@@ -52,6 +56,8 @@ pub(crate) async fn run(snapshot: &Snapshot, cx: &Context) -> Result<Outcome, Fa
         }
     }
     // The optional features follow, in the order of their stages. None waits for another.
+    errors.extend(audit_log::apply(cluster, &live).await.err());
+    errors.extend(bootstrapper::apply(cluster).await.err().map(|it| (Stage::Bootstrapper, it)));
 
     let first = errors.into_iter().next();
     let stopped =

@@ -9,7 +9,7 @@ use trellis_shoot::Setup;
 
 use crate::request::{Kind, Request, Verb};
 
-const NAMESPACE: &str = "kyma-system";
+pub(super) const NAMESPACE: &str = "kyma-system";
 const ADMIN_ROLE: &str = "cluster-admin";
 
 pub(super) struct Step {
@@ -124,6 +124,6 @@ pub(super) fn name(object: &Value) -> &str {
     object["metadata"]["name"].as_str().unwrap_or_default()
 }
 
-fn delete(kind: Kind, object: &Value) -> Request {
+pub(super) fn delete(kind: Kind, object: &Value) -> Request {
     kind.delete(name(object), object["metadata"]["uid"].as_str().unwrap_or_default(), None)
 }

@@ -27,8 +27,11 @@ pub(crate) enum Index {
     RuntimeId,
     Secret,
     Cluster,
-    /// It has one value, the empty one.
+    /// The regions of an AuditLog that is free.
+    FreeIn,
+    /// These two have one value, the empty one.
     ReplacingNodes,
+    FailingBootstrapper,
 }
 
 /// What is kept of an object.
@@ -101,6 +104,10 @@ impl<E: Entry> Store<E> {
             return Seen::Unknown;
         }
         state.slots.get(name).map(|slot| slot.entry.clone()).into()
+    }
+
+    pub(crate) fn version(&self, name: &str) -> Option<u64> {
+        self.state.read().version(name)
     }
 
     pub(crate) fn find(&self, index: Index, value: &str) -> Vec<(Key, Arc<E>)> {

@@ -11,7 +11,9 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 use trellis_api::gardener::{CloudProfile, Seed, Shoot};
-use trellis_api::{GardenerCluster, GardenerClusterSpec, Runtime, State, Timestamp};
+use trellis_api::{
+    ConditionStatus, ConditionType, GardenerCluster, GardenerClusterSpec, Runtime, State, Timestamp,
+};
 use trellis_lifecycle::kubeconfig::StoredKubeconfig;
 use trellis_lifecycle::{Claim, not_ready_since, replacing_nodes_since};
 use trellis_shoot::AclRanges;
@@ -98,6 +100,7 @@ pub(crate) struct RuntimeEntry {
     /// It has the finalizer that `--cascade=orphan` adds.
     pub(crate) orphans: bool,
     pub(crate) state: State,
+    bootstrapper_fails: bool,
     pub(super) not_ready_since: Option<Timestamp>,
     pub(crate) sample: RuntimeSample,
 }
@@ -123,6 +126,9 @@ impl Entry for RuntimeEntry {
             labels: Packed::new(runtime.labels()),
             generation: runtime.metadata.generation.unwrap_or_default(),
             state: runtime.status.as_ref().map(|status| status.state).unwrap_or_default(),
+            bootstrapper_fails: (runtime.status.as_ref())
+                .and_then(|status| status.condition(ConditionType::RuntimeBootstrapperReady))
+                .is_some_and(|condition| condition.status == ConditionStatus::False),
             not_ready_since: not_ready_since(&runtime),
             sample: RuntimeSample::of(&runtime),
             runtime: Packed::new(&runtime),
@@ -130,7 +136,10 @@ impl Entry for RuntimeEntry {
     }
 
     fn indexed_as(&self) -> Vec<(Index, &str)> {
-        vec![(Index::Shoot, &self.claim.shoot), (Index::RuntimeId, &self.claim.runtime_id)]
+        let claim =
+            [(Index::Shoot, &*self.claim.shoot), (Index::RuntimeId, &self.claim.runtime_id)];
+        let fails = self.bootstrapper_fails && self.state == State::Ready;
+        claim.into_iter().chain(fails.then_some((Index::FailingBootstrapper, ""))).collect()
     }
 }
 
@@ -239,6 +248,11 @@ impl Entry for AclEntry {
         let ranges = data.as_ref().and_then(|data| AclRanges::parse(data).ok());
         Self { revision: ranges.as_ref().map_or(0, |_| revision(&data)), ranges }
     }
+}
+
+/// For a kind of which only the resource versions matter.
+impl Entry for () {
+    fn decode(_: &str) -> Self {}
 }
 
 fn revision(content: &impl serde::Serialize) -> u64 {

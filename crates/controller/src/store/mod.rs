@@ -14,7 +14,7 @@ use parking_lot::RwLock;
 use tokio::sync::mpsc;
 use trellis_api::State;
 use trellis_api::gardener::Seed;
-use trellis_lifecycle::Landscape;
+use trellis_lifecycle::{AuditLog, Bootstrapper, Landscape};
 
 pub(crate) use self::cache::{Change, Entry, Index, Key, Store};
 pub(crate) use self::entries::{
@@ -26,6 +26,8 @@ pub(crate) struct Stores {
     pub(crate) clusters: Store<ClusterEntry>,
     pub(crate) secrets: Store<SecretEntry>,
     pub(crate) acls: Store<AclEntry>,
+    pub(crate) audit_logs: Store<AuditLog>,
+    pub(crate) trust_bundles: Store<()>,
     pub(crate) shoots: Store<ShootEntry>,
     pub(crate) profiles: Store<ProfileEntry>,
     pub(crate) seeds: Store<SeedEntry>,
@@ -45,6 +47,8 @@ pub(crate) enum Changed {
     Cluster(Change<ClusterEntry>),
     Secret(Change<SecretEntry>),
     Acl(Change<AclEntry>),
+    AuditLog(Change<AuditLog>),
+    TrustBundle(Change<()>),
     Shoot(Change<ShootEntry>),
     Profile(Change<ProfileEntry>),
     Seed(Change<SeedEntry>),
@@ -79,6 +83,8 @@ impl Stores {
             clusters: store(changes, Changed::Cluster),
             secrets: store(changes, Changed::Secret),
             acls: store(changes, Changed::Acl),
+            audit_logs: store(changes, Changed::AuditLog),
+            trust_bundles: store(changes, Changed::TrustBundle),
             shoots: store(changes, Changed::Shoot),
             profiles: store(changes, Changed::Profile),
             seeds: store(changes, Changed::Seed),
@@ -101,7 +107,8 @@ impl Stores {
         }
     }
 
-    /// How many updates that replace nodes have started and have a diagnosis, in any shard.
+    /// How many updates that replace nodes have started and have a diagnosis, in any shard. A
+    /// ready cluster whose runtime bootstrapper fails counts too.
     pub(crate) fn failing_rollouts(&self) -> usize {
         let is_failing = |runtime: &RuntimeEntry, shoot: &ShootEntry| {
             matches!(runtime.state, State::Pending | State::Failed)
@@ -115,6 +122,19 @@ impl Stores {
                 self.runtimes.find(Index::Shoot, name).iter().any(|(_, it)| is_failing(it, shoot))
             })
             .count()
+            + self.runtimes.find(Index::FailingBootstrapper, "").len()
+    }
+
+    /// Changes with any source of the runtime bootstrapper. It is stored, so it is made of resource
+    /// versions: a hash of the pull Secret could be tested against guesses.
+    pub(crate) fn source_versions(&self, names: &Bootstrapper) -> String {
+        let versions = [
+            self.acls.version(&names.manifests),
+            self.acls.version(&names.config.source),
+            names.pull_secret.as_ref().and_then(|it| self.secrets.version(&it.source)),
+            names.trust_bundle.as_ref().and_then(|it| self.trust_bundles.version(&it.source)),
+        ];
+        versions.map(|version| version.unwrap_or_default().to_string()).join("/")
     }
 
     pub(crate) fn refresh_seed_list(&self) {

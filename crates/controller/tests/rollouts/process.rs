@@ -237,6 +237,10 @@ impl Gardener for Network {
 
 /// A kubeconfig is nothing but its cluster's address, and every cluster answers.
 impl WorkloadCluster for Network {
+    fn diagnose_pods(&self, _: &str, _: &[serde_json::Value], _: &Catalogue) -> Vec<Diagnosis> {
+        unreachable!("the model's clusters have no pods")
+    }
+
     fn endpoint(&self, kubeconfig: &[u8]) -> Result<String, Diagnosis> {
         Ok(String::from_utf8_lossy(kubeconfig).into())
     }

@@ -4,9 +4,9 @@ use trellis_api::gardener::Shoot;
 use trellis_api::{ConditionStatus, ConditionType, Milestone, Retry, StepState};
 
 use super::scope::Scope;
-use super::{failure, gardener_cluster};
+use super::{audit_log, bootstrapper, failure, gardener_cluster};
 use crate::model::facts::Kubeconfig;
-use crate::model::hashes::{access_hash, set_up_hash};
+use crate::model::hashes::{retry_hash, set_up_hash};
 use crate::model::{Action, Decision, Observation, Progress, Seen, Stage, Stop, Verdict, features};
 
 pub(super) fn decide<'a>(scope: &Scope<'a>, shoot: &'a Shoot) -> Decision<'a> {
@@ -74,7 +74,7 @@ fn set_up<'a>(scope: &Scope<'a>, shoot: &Shoot) -> Decision<'a> {
     if done {
         // A rotation that keeps failing is reported before the kubeconfig expires.
         let error = observed.rotation_error().filter(|error| error.retry == Retry::NeedsAction);
-        return Verdict::ready().because(error.cloned()).rest();
+        return bootstrapper::refresh(scope, shoot, Verdict::ready().because(error.cloned()));
     }
     if shoot.is_hibernated() {
         return hibernated().rest();
@@ -84,18 +84,29 @@ fn set_up<'a>(scope: &Scope<'a>, shoot: &Shoot) -> Decision<'a> {
         Verdict::new(stage, progress, Milestone::SettingUp, "Setting the cluster up.")
     };
     let Some(stopped) = tried.and_then(|tried| tried.stopped.as_ref()) else {
+        // After a restart, what status says of a feature stands: its failure counts towards the brake.
+        let is_at_features = holds(observed, ConditionType::Configured) && !was_set_up(observed);
+        if is_at_features && observed.current_state().is_some() {
+            return Decision { action: Some(Action::SetUp), verdict: None, requeue_at: None };
+        }
         // After a restart, a set-up that had stalled is only being tried again.
         let step = observed.stored().and_then(|status| status.steps.last());
         let had_stalled = step.is_some_and(|set_up| set_up.state == StepState::Failed);
         let progress = if had_stalled { Progress::Trying } else { Progress::Working };
         return setting_up(Stage::Namespace, progress).then(Action::SetUp);
     };
-    let progress = if stopped.why.needs_action() { Progress::Stalled } else { Progress::Working };
-    let verdict = match &stopped.why {
-        Stop::Failed(diagnosis) => setting_up(stopped.stage, progress).because([diagnosis.clone()]),
+    let acquire = (stopped.stage == Stage::AuditLog).then(|| audit_log::acquire(scope)).flatten();
+    let why = if acquire.is_some() { &features::CLAIMING } else { &stopped.why };
+    let progress = if why.needs_action() { Progress::Stalled } else { Progress::Working };
+    let verdict = match why {
+        Stop::Failed(diagnosis) | Stop::ShootOutdated(diagnosis) => {
+            setting_up(stopped.stage, progress).because([diagnosis.clone()])
+        }
         Stop::Waiting(milestone, text) => Verdict::new(stopped.stage, progress, *milestone, *text),
     };
-    if observed.now() < stopped.retry_at && stopped.access_hash == access_hash(observed) {
+    if let Some(action) = acquire {
+        verdict.then(action)
+    } else if observed.now() < stopped.retry_at && stopped.retry_hash == retry_hash(observed) {
         verdict.until(stopped.retry_at)
     } else {
         verdict.then(Action::SetUp)
@@ -117,9 +128,11 @@ pub(super) fn still_ready<'a>(observed: &Observation) -> Verdict<'a> {
 }
 
 fn was_set_up(observed: &Observation) -> bool {
-    // Only a set-up that waited for the cluster to wake is outstanding in a `Ready` status.
+    // A `Ready` status may have a set-up that waits for the cluster to wake, or a fleet update's.
     let features = features::reported(observed).map(|step| step.condition);
-    (features.chain([ConditionType::Configured]))
-        .filter_map(|type_| observed.stored()?.condition(type_))
-        .all(|step| step.status == ConditionStatus::True)
+    features.chain([ConditionType::Configured]).all(|type_| holds(observed, type_))
+}
+
+fn holds(observed: &Observation, step: ConditionType) -> bool {
+    features::stored(observed, step).is_none_or(|step| step.status == ConditionStatus::True)
 }

@@ -4,7 +4,7 @@ use trellis_api::{Milestone, State, keys};
 
 use super::scope::Scope;
 use super::verdicts::{outranked, trying};
-use super::{access, authentication, binding};
+use super::{access, audit_log, authentication, binding};
 use crate::model::{Action, Decision, Edit, Progress, Stage, Verdict, annotations, diagnoses};
 
 pub(super) fn decide<'a>(scope: &Scope<'a>) -> Decision<'a> {
@@ -30,7 +30,9 @@ pub(super) fn decide<'a>(scope: &Scope<'a>) -> Decision<'a> {
             return unbind_unused(scope, Verdict::stalled(Stage::Submission, faults).rest());
         }
     };
-    if let Some(refused) = scope.terminal_error(Stage::Submission) {
+    let short =
+        || Some(Verdict::stalled(Stage::Submission, vec![audit_log::shortage(scope)?]).rest());
+    if let Some(refused) = scope.terminal_error(Stage::Submission).or_else(short) {
         return unbind_unused(scope, refused);
     }
 
@@ -43,6 +45,7 @@ pub(super) fn decide<'a>(scope: &Scope<'a>) -> Decision<'a> {
     let action = (observed.live.shoot_read_at.is_none().then_some(Action::ReadShoot))
         .or_else(|| binding::bind(scope))
         .or_else(|| binding::identify(scope))
+        .or_else(|| audit_log::reserve(scope))
         .or_else(|| authentication::write(scope, &plan))
         .unwrap_or_else(|| Action::CreateShoot(Box::new(plan)));
     trying(Milestone::Creating, "Asking Gardener to create the Shoot.").then(action)
@@ -97,7 +100,8 @@ pub(super) fn unbind_unused<'a>(scope: &Scope<'a>, decision: Decision<'a>) -> De
         _ => verdict.clone(),
     };
     let undo = scope.prove_absence(&interim).unwrap_or_else(|| {
-        interim.then(authentication::delete(scope).unwrap_or(Action::EditRuntime(Edit::Unbind)))
+        let clean_up = audit_log::release(scope).or_else(|| authentication::delete(scope));
+        interim.then(clean_up.unwrap_or(Action::EditRuntime(Edit::Unbind)))
     });
     undo.requeue_by(decision.requeue_at)
 }

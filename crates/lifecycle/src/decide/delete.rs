@@ -6,7 +6,7 @@ use trellis_api::{Cause, DeletionPolicy, Milestone, keys};
 
 use super::ownership::{self, Ownership};
 use super::scope::Scope;
-use super::{authentication, binding, failure, registry_cache};
+use super::{audit_log, authentication, binding, failure, registry_cache};
 use crate::model::{
     Action, AnnotationChange, Decision, DeletionSlot, Edit, Progress, Seen, Stage, Verdict,
     annotations, deletion, diagnoses,
@@ -151,6 +151,7 @@ fn remove_shoot<'a>(scope: &Scope<'a>, shoot: &Shoot) -> Decision<'a> {
 fn prepare(scope: &Scope) -> Option<Action> {
     binding::bind(scope)
         .or_else(|| scope.observed.live.shoot_read_at.is_none().then_some(Action::ReadShoot))
+        .or_else(|| audit_log::claim_if_written(scope))
 }
 
 fn follow<'a>(scope: &Scope<'a>, shoot: &Shoot) -> Decision<'a> {
@@ -181,6 +182,9 @@ fn remove_finalizer<'a>(scope: &Scope<'a>, with_kubeconfig: bool) -> Decision<'a
     }
     if with_kubeconfig && matches!(scope.observed.live.cluster, Seen::Unknown) {
         return looking().then(Action::ReadCluster);
+    }
+    if let Some(action) = with_kubeconfig.then(|| audit_log::give_up(scope)).flatten() {
+        return looking().then(action);
     }
     // A cluster that is left running keeps its registry credentials.
     let secrets = (with_kubeconfig || scope.shoot.is_none())

@@ -5,7 +5,9 @@ use trellis_api::{Retry, SignedDuration, State, keys};
 
 use crate::model::hashes::{ineffective_write, input_hash};
 use crate::model::timing::{after, exponential};
-use crate::model::{Action, Decision, Observation, Progress, Verdict, diagnoses};
+use crate::model::{
+    Action, AuditLogChange, Decision, Edit, Observation, Progress, Verdict, diagnoses,
+};
 
 /// How often a write whose annotations do not stay is repeated before that is reported.
 const MAX_REPEATS: u32 = 3;
@@ -16,6 +18,7 @@ pub(super) fn apply<'a>(observed: &Observation<'a>, mut decision: Decision<'a>) 
     back_off(observed, &mut decision);
     pause_during_outage(observed, &mut decision);
     confirm_runtime(observed, &mut decision);
+    confirm_audit_logs(observed, &mut decision);
 
     keep_failure(observed, &mut decision);
     decision
@@ -31,6 +34,20 @@ fn confirm_runtime(observed: &Observation, decision: &mut Decision) {
         None => decision.action = Some(Action::ReadRuntime { name: observed.runtime.name_any() }),
         Some(false) => decision.action = None,
         Some(true) => {}
+    }
+}
+
+/// The cache may lack an earlier reservation, which would then be doubled or left behind.
+fn confirm_audit_logs(observed: &Observation, decision: &mut Decision) {
+    let relies_on_all = matches!(
+        decision.action,
+        Some(
+            Action::EditAuditLog { change: AuditLogChange::Reserve { .. }, .. }
+                | Action::EditRuntime(Edit::RemoveFinalizer | Edit::Unbind)
+        )
+    );
+    if relies_on_all && observed.has_or_lacks_audit_log() && !observed.live.has_audit_logs {
+        decision.action = Some(Action::ReadAuditLogs);
     }
 }
 

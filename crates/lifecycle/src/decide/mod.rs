@@ -5,8 +5,10 @@
 //! its own file, and [`gates`] may hold any action back.
 
 mod access;
+mod audit_log;
 mod authentication;
 mod binding;
+mod bootstrapper;
 mod create;
 mod delete;
 mod failure;

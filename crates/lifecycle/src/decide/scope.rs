@@ -82,6 +82,10 @@ impl<'a> Scope<'a> {
         extras.apply_defaults = self.observed.policy.apply_defaults;
         let synced = self.observed.current_cache_sync();
         extras.cache_secrets = synced.map(|last| last.result.secrets.clone()).unwrap_or_default();
+        let claimed = self.observed.audit_log().filter(|log| log.is_claimed);
+        extras.audit_tenant = claimed.and_then(|log| log.tenant.clone());
+        let bootstrapper = self.observed.policy.bootstrapper.as_ref();
+        extras.trust_bundles = bootstrapper.is_some_and(|names| names.trust_bundle.is_some());
         extras
     }
 

@@ -9,8 +9,9 @@ use trellis_shoot::{Extras, Impact, Plan};
 use super::fleet_update::{self, RECHECK_FAILURES, SLOT_LIFETIME, Turn};
 use super::scope::Scope;
 use super::verdicts::trying;
-use super::{access, authentication, binding, failure, probe, registry_cache, rollout};
+use super::{access, audit_log, authentication, binding, failure, probe, registry_cache, rollout};
 use crate::model::annotations::{is_replacing_nodes, not_ready_since};
+use crate::model::hashes::stage_with_outdated_shoot;
 use crate::model::timing::after;
 use crate::model::{Action, Decision, Edit, Progress, Stage, Verdict, annotations, diagnoses};
 
@@ -27,21 +28,24 @@ enum Need {
     Refresh,
     /// It lacks a registry cache, or its current credentials.
     Caches,
+    /// The set-up has claimed an AuditLog.
+    AuditLog,
     /// The Runtime was restored or recreated, so generations cannot be compared.
     Compare,
 }
 
 /// For a Shoot that is ours.
 pub(super) fn decide<'a>(scope: &Scope<'a>, shoot: &'a Shoot) -> Decision<'a> {
-    let mut decision = match (scope.spec_fault(), need(scope, shoot)) {
-        (Some(fault), _) => Verdict::stalled(Stage::Submission, vec![fault]).rest(),
-        (None, Some(need)) => submit(scope, shoot, need),
-        (None, None) => match rollout::due(scope, shoot) {
-            Some(assignment) => roll_out(scope, shoot, &assignment),
-            None if fleet_update::is_due(scope, shoot) => refresh(scope, shoot),
-            None => follow(scope, shoot),
-        },
-    };
+    let mut decision =
+        match (scope.spec_fault(), need(scope, shoot).or_else(|| need_of_set_up(scope))) {
+            (Some(fault), _) => Verdict::stalled(Stage::Submission, vec![fault]).rest(),
+            (None, Some(need)) => submit(scope, shoot, need),
+            (None, None) => match rollout::due(scope, shoot) {
+                Some(assignment) => roll_out(scope, shoot, &assignment),
+                None if fleet_update::is_due(scope, shoot) => refresh(scope, shoot),
+                None => follow(scope, shoot),
+            },
+        };
     if let Some(verdict) = &mut decision.verdict
         && let (Stage::Submission, Progress::Stalled) | (_, Progress::Paused) =
             (verdict.stage, verdict.progress)
@@ -103,6 +107,11 @@ fn need(scope: &Scope, shoot: &Shoot) -> Option<Need> {
     }
 }
 
+fn need_of_set_up(scope: &Scope) -> Option<Need> {
+    let stage = stage_with_outdated_shoot(&scope.observed)?;
+    Some(if stage == Stage::Bootstrapper { Need::Refresh } else { Need::AuditLog })
+}
+
 /// A Runtime that is ready stays so until it is its turn.
 fn refresh<'a>(scope: &Scope<'a>, shoot: &'a Shoot) -> Decision<'a> {
     match Some(fleet_update::turn(scope)).filter(|_| scope.settled(shoot)) {
@@ -126,6 +135,10 @@ fn submit<'a>(scope: &Scope<'a>, shoot: &'a Shoot, need: Need) -> Decision<'a> {
             trying(Milestone::Updating, "Updating the Shoot, as the platform's settings changed.")
         }
         Need::Caches => trying(Milestone::Updating, "Updating the Shoot's registry caches."),
+        Need::AuditLog => Verdict {
+            stage: Stage::AuditLog,
+            ..trying(Milestone::Updating, "Switching the Shoot to its own audit log.")
+        },
         Need::Compare => access::still_ready(observed),
     };
     let pause = |milestone, message: &str| match need {
@@ -294,6 +307,7 @@ fn send(scope: &Scope, shoot: &Shoot, mut plan: Plan, need: Need) -> Action {
     let adopts = need == Need::Adopt;
     binding::bind(scope)
         .or_else(|| binding::identify(scope))
+        .or_else(|| audit_log::claim_if_written(scope))
         .or_else(|| authentication::write(scope, &plan))
         .unwrap_or_else(|| Action::UpdateShoot { plan: Box::new(plan), adopts })
 }
@@ -423,6 +437,8 @@ mod tests {
             cluster: Seen::Absent,
             secret: Seen::Absent,
             kubeconfig_error: None,
+            audit_logs: None,
+            bootstrapper_sources: None,
             live,
             state: &state.clone(),
         };

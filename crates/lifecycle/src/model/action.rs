@@ -12,6 +12,7 @@ use trellis_diagnose::Refusal;
 use trellis_shoot::{Plan, authentication_config_map_name};
 
 use super::annotations;
+use super::audit_log::AuditLogChange;
 use super::caches::{CacheSync, Synced};
 use super::verdict::Stage;
 
@@ -42,6 +43,12 @@ pub enum Action {
     CreateCluster(Box<GardenerCluster>),
     DeleteCluster {
         uid: String,
+    },
+    ReadAuditLogs,
+    EditAuditLog {
+        name: String,
+        resource_version: String,
+        change: AuditLogChange,
     },
 
     ReadShoot,
@@ -135,6 +142,7 @@ impl Action {
                 | Self::ReadRuntime { .. }
                 | Self::ReadRollout { .. }
                 | Self::ReadCluster
+                | Self::ReadAuditLogs
                 | Self::ReadShoot
                 | Self::ReadGardenObject(_)
         )
@@ -312,6 +320,8 @@ impl AnnotationChange {
 #[derive(Clone, Debug)]
 pub enum Stop {
     Failed(Diagnosis),
+    /// The step needs an update of the Shoot. If that does not help, it fails with this.
+    ShootOutdated(Diagnosis),
     /// Nothing is wrong, and the step is looked at again soon.
     Waiting(Milestone, &'static str),
 }

@@ -4,11 +4,13 @@ use kube::ResourceExt;
 use trellis_api::gardener::Shoot;
 use trellis_api::keys;
 
+use super::action::Stop;
 use super::annotations;
 use super::live::assignments;
 use super::observation::Observation;
 use super::state::LastWrite;
 use super::timing::{after, fingerprint};
+use super::verdict::Stage;
 
 /// Everything whose change could turn a terminal error into a success.
 pub(crate) fn input_hash(observed: &Observation) -> u64 {
@@ -63,6 +65,18 @@ pub(crate) fn ineffective_write<'a>(observed: &Observation<'a>) -> Option<&'a La
 pub(crate) fn set_up_hash(observed: &Observation) -> u64 {
     let shoot = observed.latest_shoot().present().and_then(Result::ok);
     fingerprint((observed.generation(), shoot.map(|shoot| &shoot.metadata.uid)))
+}
+
+/// A set-up that has stopped is tried again at once when this changes.
+pub(crate) fn retry_hash(observed: &Observation) -> u64 {
+    fingerprint((access_hash(observed), observed.audit_logs, observed.bootstrapper_sources))
+}
+
+/// The stage at which the current set-up waits for an update of the Shoot.
+pub(crate) fn stage_with_outdated_shoot(observed: &Observation) -> Option<Stage> {
+    let tried = observed.state.set_up.as_ref()?;
+    let stopped = tried.stopped.as_ref().filter(|it| matches!(it.why, Stop::ShootOutdated(_)))?;
+    (tried.input_hash == set_up_hash(observed)).then_some(stopped.stage)
 }
 
 /// After a new kubeconfig, or a request to retry, the cluster is tried again at once.

@@ -26,6 +26,8 @@ pub struct LiveReads {
     rollout: Option<(String, Option<Change>)>,
     pub cluster: Seen<GardenerCluster>,
     pub cache_secrets_deleted: bool,
+    /// Whether the cache has been brought up to date on the Runtime's AuditLogs.
+    pub has_audit_logs: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -2,7 +2,9 @@
 
 mod action;
 pub(crate) mod annotations;
+pub(crate) mod audit_log;
 pub(crate) mod backoff;
+mod bootstrapper;
 pub(crate) mod caches;
 mod claim;
 mod creates;
@@ -29,6 +31,8 @@ pub use action::{
     Stop,
 };
 pub use annotations::{not_ready_since, replacing_nodes_since};
+pub use audit_log::{AuditLog, AuditLogChange, AuditLogs};
+pub use bootstrapper::{Bootstrapper, Copied};
 pub use claim::Claim;
 pub use decision::Decision;
 pub use facts::is_unhealthy;
@@ -36,6 +40,7 @@ pub use landscape::Landscape;
 pub use live::LiveReads;
 pub use observation::{Observation, Outage};
 pub use policy::Policy;
+pub use restore::stored_hash;
 pub use seen::Seen;
 pub(crate) use state::DeletionSlot;
 pub use state::ReconcileState;

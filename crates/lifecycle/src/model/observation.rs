@@ -11,6 +11,7 @@ use trellis_api::{
 use trellis_diagnose::Catalogue;
 use trellis_shoot::Context;
 
+use super::audit_log::AuditLogs;
 use super::caches::{LastSync, caches};
 use super::claim::Claim;
 use super::diagnoses;
@@ -65,6 +66,10 @@ pub struct Observation<'a> {
     pub secret: Seen<&'a StoredKubeconfig>,
     /// Why the latest attempt to store the kubeconfig failed.
     pub kubeconfig_error: Option<&'a Diagnosis>,
+    /// `None` while that feature is off. Nothing is decided before they have been listed.
+    pub audit_logs: Option<&'a AuditLogs>,
+    /// Changes with each source of the runtime bootstrapper. `None` while that is off.
+    pub bootstrapper_sources: Option<&'a str>,
 
     /// These take precedence over the caches.
     pub live: &'a LiveReads,

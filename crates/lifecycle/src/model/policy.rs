@@ -1,8 +1,11 @@
 //! Intervals and limits, as set by the operator's flags.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use trellis_api::{SignedDuration, StepName};
+
+use super::bootstrapper::Bootstrapper;
 
 #[derive(Clone, Debug)]
 pub struct Policy {
@@ -35,12 +38,14 @@ pub struct Policy {
     pub max_failed_rollouts: Option<usize>,
     /// Whether each update applies the configuration's defaults again.
     pub apply_defaults: bool,
-    /// Whether a change of the platform's ACL ranges starts updates by itself.
+    /// Whether a change of the platform's ACL ranges or bootstrapper sources starts updates by itself.
     pub update_fleet_on_change: bool,
     /// How often a cluster's registry caches are collected. `None` leaves them to the Runtime.
     pub registry_cache_period: Option<SignedDuration>,
     /// The other control planes whose Shoots a restored Runtime may take over.
     pub restore_from: Vec<String>,
+    pub dedicated_audit_log: bool,
+    pub bootstrapper: Option<Arc<Bootstrapper>>,
 }
 
 impl Default for Policy {
@@ -64,6 +69,8 @@ impl Default for Policy {
             update_fleet_on_change: false,
             registry_cache_period: None,
             restore_from: Vec::new(),
+            dedicated_audit_log: false,
+            bootstrapper: None,
         }
     }
 }

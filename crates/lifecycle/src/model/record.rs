@@ -8,12 +8,12 @@ use super::annotations;
 use super::backoff::{Backoff, TerminalError, is_denial};
 use super::caches::{CacheSync, LastSync, Synced, UpdatePhase};
 use super::hashes::{
-    access_hash, ineffective_write, input_hash, owner_hash, request_hash, set_up_hash,
-    symptoms_hash,
+    ineffective_write, input_hash, owner_hash, request_hash, retry_hash, set_up_hash,
+    stage_with_outdated_shoot, symptoms_hash,
 };
 use super::observation::Observation;
 use super::state::{DeletionSlot, LastProbe, LastWrite, ReconcileState, SetUp, Stopped, Update};
-use super::timing::{after, jittered, retry_at};
+use super::timing::{after, fingerprint, jittered, retry_at};
 use super::verdict::Stage;
 
 impl ReconcileState {
@@ -59,6 +59,7 @@ impl ReconcileState {
                     force_handled: observed.is_set(keys::runtime::FORCE),
                     context_written: Some(observed.context_revision)
                         .filter(|_| observed.policy.update_fleet_on_change),
+                    was_for_set_up: stage_with_outdated_shoot(observed).is_some(),
                     ..Update::default()
                 };
                 (self.terminal_error, self.backoff, self.set_up) = (None, None, None);
@@ -193,15 +194,23 @@ impl ReconcileState {
         let earlier = self.set_up.take().filter(|tried| tried.input_hash == input_hash);
         let earlier = earlier.and_then(|tried| tried.stopped);
         let attempts = earlier.map_or(0, |stopped| stopped.attempts.saturating_add(1));
+        self.update.fleet_turn.take_if(|turn| *turn <= now);
+        // A second update would help no more than the first, and each would call for the next.
+        self.update.was_for_set_up &= matches!(stopped, Some((_, Stop::ShootOutdated(_))));
         let stopped = stopped.map(|(stage, why)| {
+            let why = match why {
+                Stop::ShootOutdated(fault) if self.update.was_for_set_up => Stop::Failed(fault),
+                why => why,
+            };
             let retry_at = match why.needs_action() {
                 true => after(now, observed.policy.recheck_interval),
                 false => retry_at(now, attempts + 1, (observed.uid(), attempts)),
             };
-            let access_hash = access_hash(observed);
-            Box::new(Stopped { stage, why, retry_at, access_hash, attempts })
+            let retry_hash = retry_hash(observed);
+            Box::new(Stopped { stage, why, retry_at, retry_hash, attempts })
         });
-        self.set_up = Some(SetUp { input_hash, stopped });
+        let sources_hash = fingerprint(observed.bootstrapper_sources);
+        self.set_up = Some(SetUp { input_hash, sources_hash, stopped });
     }
 
     fn record_cache_sync(&mut self, observed: &Observation, sync: &CacheSync, result: Synced) {

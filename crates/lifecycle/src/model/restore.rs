@@ -16,10 +16,14 @@ pub(crate) fn spec_hash(runtime: &Runtime) -> String {
 }
 
 fn content_hash(runtime: &Runtime) -> String {
-    let mut spec = json!(runtime.spec);
-    spec.sort_all_objects();
-    drop_nulls(&mut spec);
-    let hash = digest(&SHA256, spec.to_string().as_bytes());
+    stored_hash(json!(runtime.spec))
+}
+
+/// A hash that every release computes alike.
+pub fn stored_hash(mut content: Value) -> String {
+    content.sort_all_objects();
+    drop_nulls(&mut content);
+    let hash = digest(&SHA256, content.to_string().as_bytes());
     hash.as_ref()[..12].iter().map(|byte| format!("{byte:02x}")).collect()
 }
 

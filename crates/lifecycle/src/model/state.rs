@@ -37,6 +37,8 @@ pub(crate) struct Update {
     pub(crate) written: Option<(i64, i64)>,
     /// The force annotation has been acted on, and only has to be removed.
     pub(crate) force_handled: bool,
+    /// It was written because a step of the set-up needed that.
+    pub(crate) was_for_set_up: bool,
     /// The Runtime generation that was found to differ from a Shoot annotated as having it.
     pub(crate) drifted: Option<i64>,
     /// The Runtime generation that replaces nodes, and when it may start.
@@ -77,6 +79,8 @@ pub(crate) enum DeletionSlot {
 #[derive(Clone, Debug)]
 pub(crate) struct SetUp {
     pub(crate) input_hash: u64,
+    /// Of the runtime bootstrapper's sources.
+    pub(crate) sources_hash: u64,
     pub(crate) stopped: Option<Box<Stopped>>,
 }
 
@@ -85,7 +89,7 @@ pub(crate) struct Stopped {
     pub(crate) stage: Stage,
     pub(crate) why: Stop,
     pub(crate) retry_at: Timestamp,
-    pub(crate) access_hash: u64,
+    pub(crate) retry_hash: u64,
     pub(super) attempts: u32,
 }
 

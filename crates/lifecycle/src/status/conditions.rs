@@ -11,6 +11,8 @@ use crate::model::facts::{ClusterFacts, Kubeconfig};
 use crate::model::timing::whole_seconds;
 use crate::model::{Observation, Progress, Stage, Verdict, features};
 
+const QUEUED: &str = "The runtime bootstrapper waits for its turn to be brought up to date.";
+
 pub(super) fn build(
     observed: &Observation,
     verdict: &Verdict,
@@ -147,8 +149,14 @@ fn steps(
         Fact::holds(Milestone::AdministratorsConfigured, "The administrators are bound.");
     let (oidc, configured) =
         (reached(Stage::Oidc, oidc), reached(Stage::Administrators, configured));
-    let features = features::reported(observed)
-        .map(|step| (step.condition, reached(step.stage, Fact::holds(step.done.0, step.done.1))));
+    let features = features::reported(observed).map(|step| {
+        let done = match holding(step.condition) {
+            _ if !step.is_queued(observed) => Fact::holds(step.done.0, step.done.1),
+            Some(_) => Fact::holds(Milestone::RolloutQueued, QUEUED),
+            None => Fact::open(Milestone::RolloutQueued, QUEUED),
+        };
+        (step.condition, reached(step.stage, done))
+    });
     STEPS
         .into_iter()
         .zip([spec_valid, provisioned, kubeconfig, namespace, oidc, configured])

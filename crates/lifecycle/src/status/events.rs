@@ -6,7 +6,7 @@ use trellis_api::{
 };
 use trellis_diagnose::sanitize;
 
-use crate::model::{Action, AnnotationChange};
+use crate::model::{Action, AnnotationChange, AuditLogChange, Policy};
 
 /// The API server refuses a longer note.
 const NOTE_BYTES: usize = 1000;
@@ -24,9 +24,14 @@ impl EventRecord {
     }
 
     /// For a write of the spec to the Shoot, even one that changed nothing.
-    pub fn of_unused_fields(action: &Action, runtime: &Runtime) -> Option<Self> {
+    pub fn of_unused_fields(action: &Action, runtime: &Runtime, policy: &Policy) -> Option<Self> {
         let is_write = matches!(action, Action::CreateShoot(_) | Action::UpdateShoot { .. });
-        let warnings = is_write.then(|| trellis_shoot::fields_without_effect(runtime))?;
+        let mut warnings = is_write.then(|| trellis_shoot::fields_without_effect(runtime))?;
+        if runtime.spec.audit_log_access_enabled == Some(true) && !policy.dedicated_audit_log {
+            let warning = "spec.auditLogAccessEnabled: It has no effect. The operator runs without \
+                           --dedicated-audit-logging-enabled.";
+            warnings.push(warning.to_owned());
+        }
         (!warnings.is_empty()).then(|| Self::new(true, "FieldWithoutEffect", &warnings.join(" ")))
     }
 
@@ -62,6 +67,15 @@ impl EventRecord {
                     | AnnotationChange::AutomaticRetry { .. },
                 ..
             } => ("RetryRequested", "Asked Gardener to retry the failed operation.".to_owned()),
+            Action::EditAuditLog { name, change, .. } => {
+                let (reason, done) = match change {
+                    AuditLogChange::Reserve { .. } => ("AuditLogReserved", "Reserved"),
+                    AuditLogChange::Claim { .. } => ("AuditLogClaimed", "Claimed"),
+                    AuditLogChange::Release => ("AuditLogReleased", "Released"),
+                    AuditLogChange::Orphan => ("AuditLogOrphaned", "Orphaned"),
+                };
+                (reason, format!("{done} the AuditLog {name}."))
+            }
             _ => return None,
         };
         // What the spec asked for and did not get.

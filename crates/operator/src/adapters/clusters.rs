@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use futures::FutureExt;
 use futures::future::BoxFuture;
+use serde_json::Value;
 use trellis_api::Diagnosis;
 use trellis_api::gardener::Shoot;
 use trellis_controller::ports::{ApiServer, Probe, WorkloadCluster};
@@ -32,6 +33,15 @@ impl WorkloadCluster for Clusters {
 
     fn same_cluster(&self, first: &[u8], second: &[u8]) -> bool {
         matches!([first, second].map(Access::from_stored), [Ok(a), Ok(b)] if a.same_cluster(&b))
+    }
+
+    fn diagnose_pods(
+        &self,
+        namespace: &str,
+        pods: &[Value],
+        catalogue: &Catalogue,
+    ) -> Vec<Diagnosis> {
+        trellis_probe::diagnose_pods(namespace, pods, catalogue)
     }
 
     fn probe<'a>(

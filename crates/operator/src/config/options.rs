@@ -79,6 +79,8 @@ impl Flags {
             registry_cache_period: (self.registry_cache_config_controller_enabled)
                 .then(|| signed(self.registry_cache_reconcile_period)),
             restore_from: self.restore_from.clone(),
+            dedicated_audit_log: self.features.dedicated_audit_logging_enabled,
+            bootstrapper: self.features.bootstrapper().map(Arc::new),
             docs_base_url: self.docs_base_url.clone().unwrap_or_default(),
         }
     }

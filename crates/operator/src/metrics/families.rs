@@ -94,6 +94,9 @@ families! {
         ORPHAN_INFO: Gauge "trellis_orphaned_shoot_info"
             ["shoot", "runtime"]
             "1 for each of those Shoots.";
+        FREE_AUDIT_LOGS: Gauge "trellis_audit_logs_free"
+            ["region"]
+            "AuditLogs that a Runtime could still reserve. Every shard reports them all.";
         TIME_TO_READY: Histogram "trellis_time_to_ready_seconds"
             ["provider", "operation"]
             "Time until Ready, for a create or an update.";

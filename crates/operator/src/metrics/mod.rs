@@ -158,6 +158,11 @@ impl Metrics {
             let cached = self.0.rollouts.lock().as_ref().map(Store::state);
             families.extend(rollouts::series(&cached.unwrap_or_default()));
             families.extend(source.orphans().iter().flat_map(|it| fleet::orphans(it)));
+            let mut free = Series::of(FREE_AUDIT_LOGS);
+            for (region, count) in source.free_audit_logs() {
+                free.push([name_or_invalid(&region)], count);
+            }
+            families.push(free.finish());
         }
         families.into_iter().flatten().collect()
     }

@@ -13,6 +13,7 @@ pub(crate) trait Source {
     fn labels(&self, visit: &mut dyn FnMut(&Names, &BTreeMap<String, String>));
     fn clusters(&self, visit: &mut dyn FnMut(&ClusterSample, Option<KubeconfigTimes>));
     fn orphans(&self) -> Option<Vec<OrphanSample>>;
+    fn free_audit_logs(&self) -> BTreeMap<String, usize>;
     fn queue_depths(&self) -> Vec<(&'static str, usize)>;
     fn watch_staleness(&self) -> Vec<(&'static str, Duration)>;
 }
@@ -39,6 +40,10 @@ impl Source for Option<Controller> {
 
     fn orphans(&self) -> Option<Vec<OrphanSample>> {
         self.as_ref()?.orphans()
+    }
+
+    fn free_audit_logs(&self) -> BTreeMap<String, usize> {
+        self.as_ref().map(Controller::free_audit_logs).unwrap_or_default()
     }
 
     fn queue_depths(&self) -> Vec<(&'static str, usize)> {

@@ -22,6 +22,10 @@ struct Caches {
 }
 
 impl Source for Caches {
+    fn free_audit_logs(&self) -> BTreeMap<String, usize> {
+        [("eu-central-1".to_owned(), 2)].into()
+    }
+
     fn orphans(&self) -> Option<Vec<OrphanSample>> {
         Some(vec![OrphanSample { shoot: "left".into(), runtime: "gone".into() }])
     }

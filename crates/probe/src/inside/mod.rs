@@ -9,8 +9,9 @@ use kube::api::ListParams;
 use kube::core::{ListMeta, Request};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use trellis_api::Timestamp;
+use serde_json::Value;
 use trellis_api::gardener::Pool;
+use trellis_api::{Diagnosis, Timestamp};
 use trellis_diagnose::{Catalogue, rank};
 
 use self::findings::Verdict;
@@ -32,12 +33,21 @@ pub(crate) async fn inspect(
     let listed = list(api, Stage::Nodes, "/api/v1/nodes", |node| nodes.add(&node)).await;
     record(report, Stage::Nodes, listed.map(|()| nodes.finish(pools)));
 
-    let mut pods = pods::Check::new(catalogue);
+    let mut pods = pods::Check::new("kube-system", catalogue);
     let path = "/api/v1/namespaces/kube-system/pods";
     let listed = list(api, Stage::SystemPods, path, |pod| pods.add(&pod)).await;
     record(report, Stage::SystemPods, listed.map(|()| pods.finish()));
 
     report.findings = rank(std::mem::take(&mut report.findings));
+}
+
+/// What keeps these pods of a namespace from running, the deepest cause first.
+pub fn diagnose_pods(namespace: &str, pods: &[Value], catalogue: &Catalogue) -> Vec<Diagnosis> {
+    let mut check = pods::Check::new(namespace, catalogue);
+    pods.iter()
+        .filter_map(|pod| Deserialize::deserialize(pod).ok())
+        .for_each(|pod| check.add(&pod));
+    rank(check.finish().findings.into_iter().map(stabilize).collect())
 }
 
 /// Why there is no list. Half a list is no evidence that a pool is short of nodes.

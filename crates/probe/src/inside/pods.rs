@@ -1,4 +1,4 @@
-//! System pods that cannot be scheduled, pulled or kept alive.
+//! Pods that cannot be scheduled, pulled or kept alive.
 
 use serde::Deserialize;
 use trellis_api::{Cause, Diagnosis, Owner};
@@ -47,6 +47,7 @@ struct Detail {
 }
 
 pub(super) struct Check<'a> {
+    namespace: &'a str,
     catalogue: &'a Catalogue,
     pods: usize,
     failing: usize,
@@ -54,8 +55,8 @@ pub(super) struct Check<'a> {
 }
 
 impl<'a> Check<'a> {
-    pub(super) fn new(catalogue: &'a Catalogue) -> Self {
-        Self { catalogue, pods: 0, failing: 0, faults: Faults::default() }
+    pub(super) fn new(namespace: &'a str, catalogue: &'a Catalogue) -> Self {
+        Self { namespace, catalogue, pods: 0, failing: 0, faults: Faults::default() }
     }
 
     pub(super) fn add(&mut self, pod: &Pod) {
@@ -66,7 +67,7 @@ impl<'a> Check<'a> {
             return;
         }
         self.pods += 1;
-        let name = format!("kube-system/{}", metadata.name);
+        let name = format!("{}/{}", self.namespace, metadata.name);
         let mut containers =
             status.init_container_statuses.iter().chain(&status.container_statuses);
         let fault = (status.conditions.iter())
@@ -80,8 +81,8 @@ impl<'a> Check<'a> {
 
     pub(super) fn finish(self) -> Verdict {
         let detail = match self.failing {
-            0 => format!("{} in kube-system, none failing", self.pods),
-            failing => format!("{failing} of {} in kube-system failing", self.pods),
+            0 => format!("{} in {}, none failing", self.pods, self.namespace),
+            failing => format!("{failing} of {} in {} failing", self.pods, self.namespace),
         };
         Verdict { detail, findings: self.faults.into_findings("pod") }
     }
@@ -132,6 +133,13 @@ impl<'a> Check<'a> {
                         "Check the image's name, the pull credentials, and that the nodes reach \
                          the registry.",
                     );
+                Some(fault)
+            }
+            "CreateContainerConfigError" => {
+                let summary = format!("Container {name} of pod {pod} cannot be configured.");
+                let fault = Diagnosis::new(Cause::ComponentUnhealthy, "probe-pod-config", summary)
+                    .with_evidence(&state.waiting.message)
+                    .with_remedy("Look at the Secrets and ConfigMaps that the pod refers to.");
                 Some(fault)
             }
             "CrashLoopBackOff" => {

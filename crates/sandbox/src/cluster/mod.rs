@@ -1,5 +1,6 @@
 //! A Shoot's cluster, in memory.
 
+mod deployment;
 mod serve;
 mod state;
 mod store;

@@ -2,9 +2,10 @@
 
 use serde_json::{Value, json};
 
+use super::deployment;
 use super::state::State;
 use super::store::Store;
-use crate::api::{MERGE_PATCH, plural};
+use crate::api::{APPLY_PATCH, MERGE_PATCH, plural};
 use crate::wire::{Call, Reply, Target};
 use crate::{ApiError, Json};
 
@@ -18,13 +19,18 @@ struct Kind<'a> {
 const RBAC: &str = "rbac.authorization.k8s.io/v1";
 const OIDC: &str = "authentication.gardener.cloud/v1alpha1";
 const CRDS: &str = "apiextensions.k8s.io/v1";
+const APPS: &str = "apps/v1";
+const CERTIFICATES: &str = "certificates.k8s.io/v1beta1";
 
-const KINDS: [Kind; 8] = [
+const KINDS: [Kind; 11] = [
     Kind { api_version: "v1", name: "Namespace", namespaced: false },
     Kind { api_version: "v1", name: "Node", namespaced: false },
     Kind { api_version: "v1", name: "Pod", namespaced: true },
     Kind { api_version: "v1", name: "ConfigMap", namespaced: true },
     Kind { api_version: "v1", name: "Secret", namespaced: true },
+    Kind { api_version: "v1", name: "ServiceAccount", namespaced: true },
+    Kind { api_version: APPS, name: "Deployment", namespaced: true },
+    Kind { api_version: CERTIFICATES, name: "ClusterTrustBundle", namespaced: false },
     Kind { api_version: RBAC, name: "ClusterRoleBinding", namespaced: false },
     Kind { api_version: OIDC, name: "OpenIDConnect", namespaced: false },
     Kind { api_version: CRDS, name: "CustomResourceDefinition", namespaced: false },
@@ -80,7 +86,7 @@ fn discovery(path: &str, version: &str) -> Option<Value> {
             json!({"kind": "APIVersions", "versions": ["v1"], "serverAddressByClientCIDRs": []})
         }
         "/apis" => {
-            let groups = [RBAC, OIDC, CRDS].map(|api_version| {
+            let groups = [RBAC, OIDC, CRDS, APPS, CERTIFICATES].map(|api_version| {
                 let (name, version) = api_version.split_once('/').unwrap_or_default();
                 let version = json!({"groupVersion": api_version, "version": version});
                 json!({"name": name, "versions": [version], "preferredVersion": version})
@@ -126,6 +132,18 @@ fn operate(store: &mut Store, kind: &Kind, call: &Call) -> Result<Reply, ApiErro
             let mut patched = live.clone();
             json_patch::merge(&mut patched, &call.object()?);
             replace(store, call, &live, patched)?
+        }
+        // With one field manager, an apply comes to a create or an update.
+        "patch" if call.content_type() == APPLY_PATCH => {
+            let generation = live.as_ref().map_or(0, |live| live.number("metadata.generation"));
+            let applied = match live {
+                Ok(live) => replace(store, call, &live, call.object()?)?,
+                Err(_) => create(store, kind, call)?,
+            };
+            match kind.name {
+                "Deployment" => deployment::roll_out(store, applied, generation + 1),
+                _ => applied,
+            }
         }
         "delete" => {
             store.remove(resource, namespace, name);

@@ -9,7 +9,8 @@ use std::time::Duration;
 use trellis_api::spec::OidcConfig;
 
 use super::reader::{self, ConfigError, ConfigErrors, Node};
-use super::{Audit, Config, Dns, OpenStack, ParentReference, Tenant, Toleration, Window};
+use super::{Audit, Config, Dns, OpenStack, ParentReference, Toleration, Window};
+use crate::audit_tenant::AuditTenant;
 use crate::cloud::Cloud;
 use crate::units::parse_duration;
 use crate::version::Version;
@@ -225,14 +226,14 @@ fn audit(node: &Node, required: bool, files: &mut NamedFiles) -> Option<Audit> {
     Some(Audit { policy: policy?, tenants: tenants? })
 }
 
-fn tenants(root: &Node) -> BTreeMap<String, BTreeMap<String, Tenant>> {
+fn tenants(root: &Node) -> BTreeMap<String, BTreeMap<String, AuditTenant>> {
     let tenant = |(region, node): (&str, Node)| {
         // Nothing later would object to spaces around an id, and its logs would reach no tenant.
         let name = |text: &str| Some(text.trim().to_owned()).filter(|name| !name.is_empty());
         let [id, secret] = ["tenantID", "secretName"]
             .map(|key| node.get(key).required().parsed("a string in quotes", name));
         let url = url(node.get("serviceURL"), &["https://", "http://"]);
-        Some((region.to_owned(), Tenant { id: id?, url: url?, secret: secret? }))
+        Some((region.to_owned(), AuditTenant { id: id?, url: url?, secret: secret? }))
     };
     let of_provider = |regions: Node| regions.entries().filter_map(tenant).collect();
     root.entries().map(|(provider, regions)| (provider.to_owned(), of_provider(regions))).collect()

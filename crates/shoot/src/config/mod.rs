@@ -11,6 +11,7 @@ use serde::Serialize;
 use trellis_api::Runtime;
 use trellis_api::spec::OidcConfig;
 
+use crate::audit_tenant::AuditTenant;
 use crate::cloud::Cloud;
 
 /// What a platform adds to every Shoot. The default adds nothing: a plain Gardener project.
@@ -107,14 +108,7 @@ pub(crate) struct ParentReference {
 pub(crate) struct Audit {
     pub(crate) policy: String,
     /// By provider, then by region.
-    pub(crate) tenants: BTreeMap<String, BTreeMap<String, Tenant>>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Tenant {
-    pub(crate) id: String,
-    pub(crate) url: String,
-    pub(crate) secret: String,
+    pub(crate) tenants: BTreeMap<String, BTreeMap<String, AuditTenant>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

@@ -78,6 +78,15 @@ fn kubernetes(input: &RenderInput, shoot: &mut Value, findings: &mut Findings) {
             shoot.slot(path).overlay(json!(switches));
         }
     }
+    if input.extras.trust_bundles && input.enforces_config {
+        shoot.slot("spec.kubernetes").overlay(json!({
+            "kubelet": {"featureGates": {"ClusterTrustBundleProjection": true}},
+            "kubeAPIServer": {
+                "featureGates": {"ClusterTrustBundle": true, "ClusterTrustBundleProjection": true},
+                "runtimeConfig": {"certificates.k8s.io/v1beta1/clustertrustbundles": true},
+            },
+        }));
+    }
 }
 
 /// Writes out the minor version that Gardener would choose, as it decides the kind of binding.

@@ -6,6 +6,7 @@ mod authentication;
 mod body;
 mod config;
 mod creation;
+mod dedicated;
 mod defaults;
 mod import;
 mod kim;

@@ -35,6 +35,12 @@ async fn chart_and_kustomize_give_the_same_objects() {
         ("the defaults", json!({}), vec!["crd", "default"], vec![]),
         ("an observer", json!({"observeOnly": true}), vec!["observe-only"], vec![]),
         (
+            "the dedicated audit log",
+            json!({"dedicatedAuditLog": {"enabled": true}}),
+            vec!["crd", "default"],
+            vec!["components/dedicated-audit-log"],
+        ),
+        (
             "every option",
             json!({
                 "admissionPolicy": {"denyOnCreate": true},
@@ -90,6 +96,34 @@ async fn only_the_named_proxy_reaches_the_listener_for_notices() {
             objects.contains_key("Service/kcp-system/trellis-registry-cache"),
         ];
         assert_eq!(parts, [enabled; 3], "{values}");
+    }
+}
+
+#[tokio::test]
+async fn a_features_rights_are_granted_only_while_it_is_on() {
+    let bench = Workbench::new();
+    let on = json!({"enabled": true, "trustBundle": "platform"});
+    let cases = [
+        (json!({}), "auditlogs", None),
+        (
+            json!({"dedicatedAuditLog": {"enabled": true}}),
+            "auditlogs",
+            Some("get,list,watch,update"),
+        ),
+        (
+            json!({"dedicatedAuditLog": {"enabled": true}, "observeOnly": true}),
+            "auditlogs",
+            Some("get,list,watch"),
+        ),
+        (json!({"runtimeBootstrapper": {"trustBundle": "platform"}}), "clustertrustbundles", None),
+        (json!({"runtimeBootstrapper": {"enabled": true}}), "clustertrustbundles", None),
+        (json!({"runtimeBootstrapper": on}), "clustertrustbundles", Some("get,list,watch")),
+    ];
+    for (values, resource, verbs) in cases {
+        let objects = bench.helm("template trellis", &values).await.objects();
+        let mut rules = objects.iter().flat_map(|object| object.items("rules"));
+        let rule = rules.find(|rule| rule.texts("resources").contains(&resource));
+        assert_eq!(rule.map(|rule| rule.texts("verbs").join(",")).as_deref(), verbs, "{values}");
     }
 }
 

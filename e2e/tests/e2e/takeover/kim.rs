@@ -25,6 +25,8 @@ pub(super) enum Left {
 pub(super) struct KimCluster {
     pub(super) runtime: Value,
     pub(super) shoot: Value,
+    /// Those of the optional features.
+    pub(super) conditions: Vec<Value>,
     authentication: Value,
     cluster: Value,
     secret: Value,
@@ -35,7 +37,7 @@ impl KimCluster {
         let text = include_str!("kim.yaml").replace("NAMESPACE", world.namespace());
         let [runtime, shoot, authentication, cluster, secret] =
             documents(&text.replace("NAME", name)).unwrap().try_into().unwrap();
-        Self { runtime, shoot, authentication, cluster, secret }
+        Self { runtime, shoot, conditions: Vec::new(), authentication, cluster, secret }
     }
 
     /// The gardenlet should be held meanwhile, or it finishes what is meant to be under way.
@@ -59,7 +61,7 @@ impl KimCluster {
         if matches!(left, BeforeDelete | Deleting | AfterDelete) {
             world.delete(name).await;
         }
-        world.script_runtime_status(name, status_as(left)).await;
+        world.script_runtime_status(name, status_as(left, &self.conditions)).await;
     }
 
     /// The GardenerCluster, and its Secret with a kubeconfig that works.
@@ -90,7 +92,7 @@ fn shoot_as(left: Left, shoot: Value) -> Value {
     }
 }
 
-fn status_as(left: Left) -> Value {
+fn status_as(left: Left, of_features: &[Value]) -> Value {
     let created = condition("Provisioned", "True", "ShootCreationCompleted");
     let pending = |conditions: &[Value]| json!({"state": "Pending", "conditions": conditions});
     let mut done = vec![
@@ -100,6 +102,7 @@ fn status_as(left: Left) -> Value {
         condition("OidcAndConfigMapConfigured", "True", "OidcAndConfigMapsConfigured"),
         condition("Configured", "True", "AdministratorsConfigured"),
     ];
+    done.extend_from_slice(of_features);
     let state = match left {
         Left::BeforeCreate => {
             return pending(&[condition("Provisioned", "Unknown", "Initialised")]);
@@ -120,7 +123,7 @@ fn status_as(left: Left) -> Value {
     json!({"state": state, "provisioningCompleted": true, "conditions": done})
 }
 
-fn condition(kind: &str, status: &str, reason: &str) -> Value {
+pub(super) fn condition(kind: &str, status: &str, reason: &str) -> Value {
     json!({
         "type": kind, "status": status, "reason": reason, "message": "Written by KIM",
         "lastTransitionTime": "2025-01-01T00:00:00Z",

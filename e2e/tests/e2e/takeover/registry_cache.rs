@@ -16,8 +16,9 @@ fn copy(name: &str, runtime: &str) -> Value {
 }
 
 /// A settled cluster with one cache, whose credentials are in `reg-cache-<name>`.
-pub(super) async fn lay_out(world: &World, name: &str) {
-    let (mut kim, secret) = (KimCluster::new(world, name), format!("reg-cache-{name}"));
+pub(super) async fn lay_out(world: &World, mut kim: KimCluster) {
+    let name = &kim.runtime.name().to_owned();
+    let secret = format!("reg-cache-{name}");
     let config = cache_config("hub").with("metadata.uid", "3f0c6a52");
     let stored = config["spec"].clone().with("garbageCollection.ttl", "72h0m0s");
     let entry = json!({"name": "hub", "namespace": "default", "uid": "3f0c6a52", "config": stored});
@@ -45,7 +46,7 @@ pub(super) async fn lay_out(world: &World, name: &str) {
 async fn kims_caches_are_taken_over_without_a_write() {
     let world = World::builder().without_starting_the_operator().await;
     world.allow_registry_cache().await;
-    lay_out(&world, "shop").await;
+    lay_out(&world, KimCluster::new(&world, "shop")).await;
     (world.operator.set_flag("--registry-cache-config-controller-enabled"))
         .set_flag("--registry-cache-listener-port=0")
         .start()
@@ -62,7 +63,7 @@ async fn without_the_flag_a_cache_is_kept_and_its_password_goes_with_its_cluster
     let world = World::builder().without_starting_the_operator().await;
     world.allow_registry_cache().await;
     for name in ["shop", "kept"] {
-        lay_out(&world, name).await;
+        lay_out(&world, KimCluster::new(&world, name)).await;
     }
     // The second is labelled for the wrong Runtime, but in use. The third is another Shoot's.
     world.apply_to_garden(copy("reg-cache-stale", "shop")).await;

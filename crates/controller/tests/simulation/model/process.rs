@@ -221,6 +221,10 @@ impl Gardener for Link {
 }
 
 impl WorkloadCluster for Link {
+    fn diagnose_pods(&self, _: &str, _: &[serde_json::Value], _: &Catalogue) -> Vec<Diagnosis> {
+        unreachable!("the model's clusters have no pods")
+    }
+
     fn endpoint(&self, kubeconfig: &[u8]) -> Result<String, Diagnosis> {
         Ok(Kubeconfig::decode(kubeconfig).endpoint)
     }

@@ -1,5 +1,6 @@
 //! The command line: every flag of KIM, in Go's syntax, and Trellis's own.
 
+mod features;
 mod go_syntax;
 mod selector;
 #[cfg(test)]
@@ -10,11 +11,12 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::error::ErrorKind;
-use clap::{ArgAction, Args, CommandFactory, FromArgMatches, Parser};
+use clap::{ArgAction, CommandFactory, FromArgMatches, Parser};
 use kube::core::Selector;
 use tracing::Level;
 use trellis_api::StepName;
 
+use self::features::FeatureFlags;
 use crate::values::{
     self, BindAddress, ConditionTypes, LabelKeys, LogEncoder, Source, TimeEncoding,
 };
@@ -99,8 +101,8 @@ pub(crate) struct Flags {
     /// drain settings and production window again, where the Runtime states none.
     #[arg(long, default_value = "false", help_heading = "Shoots")]
     pub(crate) apply_defaults_on_update: bool,
-    /// Update the clusters that a change of the platform's ACL ranges concerns, within the rollout
-    /// limit.
+    /// Update the clusters that a change of the platform's ACL ranges or of a bootstrapper source
+    /// concerns, within the rollout limit.
     #[arg(long, default_value = "false", help_heading = "Shoots")]
     pub(crate) update_fleet_on_change: bool,
     /// How many updates that replace nodes may start per minute; 0 turns the limit off.
@@ -283,35 +285,12 @@ pub(crate) struct Flags {
     pub(crate) zap_time_encoding: TimeEncoding,
 
     #[command(flatten)]
-    kim: KimOnly,
-}
-
-/// What KIM's deployments may pass and Trellis has no use for.
-#[derive(Args, Clone, Debug)]
-#[command(next_help_heading = "Accepted for KIM's sake")]
-struct KimOnly {
-    /// Trellis lacks this feature, and refuses to start with it.
-    #[arg(long, default_value = "false")]
-    dedicated_audit_logging_enabled: bool,
-    /// Trellis lacks this feature, and refuses to start with it.
-    #[arg(long, default_value = "false")]
-    runtime_bootstrapper_enabled: bool,
+    pub(crate) features: FeatureFlags,
 }
 
 /// KIM's flags that have no effect here, and what kind of value each must still have.
-const IGNORED: [(&str, &str); 11] = [
-    ("status-requeue-delay", "DURATION"),
-    ("zap-stacktrace-level", "LEVEL"),
-    ("runtime-bootstrapper-manifests-config-map-name", "NAME"),
-    ("runtime-bootstrapper-kcp-config-name", "NAME"),
-    ("runtime-bootstrapper-kcp-pull-secret-name", "NAME"),
-    ("runtime-bootstrapper-kcp-cluster-trust-bundle", "NAME"),
-    ("runtime-bootstrapper-skr-config-name", "NAME"),
-    ("runtime-bootstrapper-skr-pull-secret-name", "NAME"),
-    ("runtime-bootstrapper-skr-cluster-trust-bundle", "NAME"),
-    ("runtime-bootstrapper-skr-namespace", "NAME"),
-    ("runtime-bootstrapper-skr-deployment-name", "NAME"),
-];
+const IGNORED: [(&str, &str); 2] =
+    [("status-requeue-delay", "DURATION"), ("zap-stacktrace-level", "LEVEL")];
 
 impl Flags {
     /// Reads the process's arguments, or names every bad one and exits with status 2.
@@ -334,7 +313,7 @@ impl Flags {
             }
         }
         let flags = Self::from_arg_matches(&command.try_get_matches_from_mut(good)?)?;
-        faults.extend(flags.kim.missing_features());
+        faults.extend(flags.features.faults());
         // A default that stands in for a bad value would make for contradictions nobody wrote.
         if faults.is_empty() {
             faults.extend(flags.contradictions().map(str::to_owned));
@@ -348,6 +327,7 @@ impl Flags {
     fn definition() -> clap::Command {
         let ignored = IGNORED.map(|(name, kind)| {
             let flag = clap::Arg::new(name).long(name).value_name(kind).help("No effect.");
+            let flag = flag.help_heading("Accepted for KIM's sake");
             match kind {
                 "DURATION" => flag.value_parser(values::period),
                 "LEVEL" => flag.value_parser(values::log_level),
@@ -394,29 +374,6 @@ impl Flags {
             (!self.resolve.is_empty() && !self.loopback_only, "--resolve needs --loopback-only"),
         ];
         rules.into_iter().filter_map(|(broken, fault)| broken.then_some(fault))
-    }
-}
-
-impl KimOnly {
-    fn missing_features(&self) -> impl Iterator<Item = String> {
-        let switches = [
-            (
-                self.dedicated_audit_logging_enabled,
-                "dedicated-audit-logging-enabled",
-                "dedicated audit log",
-            ),
-            (
-                self.runtime_bootstrapper_enabled,
-                "runtime-bootstrapper-enabled",
-                "runtime bootstrapper",
-            ),
-        ];
-        switches.into_iter().filter(|(on, ..)| *on).map(|(_, flag, feature)| {
-            format!(
-                "--{flag} is not supported: Trellis has no {feature}. Remove the flag to start; \
-                 what the feature has put on Shoots is kept"
-            )
-        })
     }
 }
 

@@ -1,0 +1,5 @@
+# The right that --runtime-bootstrapper-kcp-cluster-trust-bundle needs.
+apiVersion: kustomize.config.k8s.io/v1alpha1
+kind: Component
+resources:
+  - rbac.yaml
