@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Puts the programs that the sandbox, the packing and the tests run into .tools/bin. Only
-# Alertmanager and Chromium need root, and only if they are not installed yet.
+# Alertmanager, Chromium, unshare and ip need root, and only if they are not installed yet.
 #
 #   scripts/tools.sh          etcd, kube-apiserver and kubectl
 #   scripts/tools.sh dist     helm
@@ -8,6 +8,8 @@
 #   scripts/tools.sh test     all of those, kube-controller-manager, kustomize, lua, prometheus,
 #                             promtool, prometheus-alertmanager, chromium, chromedriver, bwrap,
 #                             check-jsonschema, and the schema of SARIF
+#   scripts/tools.sh conformance
+#                             the first three, kustomize, prometheus, libfaketime, unshare and ip
 set -euo pipefail
 
 tools="$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)/.tools"
@@ -191,11 +193,34 @@ test_tools() {
   require prometheus-alertmanager chromium chromedriver
 }
 
+# A library that puts a program's clock forward. It lies among the programs, to be found like them.
+libfaketime() {
+  local name=libfaketimeMT.so.1 library
+  [[ -f "$bin/$name" ]] && return
+  from_debian libfaketime
+  for library in {"$tools/debian",}/usr/{,local/}lib*/{,*/}faketime/"$name"; do
+    if [[ -f "$library" ]]; then ln -sf "$library" "$bin/$name" && return; fi
+  done
+  say "could not get libfaketime. Install it, or put $name into $bin."
+  exit 1
+}
+
+conformance_tools() {
+  sandbox_tools
+  get conda kustomize
+  get debian prometheus
+  libfaketime
+  link_installed util-linux unshare
+  link_installed iproute2 ip /usr/sbin/ip /sbin/ip
+  require unshare ip
+}
+
 mkdir -p "$bin"
 case "${1:-sandbox}" in
   sandbox) sandbox_tools ;;
   dist) get conda helm ;;
   image) get debian umoci ;;
   test) test_tools ;;
-  *) say "usage: $0 [sandbox|dist|image|test]" && exit 2 ;;
+  conformance) conformance_tools ;;
+  *) say "usage: $0 [sandbox|dist|image|test|conformance]" && exit 2 ;;
 esac

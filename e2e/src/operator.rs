@@ -3,13 +3,14 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::{Command, ExitStatus};
+use std::time::Duration;
 use std::{fs, io, thread};
 
 use parking_lot::Mutex;
 use rustix::process::Signal;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
-use trellis_sandbox::{Front, Link, Port, Process};
+use trellis_sandbox::{Front, Link, Port, Process, find_tool};
 
 use crate::{Metrics, OrFail, binary, eventually};
 
@@ -25,6 +26,8 @@ pub struct Operator {
     /// The program, and its arguments before the flags.
     launcher: Mutex<Vec<OsString>>,
     flags: Mutex<Vec<String>>,
+    /// Holds how far its clock is ahead, if a test has ever set that.
+    clock: PathBuf,
     process: Mutex<Option<Process>>,
 }
 
@@ -45,6 +48,7 @@ impl Operator {
             garden: link.garden,
             metrics,
             health,
+            clock: log.with_extension("clock"),
             log,
             launcher: Mutex::new(vec![binary("trellis-operator").into()]),
             flags: Mutex::new(flags),
@@ -80,6 +84,15 @@ impl Operator {
         self.flags.lock().clone()
     }
 
+    /// Puts its wall clock ahead of everyone else's. The first call must come before its start,
+    /// and later ones take effect within a second. Only the conformance tests have libfaketime.
+    pub fn set_clock_ahead(&self, by: Duration) -> &Self {
+        let draft = self.clock.with_added_extension("new");
+        let written = fs::write(&draft, format!("+{}\n", by.as_secs()));
+        written.and_then(|()| fs::rename(draft, &self.clock)).or_fail("set the operator's clock");
+        self
+    }
+
     /// Starts it, killing it first if it runs, and waits until `/readyz` passes.
     pub async fn start(&self) {
         self.spawn();
@@ -99,6 +112,13 @@ impl Operator {
         let mut command = Command::new(&launcher[0]);
         // Whatever a test's Shoots advertise, the operator reaches nothing beyond this machine.
         command.env_clear().args(&launcher[1..]).args(self.flags()).arg("--loopback-only");
+        if self.clock.exists() {
+            command
+                .env("LD_PRELOAD", find_tool("libfaketimeMT.so.1").or_fail("find libfaketime"))
+                .env("FAKETIME_TIMESTAMP_FILE", &self.clock)
+                .env("FAKETIME_CACHE_DURATION", "1")
+                .env("FAKETIME_DONT_FAKE_MONOTONIC", "1");
+        }
         *self.process.lock() =
             Some(Process::spawn(&mut command, &self.log).or_fail("start the operator"));
     }

@@ -30,7 +30,10 @@ impl World {
 
     /// Gives both workers of a Cluster a node, as Cluster API would once they have joined.
     pub async fn join_nodes(&self, cluster: &str) {
-        for name in [0, 1].map(|index| format!("{cluster}-md-1-{index}")) {
+        let workers =
+            format!("machines?labelSelector=cluster.x-k8s.io/deployment-name={cluster}-md");
+        let workers = self.api().list(&self.cluster_api_path(&workers)).await;
+        for name in workers.or_fail("list the workers").iter().map(Json::name) {
             let healthy = json!({"type": "NodeHealthy", "status": "True"});
             let patch = json!({"status": {"nodeRef": {"name": name}, "conditions": [healthy]}});
             let path = self.cluster_api_path(&format!("machines/{name}"));

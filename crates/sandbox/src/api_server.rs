@@ -24,8 +24,8 @@ const PATIENCE: Duration = Duration::from_secs(300);
 
 /// A kube-apiserver with RBAC on, and its etcd, on loopback. Both stop when this is dropped.
 pub struct ApiServer {
-    folder: PathBuf,
-    port: Port,
+    pub(crate) folder: PathBuf,
+    pub(crate) port: Port,
     etcd_ports: [Port; 2],
     pub(crate) authority: Authority,
     tls: Arc<ServerConfig>,
@@ -45,6 +45,13 @@ struct RealGardener {
 impl ApiServer {
     /// Starts empty, with its data, keys and logs in `folder`.
     pub async fn start(folder: &Path) -> anyhow::Result<Self> {
+        let server = Self::stopped(folder)?;
+        server.restart().await?;
+        Ok(server)
+    }
+
+    /// Has its address, its keys and its etcd. [`Self::restart`] does the rest.
+    pub(crate) fn stopped(folder: &Path) -> anyhow::Result<Self> {
         let created = DirBuilder::new().recursive(true).mode(0o700).create(folder);
         created.with_context(|| format!("cannot create {}", folder.display()))?;
         let authority = Authority::new()?;
@@ -78,7 +85,6 @@ impl ApiServer {
         };
         server.clear_etcd()?;
         *server.etcd.lock() = Some(server.spawn_etcd()?);
-        server.restart().await?;
         Ok(server)
     }
 
@@ -284,7 +290,7 @@ impl ApiServer {
         ]
     }
 
-    fn spawn(&self, tool: &str, flags: &[impl AsRef<OsStr>]) -> anyhow::Result<Process> {
+    pub(crate) fn spawn(&self, tool: &str, flags: &[impl AsRef<OsStr>]) -> anyhow::Result<Process> {
         let mut command = Command::new(std::path::absolute(find_tool(tool)?)?);
         // Collecting garbage less often saves CPU, and the limit keeps a large fleet in bounds.
         command.env_clear().env("GOGC", "300").env("GOMEMLIMIT", "6GiB");
@@ -293,7 +299,7 @@ impl ApiServer {
     }
 }
 
-fn ensure_running(name: &str, process: Option<&mut Process>) -> anyhow::Result<()> {
+pub(crate) fn ensure_running(name: &str, process: Option<&mut Process>) -> anyhow::Result<()> {
     if let Some(process) = process
         && let Some(status) = process.exit_status()
     {

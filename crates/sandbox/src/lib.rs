@@ -37,7 +37,7 @@ pub use api::{Answer, Api, Change};
 pub use api_server::ApiServer;
 pub use background::Task;
 pub use cluster::Cluster;
-pub use cluster_api::{BOOT_LOG, install_cluster_api};
+pub use cluster_api::{BOOT_LOG, Managers, Provider, install_cluster_api, recorded_clusters};
 pub use front::{Fault, Front, Held, Logged, Pause, Requests, Rule, Selection};
 pub use gardener::{FAILURE_ANNOTATION, Gardener, MANUAL_ANNOTATION};
 pub use json::{Json, documents};

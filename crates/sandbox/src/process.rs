@@ -23,7 +23,8 @@ pub fn find_tool(name: &str) -> anyhow::Result<PathBuf> {
     folders.map(|folder| folder.join(name)).find(|program| program.is_file()).with_context(|| {
         let target = match name {
             "etcd" | "kube-apiserver" | "kubectl" => "tools",
-            "gardener-apiserver" => "conformance-tools",
+            "gardener-apiserver" | "unshare" | "ip" => "conformance-tools",
+            _ if name.starts_with("capi-") || name.starts_with("libfaketime") => "conformance-tools",
             _ => "test-tools",
         };
         format!("{name} is neither in KUBEBUILDER_ASSETS nor on PATH; in a checkout, `make {target}` gets it")

@@ -1,7 +1,9 @@
-//! Trellis against Gardener's own API server, with exactly the rights in `config/rbac`.
+//! Trellis against Gardener's own API server, with exactly the rights in `config/rbac`, and against
+//! Cluster API's own managers.
 //!
-//! The tests share one etcd, kube-apiserver and gardener-apiserver.
+//! The tests of Gardener share one etcd, kube-apiserver and gardener-apiserver.
 
+mod cluster_api;
 mod differential;
 mod features;
 mod import;
