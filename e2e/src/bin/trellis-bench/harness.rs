@@ -34,6 +34,7 @@ pub(crate) struct Harness {
     pub(crate) first_requests: [Vec<Logged>; 2],
     pub(crate) size: usize,
     pub(crate) burst: usize,
+    pub(crate) clusters: usize,
     pub(crate) server_version: String,
     pub(crate) sandbox: Sandbox,
     stored: usize,
@@ -48,6 +49,7 @@ impl Harness {
         command: &[String],
         size: usize,
         burst: usize,
+        clusters: usize,
     ) -> anyhow::Result<Self> {
         // Even after Ctrl-C, the gigabytes in etcd must not stay behind.
         let folder = TempDir::with_prefix("trellis-bench-")?.keep();
@@ -80,6 +82,7 @@ impl Harness {
             admin,
             size,
             burst,
+            clusters,
             sandbox,
             stored: 1,
             used: 1,

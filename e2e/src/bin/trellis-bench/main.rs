@@ -10,6 +10,7 @@ mod operator;
 mod paths;
 mod report;
 mod scenarios;
+mod trees;
 mod usage;
 mod wait;
 
@@ -35,6 +36,10 @@ struct Args {
     #[arg(long, default_value_t = 1000, value_name = "COUNT")]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=5000))]
     burst: u32,
+    /// How many Clusters `cluster-api` has
+    #[arg(long, default_value_t = 1000, value_name = "COUNT")]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=10_000))]
+    clusters: u32,
     /// What to measure [default: all; with over 1,000 Runtimes, all that depends on their number]
     #[arg(long, value_delimiter = ',', value_name = "NAMES")]
     scenarios: Vec<Scenario>,
@@ -63,8 +68,8 @@ async fn main() -> anyhow::Result<ExitCode> {
     let progress = |what: &str| eprintln!("{:4} s  {what}", started.elapsed().as_secs());
 
     progress("starting the servers, and provisioning the first cluster");
-    let mut harness =
-        Harness::start(&args.operator, args.runtimes as usize, args.burst as usize).await?;
+    let [size, burst, clusters] = [args.runtimes, args.burst, args.clusters].map(|it| it as usize);
+    let mut harness = Harness::start(&args.operator, size, burst, clusters).await?;
     let mut report = Report::new(&harness);
     let mut exit = ExitCode::SUCCESS;
     for &scenario in Scenario::value_variants().iter().filter(|one| args.selects(**one)) {

@@ -22,6 +22,8 @@ pub(crate) struct Operator {
     health: Port,
     log: PathBuf,
     process: Option<Process>,
+    /// What it must watch in the control plane and in Gardener before it counts as serving.
+    follows: [&'static [&'static str]; 2],
 }
 
 impl Operator {
@@ -38,7 +40,16 @@ impl Operator {
             "--leader-elect=true".to_owned(),
         ]);
         let (control_plane, garden, log) = (link.control_plane, link.garden, log.to_owned());
-        Ok(Self { control_plane, garden, command, flags, metrics, health, log, process: None })
+        let (process, follows) = (None, [&["runtimes"][..], &["shoots"]]);
+        Ok(Self { control_plane, garden, command, flags, metrics, health, log, process, follows })
+    }
+
+    /// The same program, with Cluster API as its only source.
+    pub(crate) fn for_cluster_api(&self, link: Link, log: &Path) -> anyhow::Result<Self> {
+        let mut other = Self::new(&self.command, link, log)?;
+        other.flags.extend(["--source=cluster-api", "--history-debounce=1s"].map(String::from));
+        other.follows = [&["clusters", "machines", "awsmachines", "kubeadmconfigs"], &[]];
+        Ok(other)
     }
 
     pub(crate) fn command_line(&self) -> String {
@@ -75,20 +86,20 @@ impl Operator {
         Ok(self.caught_up().await? - started)
     }
 
-    /// Waits until it is ready, has listed and begun to watch Runtimes and Shoots since the
+    /// Waits until it is ready, has listed and begun to watch its kinds since the
     /// requests were last forgotten, and has nothing left to compute. Says when that was.
     pub(crate) async fn caught_up(&mut self) -> anyhow::Result<Instant> {
         let id = self.id()?;
         let health = Client::from_url(&format!("http://{}", self.health.address()))?;
-        let follows = |front: &Front, resource| {
+        let follows = |front: &Front, resource: &str| {
             let requests = front.requests(Requests::any().to(resource));
             requests.last().is_some_and(|last| last.verb == "watch")
                 && requests.iter().any(|request| request.verb == "list")
         };
         until("the operator to serve", async || {
             self.id()?;
-            Ok(follows(&self.control_plane, "runtimes")
-                && follows(&self.garden, "shoots")
+            Ok(self.follows[0].iter().all(|resource| follows(&self.control_plane, resource))
+                && self.follows[1].iter().all(|resource| follows(&self.garden, resource))
                 && health.text("/readyz", "*/*").await.is_ok())
         })
         .await?;

@@ -2,6 +2,7 @@
 //! that need a fleet at rest before those that change it.
 
 mod bare;
+mod cluster_api;
 mod latency;
 mod plugin;
 mod provision;
@@ -40,6 +41,8 @@ pub(crate) enum Scenario {
     ShootChange,
     /// A burst of creates beside a bare client, and spec changes during it
     Provision,
+    /// Memory and requests of `--source cluster-api`, on Clusters of 10 Machines
+    ClusterApi,
 }
 
 impl Scenario {
@@ -50,7 +53,7 @@ impl Scenario {
     /// Whether it runs unasked at this size.
     pub(crate) fn suits(self, size: usize) -> bool {
         match self {
-            Self::Requests | Self::Check | Self::Provision => size == SMALL,
+            Self::Requests | Self::Check | Self::Provision | Self::ClusterApi => size == SMALL,
             Self::Growth => size > SMALL,
             Self::Fleet => size <= MEDIUM,
             _ => true,
@@ -70,6 +73,7 @@ impl Scenario {
             Self::SpecChange => latency::spec_change(harness).await,
             Self::ShootChange => latency::shoot_change(harness).await,
             Self::Provision => provision::burst(harness).await,
+            Self::ClusterApi => cluster_api::rest(harness).await,
         }
     }
 }

@@ -14,7 +14,7 @@ use crate::report::Target::{AtMost, Under};
 use crate::report::{Row, Rows, median, percentile};
 use crate::usage;
 
-const WINDOW: Duration = Duration::from_secs(30);
+pub(super) const WINDOW: Duration = Duration::from_secs(30);
 const SCRAPES: usize = 10;
 /// Trellis begins to probe three minutes after it starts. Another operator may never do so.
 const PROBES_BEGIN_WITHIN: Duration = Duration::from_secs(200);
