@@ -180,7 +180,12 @@ pub(crate) async fn execute(
         }
         Action::EditRuntime(edit) => {
             let patch = Kind::Runtime.request(key, Verb::MergePatch(edit.patch(&snapshot.runtime)));
-            stores.runtimes.write_through(key, control_plane(patch)).await?;
+            let stored = stores.runtimes.write_through(key, control_plane(patch)).await?;
+            // Before a create, the response to the binding saves a read of the Runtime.
+            if matches!(snapshot.shoot, Seen::Absent) {
+                let stored: Seen<PartialObjectMeta> = seen(stored)?;
+                live.set_runtime(stored.as_ref().present().map(|runtime| &runtime.metadata));
+            }
         }
         Action::ReadRollout { name, id } => {
             live.set_rollout(id, rollouts::admitted_change(name, id, key, cx).await?);

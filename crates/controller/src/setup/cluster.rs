@@ -17,7 +17,12 @@ pub(crate) struct Cluster<'a> {
 
 impl Cluster<'_> {
     pub(crate) async fn send(&self, request: Request) -> Result<Response, Failure> {
-        send(self.api, &*self.cx.control_plane.fence, request.made_for(&self.snapshot.key)).await
+        let key = &self.snapshot.key;
+        // Another worker may be releasing the cluster by now.
+        if self.cx.stores.runtimes.get(key).present().is_none_or(|runtime| runtime.deleting) {
+            return Err(Failure::NotSent("the Runtime is being deleted".to_owned()));
+        }
+        send(self.api, &*self.cx.control_plane.fence, request.made_for(key)).await
     }
 
     /// `None` if there is no such object. A kind that is not served is a failure with the code 404.

@@ -5,3 +5,7 @@
 mod decisions;
 mod histories;
 mod model;
+
+/// With the system's allocator, a quarter of each history's time goes into allocation.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

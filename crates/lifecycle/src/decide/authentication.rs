@@ -69,7 +69,8 @@ pub(super) fn unapplied_revision<'a>(scope: &Scope<'a>, shoot: &Shoot) -> Option
 /// What it takes to be rid of the ConfigMap, if anything.
 pub(super) fn delete(scope: &Scope) -> Option<Action> {
     // Another's Shoot may refer to it, and a rival that is about to create one may have written it.
-    if scope.shoot.is_some() || scope.claim.outranked_by(scope.observed.rivals.iter()).is_some() {
+    let rivals = scope.observed.rivals.iter().filter(|rival| rival.shoot == scope.claim.shoot);
+    if scope.shoot.is_some() || scope.claim.outranked_by(rivals).is_some() {
         return None;
     }
     match &read(scope) {

@@ -3,10 +3,11 @@
 use kube::ResourceExt;
 use serde_json::{Map, Value, json};
 use trellis_api::gardener::Shoot;
-use trellis_api::keys;
+use trellis_api::{Milestone, keys};
 
 use super::scope::Scope;
-use crate::model::{Action, AnnotationChange, Edit, Seen, annotations, restore};
+use super::verdicts::trying;
+use crate::model::{Action, AnnotationChange, Decision, Edit, Seen, annotations, restore};
 
 /// The write that must precede any that makes a Shoot ours, unless it has been made.
 pub(super) fn bind(scope: &Scope) -> Option<Action> {
@@ -20,11 +21,7 @@ pub(super) fn bind(scope: &Scope) -> Option<Action> {
                 .present()
                 .is_none_or(|ours| binding.control_plane.as_deref() == Some(ours))
     });
-    if current
-        && restored.is_none()
-        && scope.has_finalizer()
-        && !observed.state.creates.binding_unknown
-    {
+    if current && restored.is_none() && scope.has_finalizer() {
         return None;
     }
     if let Some(read) = identify(scope) {
@@ -53,6 +50,15 @@ pub(super) fn bind(scope: &Scope) -> Option<Action> {
         binding.spec_hash = Some(restore::spec_hash(runtime));
     }
     Some(Action::EditRuntime(Edit::Bind(binding)))
+}
+
+/// A Shoot is neither created nor adopted on a binding that an earlier request may still remove.
+pub(super) fn await_unbind<'a>(scope: &Scope<'a>) -> Option<Decision<'a>> {
+    let observed = &scope.observed;
+    let until = observed.state.creates.unbind_in_flight_until?;
+    let message = "Waiting until an earlier request to the control plane can no longer land.";
+    (scope.has_finalizer() && observed.now() < until)
+        .then(|| trying(Milestone::Waiting, message).until(until))
 }
 
 /// The read that must precede any write of [`owner`].

@@ -35,6 +35,9 @@ pub(super) fn decide<'a>(scope: &Scope<'a>) -> Decision<'a> {
     if let Some(refused) = scope.terminal_error(Stage::Submission).or_else(short) {
         return unbind_unused(scope, refused);
     }
+    if let Some(waiting) = binding::await_unbind(scope) {
+        return waiting;
+    }
 
     binding::annotate(scope, &mut plan.shoot);
     annotations::set(&mut plan.shoot, keys::shoot::ORIGIN, annotations::CREATED);

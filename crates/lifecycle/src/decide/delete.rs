@@ -37,7 +37,11 @@ pub(super) fn decide<'a>(scope: &Scope<'a>) -> Decision<'a> {
         (_, DeletionPolicy::Delete | DeletionPolicy::Orphan) => {
             refused(scope).unwrap_or_else(|| proceed(scope, ours, policy == DeletionPolicy::Orphan))
         }
-        _ => Verdict::stalled(Stage::Deletion, vec![diagnoses::protected(observed.runtime)]).rest(),
+        _ => Decision {
+            // It is by the binding's id that the kubeconfig is protected.
+            action: ours.and_then(|_| binding::bind(scope)),
+            ..Verdict::stalled(Stage::Deletion, vec![diagnoses::protected(observed.runtime)]).rest()
+        },
     };
     ours.into_iter().fold(decision, Decision::about)
 }

@@ -26,8 +26,7 @@ pub(super) fn apply<'a>(observed: &Observation<'a>, mut decision: Decision<'a>) 
 
 /// The cached Runtime may be older than the server's, above all just after a failover.
 fn confirm_runtime(observed: &Observation, decision: &mut Decision) {
-    let shoot_exists = observed.latest_shoot().present().is_some();
-    if !decision.action.as_ref().is_some_and(|action| action.needs_latest_runtime(shoot_exists)) {
+    if !decision.action.as_ref().is_some_and(Action::needs_latest_runtime) {
         return;
     }
     match observed.live.confirms(&observed.runtime.metadata) {

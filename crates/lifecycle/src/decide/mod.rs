@@ -66,7 +66,7 @@ fn keep_running<'a>(scope: &Scope<'a>) -> Decision<'a> {
         (_, true) => await_name(&scope.identity.shoot),
         (Ownership::Unclaimed, false) => match scope.spec_fault() {
             Some(fault) => unbind_unused(scope, stall(fault)),
-            None => update::adopt(scope, shoot),
+            None => binding::await_unbind(scope).unwrap_or_else(|| update::adopt(scope, shoot)),
         },
         (Ownership::Rival(rival), false) => unbind_unused(scope, outranked(scope, rival)),
         // A backup's binding may be the only record of the control plane that owns the Shoot.

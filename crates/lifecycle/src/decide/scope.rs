@@ -63,9 +63,12 @@ impl<'a> Scope<'a> {
         if let Some(shoot) = shoot
             && let Some(id) = annotations::runtime_id(shoot).filter(|id| *id != claim.runtime_id)
         {
-            let names_us = shoot.annotation(keys::shoot::RUNTIME_UID) == Some(observed.uid());
-            let edited = (names_us || status_names(observed, shoot))
-                && id == Identity::of(observed.runtime).runtime_id;
+            let named = shoot.annotation(keys::shoot::RUNTIME_UID);
+            let names_us = named == Some(observed.uid());
+            let bound_as = binding.as_ref().and_then(|binding| binding.runtime_uid.as_deref());
+            let edited =
+                (names_us || named.is_some() && named == bound_as || status_names(observed, shoot))
+                    && id == Identity::of(observed.runtime).runtime_id;
             if edited || names_us && binding.is_none() {
                 id.clone_into(&mut claim.runtime_id);
                 binding = None;

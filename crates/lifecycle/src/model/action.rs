@@ -159,18 +159,20 @@ impl Action {
         )
     }
 
-    /// Whether it could harm a cluster, or give its kubeconfig away, if the Runtime is out of date.
-    pub(crate) fn needs_latest_runtime(&self, shoot_exists: bool) -> bool {
+    /// Whether it could harm a cluster, give its kubeconfig away, or create what nobody will delete,
+    /// if the Runtime is out of date.
+    pub(crate) fn needs_latest_runtime(&self) -> bool {
         use AnnotationChange::{Claim, Release};
-        match self {
-            Self::UpdateShoot { .. }
-            | Self::DeleteShoot { .. }
-            | Self::CreateCluster(_)
-            | Self::DeleteCluster { .. }
-            | Self::AnnotateShoot { change: Claim | Release, .. } => true,
-            Self::WriteGardenObject { .. } => shoot_exists,
-            _ => false,
-        }
+        matches!(
+            self,
+            Self::CreateShoot(_)
+                | Self::UpdateShoot { .. }
+                | Self::DeleteShoot { .. }
+                | Self::AnnotateShoot { change: Claim | Release, .. }
+                | Self::WriteGardenObject { .. }
+                | Self::CreateCluster(_)
+                | Self::DeleteCluster { .. }
+        )
     }
 
     /// Such a write ends the reconcile, and its live reads are discarded.

@@ -1,7 +1,7 @@
 //! Requests that create an object, and may still take effect although they got no response.
 
 use kube::ResourceExt;
-use trellis_api::{Binding, ConditionStatus, ConditionType, Runtime, Timestamp, keys};
+use trellis_api::{Binding, ConditionStatus, ConditionType, Runtime, State, Timestamp, keys};
 use trellis_diagnose::Refusal;
 
 use super::action::{Action, Edit, Outcome};
@@ -13,8 +13,8 @@ use super::timing::after;
 pub(crate) struct Creates {
     sent: Sent,
     in_flight_until: Option<Timestamp>,
-    /// An unbind got no response, so the cached binding may be gone.
-    pub(crate) binding_unknown: bool,
+    /// Until when an unbind that got no response may still take the finalizer away.
+    pub(crate) unbind_in_flight_until: Option<Timestamp>,
 }
 
 /// The requests that may have created something.
@@ -31,10 +31,13 @@ impl Creates {
     /// Assumes the worst of the previous process.
     pub(super) fn after_start(runtime: &Runtime, now: Timestamp, policy: &Policy) -> Self {
         let last = latest_possible_create(runtime, now);
+        let was_refused = runtime.status.as_ref().is_some_and(|it| it.state == State::Failed)
+            && !Claim::of(runtime).had_shoot();
+        let in_flight_until = last.map(|sent| after(sent, policy.create_settle_time));
         Self {
             sent: if last.is_some() { Sent::Several } else { Sent::Nothing },
-            in_flight_until: last.map(|sent| after(sent, policy.create_settle_time)),
-            binding_unknown: false,
+            in_flight_until,
+            unbind_in_flight_until: in_flight_until.filter(|_| was_refused),
         }
     }
 
@@ -52,8 +55,11 @@ impl Creates {
         settled_at: Timestamp,
     ) {
         match (action, outcome) {
-            (Action::EditRuntime(_), Outcome::Done) => self.binding_unknown = false,
-            (Action::EditRuntime(Edit::Unbind), _) => self.binding_unknown = true,
+            // Each edit names a resource version, so an earlier one can no longer land.
+            (Action::EditRuntime(_), Outcome::Done) => self.unbind_in_flight_until = None,
+            (Action::EditRuntime(Edit::Unbind), Outcome::Refused(Refusal::Passing(_))) => {
+                self.unbind_in_flight_until = Some(settled_at);
+            }
             _ => {}
         }
         let unanswered =

@@ -37,8 +37,10 @@ pub(crate) fn adopted_without_consent(observed: &Observation, shoot: &Shoot) -> 
 /// make way for a newer backup, so its Shoot is left as it is.
 pub(crate) fn restored_without_consent(observed: &Observation, shoot: &Shoot) -> bool {
     let shown = observed.stored().and_then(|status| status.deletion_policy);
-    let binding = || Binding::of(observed.runtime).ok().flatten();
+    let binding = Binding::of(observed.runtime).ok().flatten();
     shown == Some(DeletionPolicy::Orphan)
         && !observed.is_set(keys::runtime::ADOPT_SHOOT)
-        && restore::is_recorded(shoot, observed.runtime, binding().as_ref())
+        && restore::is_recorded(shoot, observed.runtime, binding.as_ref())
+        // Status also shows `Orphan` for a Shoot that was adopted without consent.
+        && restore::has_spec(shoot, observed.runtime, binding.as_ref()) != Some(true)
 }

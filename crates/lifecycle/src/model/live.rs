@@ -87,12 +87,13 @@ impl LiveReads {
 
 /// Of the annotations, only those that can hold a write back count.
 fn runtime_hash(metadata: &ObjectMeta) -> u64 {
-    use keys::runtime::{ADOPT_SHOOT, DELETION_POLICY, FORCE, SUSPEND};
+    use keys::runtime::{ADOPT_SHOOT, BOUND_SHOOT, DELETION_POLICY, FORCE, SUSPEND};
     let annotation = |key| metadata.annotations.as_ref()?.get(key);
     fingerprint((
         &metadata.uid,
         metadata.generation,
-        [ADOPT_SHOOT, DELETION_POLICY, FORCE, SUSPEND].map(annotation),
+        metadata.finalizers.iter().flatten().any(|name| name == keys::FINALIZER),
+        [ADOPT_SHOOT, BOUND_SHOOT, DELETION_POLICY, FORCE, SUSPEND].map(annotation),
         assignments(metadata),
     ))
 }

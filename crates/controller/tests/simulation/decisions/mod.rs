@@ -2,6 +2,7 @@
 
 mod health;
 mod kubeconfig;
+mod leftovers;
 mod ownership;
 mod preview;
 mod restores;

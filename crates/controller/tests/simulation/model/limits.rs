@@ -15,6 +15,13 @@ impl Servers {
     /// Whether an edited Runtime still leads to the Shoot and the id that it was bound to.
     pub(super) fn can_trace_shoot(&mut self, edited: &LiveRuntime) -> bool {
         let Some(bound) = self.oracle.bound.get(edited.name()) else { return true };
+        // After a restore, either the binding or the Shoot must name the control plane.
+        if matches!(Binding::of(&edited.runtime), Ok(None)) {
+            self.oracle.binding_was_lost = true;
+            if self.lossy_mark == Some(keys::shoot::CONTROL_PLANE) {
+                return false;
+            }
+        }
         let Claim { shoot, runtime_id, .. } = &edited.claim;
         if *shoot != bound.shoot || *runtime_id == bound.runtime_id {
             return *shoot == bound.shoot;
@@ -56,6 +63,7 @@ impl Servers {
     pub(super) fn can_lose(&mut self, mark: &'static str) -> bool {
         !self.oracle.id_rests_on_shoot
             && !self.oracle.rolled_back
+            && !(self.oracle.binding_was_lost && mark == keys::shoot::CONTROL_PLANE)
             && *self.lossy_mark.get_or_insert(mark) == mark
     }
 

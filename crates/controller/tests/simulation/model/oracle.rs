@@ -38,9 +38,11 @@ pub(crate) struct Oracle {
     pub(super) deleted_from_outside: bool,
     /// What each Runtime was last bound to, for as long as it has the finalizer.
     pub(super) bound: BTreeMap<String, Claim>,
+    /// An edit has taken a Runtime's binding away.
+    pub(super) binding_was_lost: bool,
     /// For a while, only a Shoot has known its Runtime's id.
     pub(super) id_rests_on_shoot: bool,
-    /// The names under which others have made Shoots.
+    /// The names of the Shoots that others have made, or that were left running on purpose.
     pub(super) intruded: BTreeSet<&'static str>,
     /// The Runtimes that have had a Shoot.
     pub(super) provided: BTreeSet<String>,
@@ -85,6 +87,10 @@ impl Oracle {
         }
     }
 
+    fn note_left_running(&mut self, shoot: &str) {
+        self.intruded.extend(["one", "two"].into_iter().find(|name| *name == shoot));
+    }
+
     pub(super) fn note_hibernation(&mut self) {
         self.hibernated = true;
     }
@@ -107,6 +113,12 @@ impl Servers {
         let held =
             |live: &&LiveShoot| matches!(&live.holder, Holder::Runtime(name) if name == runtime);
         self.shoots.all().map(|live| &**live).find(held)
+    }
+
+    /// The same, or else the Shoot that it held until a restore.
+    pub(super) fn last_shoot_of(&self, runtime: &str) -> Option<&LiveShoot> {
+        let lost = || self.shoots.all().map(|it| &**it).find(|it| it.holder.has_lost(runtime));
+        self.shoot_of(runtime).or_else(lost)
     }
 
     /// No Shoot is left without its Runtime.
@@ -145,10 +157,18 @@ impl Servers {
         if by.order.is_neighbours {
             return self.check_neighbours_write(by, live, write);
         }
+        if write == ShootWrite::Release {
+            self.oracle.note_left_running(live.name());
+        }
         let returned = live.holder.has_lost(by.name());
+        // A late request may outlive the Runtime that it was made for.
+        let exists =
+            self.runtimes.get(by.name()).is_some_and(|it| it.runtime.uid() == by.runtime.uid());
         let (uid, consent) = (&live.shoot.metadata.uid, by.asks(keys::runtime::ADOPT_SHOOT));
         let consented = self.oracle.consented.contains(by.runtime.metadata.uid.as_ref().unwrap());
-        if write == ShootWrite::Update && (self.oracle.restored.remove(by.name()) || returned) {
+        if write == ShootWrite::Update
+            && (exists && self.oracle.restored.remove(by.name()) || returned)
+        {
             self.oracle.require(
                 consented || live.holder == Holder::Nobody || !live.has_other_machines_than(by),
                 || format!("{} replaced the nodes of {} from a backup", by.name(), live.name()),
@@ -159,6 +179,9 @@ impl Servers {
                 || by.is_deleting() && by.policy() == DeletionPolicy::Delete,
             || format!("{} deleted {}, which it does not ask for", by.name(), live.name()),
         );
+        if returned && !exists && write != ShootWrite::Release {
+            return live.holder.clone();
+        }
         if returned || matches!(live.holder, Holder::LostRuntime(_)) && consent {
             let holder = self.check_creation(by);
             return if write == ShootWrite::Release { Holder::Nobody } else { holder };
@@ -195,8 +218,9 @@ impl Servers {
 
     /// What a Runtime may leave behind when it goes.
     pub(super) fn check_removal(&mut self, live: &LiveRuntime) {
-        let held = self.shoot_of(live.name()).cloned();
-        let unconsented = self.oracle.restored.remove(live.name())
+        let held = self.last_shoot_of(live.name()).cloned();
+        let returned = held.as_ref().is_some_and(|held| held.holder.has_lost(live.name()));
+        let unconsented = (self.oracle.restored.remove(live.name()) || returned)
             && held
                 .as_ref()
                 .is_some_and(|held| held.size() != live.order.size || live.order.broken);
@@ -204,6 +228,7 @@ impl Servers {
             self.oracle.orphaned.insert(live.claim.runtime_id.clone());
         }
         if let Some(held) = held.filter(|_| unconsented) {
+            self.oracle.note_left_running(held.name());
             self.shoots.annotate(held.name(), |held| held.holder = held.holder.lost());
         }
     }

@@ -89,10 +89,10 @@ impl Servers {
         });
         let windows = ["one", "two"].into_iter().filter(|name| {
             self.shoots.get(name).is_some_and(|live| {
-                // Whoever deleted it from outside sees that through.
+                // Whoever else has deleted it sees that through.
                 let abandoned = live.state() == Some(OperationState::Failed)
                     && live.shoot.is_deleting()
-                    && self.oracle.deleted_from_outside;
+                    && (self.oracle.deleted_from_outside || live.holder == Holder::Neighbour);
                 live.shoot.confines_updates() || abandoned
             })
         });
@@ -123,7 +123,7 @@ impl Servers {
     }
 
     fn judge_ready(&self, live: &LiveRuntime) -> Result<(), &'static str> {
-        let held = self.shoot_of(live.name()).ok_or("but has no Shoot")?;
+        let held = self.last_shoot_of(live.name()).ok_or("but has no Shoot")?;
         let (uid, size) = (&held.shoot.metadata.uid, live.order.size);
         let id = held.shoot.annotation(keys::shoot::RUNTIME_ID).unwrap_or_default();
         let cluster = self.clusters.get(id).ok_or("but has no GardenerCluster")?;
