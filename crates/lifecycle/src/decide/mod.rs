@@ -23,13 +23,15 @@ mod scope;
 mod update;
 mod verdicts;
 
+use trellis_api::gardener::Shoot;
 use trellis_api::{Diagnosis, Milestone, State};
 
 use self::create::unbind_unused;
 use self::ownership::Ownership;
 use self::scope::{Obstacle, Scope};
 use self::verdicts::{await_name, outranked, trying};
-use crate::model::{Decision, Observation, Stage, Verdict, diagnoses};
+use crate::model::timing::fingerprint;
+use crate::model::{Action, Decision, Observation, Stage, Verdict, diagnoses};
 
 /// Chooses the next action. Reads no clock and calls no API.
 pub fn decide<'a>(observed: &Observation<'a>) -> Decision<'a> {
@@ -69,10 +71,22 @@ fn keep_running<'a>(scope: &Scope<'a>) -> Decision<'a> {
             None => binding::await_unbind(scope).unwrap_or_else(|| update::adopt(scope, shoot)),
         },
         (Ownership::Rival(rival), false) => unbind_unused(scope, outranked(scope, rival)),
+        (Ownership::Foreign(_), false) if may_be_gone(scope, shoot) => {
+            trying(Milestone::Waiting, "Checking whose Shoot this is.").then(Action::ReadShoot)
+        }
         // A backup's binding may be the only record of the control plane that owns the Shoot.
         (Ownership::Foreign(why), false) if scope.binding_from_backup().is_some() => stall(*why),
         (Ownership::Foreign(why), false) => unbind_unused(scope, stall(*why)),
     }
+}
+
+/// The broker takes `Failed` as final, so a new Runtime does not fail on the cache's word alone.
+fn may_be_gone(scope: &Scope, shoot: &Shoot) -> bool {
+    let observed = &scope.observed;
+    !scope.claim.had_shoot()
+        && observed.current_state() != Some(State::Failed)
+        && observed.live.shoot_read_at.is_none()
+        && observed.state.shoot_looked_up != Some(fingerprint(&shoot.metadata.uid))
 }
 
 fn first_stage(observed: &Observation) -> Stage {

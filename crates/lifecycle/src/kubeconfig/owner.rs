@@ -21,7 +21,7 @@ pub struct Owners<'a> {
 /// Whether the deletion policy of one of `runtimes` protects the kubeconfig of `shoot`, or of any
 /// Shoot if that is not known.
 pub fn is_protected(runtimes: &[Runtime], shoot: Option<&str>) -> bool {
-    let mut claims = runtimes.iter().map(Claim::of);
+    let mut claims = runtimes.iter().map(Claim::of).filter(Claim::had_shoot);
     claims.any(|claim| claim.protected && shoot.is_none_or(|shoot| shoot == claim.shoot))
 }
 

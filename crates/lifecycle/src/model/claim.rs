@@ -18,7 +18,7 @@ pub struct Claim {
     pub(crate) deleting: bool,
     /// Whether anything besides the binding, which anyone can edit, names this Shoot or this id.
     pub(crate) corroborated: bool,
-    /// Whether the kubeconfig of its cluster is to be protected from deletion.
+    /// Whether its deletion policy is `Protect`.
     pub(crate) protected: bool,
     /// Whether the binding records a restore.
     restored: bool,
@@ -51,7 +51,7 @@ impl Claim {
             corroborated: stated.shoot == shoot
                 || stated.runtime_id == runtime_id
                 || status.is_some_and(|status| status.shoot.is_some()),
-            protected: policy == Some(DeletionPolicy::Protect) && rank >= ClaimRank::HasShoot,
+            protected: policy == Some(DeletionPolicy::Protect),
             restored: binding.is_some_and(|binding| binding.restored_over.is_some()),
             shoot,
             runtime_id,

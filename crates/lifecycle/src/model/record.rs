@@ -30,6 +30,9 @@ impl ReconcileState {
         if matches!(outcome, Outcome::Written { .. }) {
             self.record_write(observed, action, now);
         }
+        if let (Action::ReadShoot, Some(Ok(shoot))) = (action, observed.live.shoot().present()) {
+            self.shoot_looked_up = Some(fingerprint(&shoot.metadata.uid));
+        }
         match (action, outcome) {
             (Action::RecordTerminalError(diagnoses), _) => {
                 self.fail(observed, diagnoses.clone(), now);

@@ -27,6 +27,8 @@ pub struct ReconcileState {
     pub(crate) caches: Option<Box<CacheState>>,
     /// The Runtime that the Shoot names was read live, so it is among the rivals if it exists.
     pub(crate) owner_looked_up: Option<u64>,
+    /// A hash of the UID of the Shoot that the latest live read found.
+    pub(crate) shoot_looked_up: Option<u64>,
     pub(crate) status_written_at: Option<Timestamp>,
 }
 
@@ -117,6 +119,7 @@ impl ReconcileState {
             probe: None,
             caches: None,
             owner_looked_up: None,
+            shoot_looked_up: None,
             status_written_at: None,
         }
     }

@@ -17,6 +17,7 @@ use crate::model::{Aim, Event, Fate, Fault, World};
 #[test]
 fn nothing_is_left_without_its_runtime() {
     let lost = Arm(Fault { aim: Aim::RuntimeEdit, fate: Fate::AnswerLost, crash: false });
+    let held_up = Arm(Fault { aim: Aim::ConfigMapWrite, fate: Fate::Late, crash: false });
     let cases: [(&str, _, &[Event]); _] = [
         (
             "only the cache still has the Runtime whose create is tried again",
@@ -27,6 +28,18 @@ fn nothing_is_left_without_its_runtime() {
             "a Shoot that was adopted without consent is released after a restore",
             Empty,
             &[Intrude("one", Unmarked(Small)), APPLY, Settle, Restore("a"), Delete("a")],
+        ),
+        (
+            "a protected Runtime that never had a Shoot is deleted, and a copy wants its name",
+            Empty,
+            &[
+                held_up,
+                APPLY,
+                Settle,
+                Delete("a"),
+                edit(Policy(Protect)),
+                Copy { from: "a", to: "b" },
+            ],
         ),
         (
             "the backup has a binding whose id was edited",

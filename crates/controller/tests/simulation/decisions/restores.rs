@@ -9,7 +9,7 @@ use crate::model::Etcd::{ControlPlane, Gardener};
 use crate::model::Event::*;
 use crate::model::Neighbour::{Deletes, Restores};
 use crate::model::Opening::{Empty, LeftByKim, Ready};
-use crate::model::{Event, World};
+use crate::model::{Event, Intruder, World};
 
 #[test]
 fn a_restored_server_or_a_dropped_annotation_breaks_no_invariant() {
@@ -31,6 +31,18 @@ fn a_restored_server_or_a_dropped_annotation_breaks_no_invariant() {
                 RollBack(Gardener),
                 RollBack(ControlPlane),
                 twin,
+                Settle,
+            ],
+        ),
+        (
+            "the cache has another's Shoot that the restore took away",
+            Empty,
+            &[
+                Intrude("one", Intruder::Foreign),
+                Settle,
+                Freeze(Kind::Shoot),
+                RollBack(Gardener),
+                APPLY,
                 Settle,
             ],
         ),

@@ -80,8 +80,7 @@ impl Servers {
                 Cause::ShootVanished,
                 self.oracle.provided.contains(name) && held.is_none_or(|it| it.shoot.is_deleting()),
             ),
-            // The ConfigMap that is left for another's Shoot may outlast it, and block the name.
-            (Cause::NameConflict, self.oracle.intruded.contains(&*claim.shoot)),
+            (Cause::NameConflict, self.oracle.may_be_blocked(&claim.shoot)),
             (Cause::OperatorMisconfigured, self.webhook || lacks_mark),
             (Cause::QuotaExceeded, gave_up_on("ERR_INFRA_QUOTA_EXCEEDED")),
             (Cause::CapacityUnavailable, retried && gave_up_on("ERR_INFRA_RESOURCES_DEPLETED")),

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use k8s_openapi::api::core::v1::Secret;
 use kube::ResourceExt;
 use trellis_api::{
-    Cause, ConditionStatus, ConditionType, DeletionPolicy, GardenerCluster, RuntimeStatus, State,
-    keys,
+    Cause, ConditionStatus, ConditionType, DeletionPolicy, GardenerCluster, Origin, RuntimeStatus,
+    State, keys,
 };
 use trellis_lifecycle::Claim;
 
@@ -58,7 +58,7 @@ pub(crate) struct Oracle {
     /// The Shoots, by UID, that were adopted with nobody's consent.
     pub(super) adopted_without_consent: BTreeSet<String>,
     /// The Shoots, by UID, that our Runtimes or the neighbour's have ever held.
-    our_shoots: BTreeSet<String>,
+    pub(super) our_shoots: BTreeSet<String>,
     pub(super) neighbours_shoots: BTreeSet<String>,
     /// One of the servers has been put back to an earlier state.
     pub(super) rolled_back: bool,
@@ -85,6 +85,16 @@ impl Oracle {
             Some(Trouble::NoCapacity) => self.passing_failures += 1,
             Some(Trouble::Hiccup | Trouble::NoQuota) => {}
         }
+    }
+
+    /// Whether a Runtime's id may have gone with the only Shoot that knew it.
+    pub(super) fn id_vanished(&self) -> bool {
+        self.id_rests_on_shoot && self.deleted_from_outside
+    }
+
+    /// Whether a ConfigMap that is left of an earlier Shoot may block the name.
+    pub(super) fn may_be_blocked(&self, shoot: &str) -> bool {
+        self.intruded.contains(shoot) || self.id_vanished()
     }
 
     fn note_left_running(&mut self, shoot: &str) {
@@ -191,7 +201,10 @@ impl Servers {
             self.oracle.require(consent || harmless, || {
                 format!("{} replaced the nodes of {} without consent", by.name(), live.name())
             });
-            match consent {
+            // Status is proof enough of who created a Shoot that has lost its annotations.
+            let shown = by.runtime.status.as_ref().and_then(|status| status.shoot.as_ref());
+            let created = shown.is_some_and(|it| it.uid == *uid && it.origin == Origin::Created);
+            match consent || created {
                 true => self.oracle.adopted_without_consent.remove(uid),
                 false => self.oracle.adopted_without_consent.insert(uid.clone()),
             };

@@ -176,7 +176,7 @@ impl Servers {
             Cause::ShootVanished => held.is_none() && !live.asks(Switch::Recreate.key()),
             Cause::NameConflict => {
                 let left = self.config_maps.get(&authentication_config_map_name(&claim.shoot));
-                named.is_none() && left.is_some() && self.oracle.intruded.contains(&*claim.shoot)
+                named.is_none() && left.is_some() && self.oracle.may_be_blocked(&claim.shoot)
             }
             Cause::ShootOwnedByOther if self.id_is_kept(claim) => true,
             Cause::ShootOwnedByOther => {
@@ -187,12 +187,19 @@ impl Servers {
     }
 
     /// Within the limits of `docs/reliability.md`: a GardenerCluster stays if its id vanished with
-    /// the Shoot, and a ConfigMap if another's Shoot may have referred to it.
+    /// the Shoot or its cluster runs on, and a ConfigMap if another's Shoot may have referred to it.
     fn leftover(&self) -> Option<String> {
-        let id_vanished = self.oracle.id_rests_on_shoot && self.oracle.deleted_from_outside;
+        let id_vanished = self.oracle.id_vanished();
+        let runs_on = |id: &str| {
+            self.shoots.all().any(|live| {
+                self.oracle.our_shoots.contains(&live.shoot.metadata.uid)
+                    && matches!(live.holder, Holder::LostRuntime(_) | Holder::Neighbour)
+                    && live.shoot.annotation(keys::shoot::RUNTIME_ID) == Some(id)
+            })
+        };
         let claims = || self.runtimes.all().map(|live| &live.claim);
         let clusters = (self.clusters.all().map(|cluster| cluster.name()))
-            .filter(|id| !self.oracle.orphaned.contains(*id))
+            .filter(|id| !self.oracle.orphaned.contains(*id) && !runs_on(id))
             .filter(|id| !id_vanished && !claims().any(|claim| claim.runtime_id == *id));
         let secrets = self.secrets.all().map(|secret| secret.name()).filter(|name| {
             let protects = |live: &LiveRuntime| {
