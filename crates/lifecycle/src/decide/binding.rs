@@ -21,7 +21,11 @@ pub(super) fn bind(scope: &Scope) -> Option<Action> {
                 .present()
                 .is_none_or(|ours| binding.control_plane.as_deref() == Some(ours))
     });
-    if current && restored.is_none() && scope.has_finalizer() {
+    // A restore ends with the next write of the Shoot, unless the Shoot has that write already.
+    let caught_up = scope.shoot.is_some_and(|shoot| {
+        scope.restore_is_recorded(shoot) && restore::is_last_write(shoot, runtime)
+    });
+    if current && restored.is_none() && !caught_up && scope.has_finalizer() {
         return None;
     }
     if let Some(read) = identify(scope) {
@@ -40,6 +44,7 @@ pub(super) fn bind(scope: &Scope) -> Option<Action> {
         binding.restored_over = Some(restore::last_write(shoot));
         return Some(Action::EditRuntime(Edit::BindRestored(binding)));
     }
+    binding.restored_over.take_if(|_| caught_up);
     // An upgrade writes to no Shoot, so the hash is kept on this side until the next update.
     let lacks_hash = |shoot| {
         annotations::runtime_generation(shoot) == Some(observed.generation())

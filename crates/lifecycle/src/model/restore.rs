@@ -64,6 +64,13 @@ pub(crate) fn last_write(shoot: &Shoot) -> String {
         .join(",")
 }
 
+/// Whether writing this Runtime's spec would leave [`last_write`] as it is.
+pub(crate) fn is_last_write(shoot: &Shoot, runtime: &Runtime) -> bool {
+    shoot.annotation(keys::shoot::RUNTIME_UID) == runtime.metadata.uid.as_deref()
+        && runtime_generation(shoot) == runtime.metadata.generation
+        && shoot.annotation(keys::shoot::SPEC_HASH) == Some(&spec_hash(runtime))
+}
+
 /// Whether the binding says that its Runtime was restored, and has not written the Shoot since.
 pub(crate) fn is_recorded(shoot: &Shoot, runtime: &Runtime, binding: Option<&Binding>) -> bool {
     binding.is_some_and(|binding| {

@@ -35,6 +35,11 @@ fn a_restored_server_or_a_dropped_annotation_breaks_no_invariant() {
             ],
         ),
         (
+            "a restore takes a restored Runtime back to before it claimed its Shoot",
+            Ready,
+            &[Restore("a"), BackUp, RollBack(ControlPlane)],
+        ),
+        (
             "the cache has another's Shoot that the restore took away",
             Empty,
             &[

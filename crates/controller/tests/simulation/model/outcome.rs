@@ -192,7 +192,8 @@ impl Servers {
         let id_vanished = self.oracle.id_vanished();
         let runs_on = |id: &str| {
             self.shoots.all().any(|live| {
-                self.oracle.our_shoots.contains(&live.shoot.metadata.uid)
+                let was_ours = self.oracle.our_shoots.contains(&live.shoot.metadata.uid);
+                (was_ours || self.oracle.binding_was_lost)
                     && matches!(live.holder, Holder::LostRuntime(_) | Holder::Neighbour)
                     && live.shoot.annotation(keys::shoot::RUNTIME_ID) == Some(id)
             })
