@@ -18,6 +18,7 @@ use crate::wait::until;
 const MANIFEST: &str = include_str!("runtime.yaml");
 const SPEC_HASH: &str = "infrastructuremanager.kyma-project.io/spec-hash";
 const LEAST_SHOOT_BYTES: usize = 10 * 1024;
+pub(crate) const SHARDS: usize = 4;
 
 /// A cluster, by its number.
 #[derive(Clone, Copy)]
@@ -35,6 +36,17 @@ impl Member {
         format!("c-{:07}", self.0)
     }
 
+    /// The value of its label `shard`.
+    pub(crate) fn shard(self) -> String {
+        format!("shard-{}", self.0 % SHARDS)
+    }
+
+    /// The UID of this member's copy of an object.
+    pub(crate) fn uid(self, original: &str) -> String {
+        let (stem, _) = original.rsplit_once('-').unwrap_or_default();
+        format!("{stem}-{:012}", self.0)
+    }
+
     pub(crate) fn runtime_path(self) -> String {
         format!("{RUNTIMES}/{}", self.runtime())
     }
@@ -46,7 +58,8 @@ impl Member {
     /// A text about the template, with this member's names.
     pub(crate) fn rename(self, text: &str) -> String {
         let text = text.replace(&Self::TEMPLATE.runtime(), &self.runtime());
-        text.replace(&Self::TEMPLATE.shoot(), &self.shoot())
+        let text = text.replace(&Self::TEMPLATE.shoot(), &self.shoot());
+        text.replace(&Self::TEMPLATE.shard(), &self.shard())
     }
 
     pub(crate) fn yaml(self) -> String {
@@ -111,10 +124,8 @@ impl Template {
             let objects = &objects;
             etcd.put(objects.iter().zip(texts).map(move |(object, text)| {
                 let uids = objects.iter().map(|object| object.text("metadata.uid"));
-                let copy = uids.fold(member.rename(text), |copy, uid| {
-                    let (stem, _) = uid.rsplit_once('-').unwrap_or_default();
-                    copy.replace(uid, &format!("{stem}-{:012}", member.0))
-                });
+                let copy =
+                    uids.fold(member.rename(text), |copy, uid| copy.replace(uid, &member.uid(uid)));
                 (member.rename(&key_of(object)), copy)
             }))
         };

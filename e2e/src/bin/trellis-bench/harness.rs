@@ -40,6 +40,8 @@ pub(crate) struct Harness {
     stored: usize,
     /// The members below this number have been changed by some scenario, or are the template.
     used: usize,
+    /// How many members have been created besides the fleet.
+    added: usize,
     folder: PathBuf,
 }
 
@@ -86,6 +88,7 @@ impl Harness {
             sandbox,
             stored: 1,
             used: 1,
+            added: 0,
             folder,
         })
     }
@@ -124,12 +127,22 @@ impl Harness {
         usage::idle(&self.servers()).await.map(drop)
     }
 
+    /// Members that do not exist yet, for the caller to create.
+    pub(crate) fn new_members(&mut self, count: usize) -> Range<usize> {
+        self.added += count;
+        self.size + self.added - count..self.size + self.added
+    }
+
     /// Members that are still as they were laid out, for the caller to change.
     pub(crate) fn untouched(&mut self, count: usize) -> anyhow::Result<Range<usize>> {
         self.used += count;
         ensure!(self.used <= self.stored, "the fleet is too small for these scenarios");
         Ok(self.used - count..self.used)
     }
+}
+
+pub(crate) fn has_succeeded(shoot: &Value) -> bool {
+    shoot.at("status.lastOperation.state") == "Succeeded"
 }
 
 pub(crate) fn is_ready(runtime: &Value) -> bool {

@@ -77,11 +77,15 @@ impl Operator {
 
     /// Starts it anew, and says how long it took to serve.
     pub(crate) async fn start(&mut self) -> anyhow::Result<Duration> {
+        self.start_with(&[]).await
+    }
+
+    pub(crate) async fn start_with(&mut self, flags: &[&str]) -> anyhow::Result<Duration> {
         self.stop().await?;
         self.forget_requests();
         let started = Instant::now();
         let mut command = Command::new(&self.command[0]);
-        command.args(&self.command[1..]).args(&self.flags).env_remove("RUST_BACKTRACE");
+        command.args(&self.command[1..]).args(&self.flags).args(flags).env_remove("RUST_BACKTRACE");
         self.process = Some(Process::spawn(&mut command, &self.log)?);
         Ok(self.caught_up().await? - started)
     }

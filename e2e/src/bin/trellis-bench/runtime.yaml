@@ -13,6 +13,7 @@ metadata:
     kyma-project.io/subaccount-id: 5b87e1c3-d04f-49a2-86bd-c29f4e7a0135
     kyma-project.io/shoot-name: c-0000000
     kyma-project.io/region: eu-central-1
+    shard: shard-0
     operator.kyma-project.io/kyma-name: 7d1e52a4-93bc-4f60-8a17-000000000000
 spec:
   shoot:

@@ -13,7 +13,7 @@ use trellis_e2e::{Api, Json, MANUAL_ANNOTATION};
 use crate::client::Client;
 use crate::first_seen::FirstSeen;
 use crate::fleet::Member;
-use crate::harness::{Harness, is_ready};
+use crate::harness::{Harness, has_succeeded, is_ready};
 use crate::paths::{CLUSTERS, EVENTS, GARDEN_CONFIG_MAPS, RUNTIMES, SECRETS, SHOOTS};
 
 /// Enough clusters under way to keep the servers busy.
@@ -28,8 +28,7 @@ pub(super) async fn provision(
     mut writes: BTreeMap<String, usize>,
 ) -> anyhow::Result<Duration> {
     writes.extend(CREATED_ONCE.map(|resource| (format!("create {resource}"), members.len())));
-    let succeeded = |shoot: &Value| shoot.at("status.lastOperation.state") == "Succeeded";
-    let succeeded = FirstSeen::watch(&harness.garden, SHOOTS, succeeded).await?;
+    let succeeded = FirstSeen::watch(&harness.garden, SHOOTS, has_succeeded).await?;
     // The operator's run was watched too, and a watch costs the server.
     let _ready = FirstSeen::watch(&harness.admin, RUNTIMES, is_ready).await?;
     let manifests = members.clone().map(|number| Member(number).manifest());

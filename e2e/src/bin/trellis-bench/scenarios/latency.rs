@@ -31,7 +31,7 @@ const SPEC_CHANGES: usize = 100;
 const TASK: &str = "Deploying Kubernetes API server";
 
 /// How long each change took, from the moment that it was sent.
-struct Samples {
+pub(super) struct Samples {
     /// Until the server answered. No operator has a part in that.
     stored: Vec<Duration>,
     shown: Vec<Duration>,
@@ -59,40 +59,49 @@ async fn sample(
     Ok(Samples { stored, shown })
 }
 
-fn p99(measure: &str, Samples { stored, shown }: &Samples, under_ms: u32) -> Row {
-    Row::time(&format!("{measure}, p99"), percentile(shown, 99), under_ms).detail(format!(
-        "median {:.1?} of {}; the change alone has a p99 of {:.1?}",
-        median(shown),
-        shown.len(),
-        percentile(stored, 99)
-    ))
+impl Samples {
+    /// The p99 until the status showed, to that of the change alone.
+    pub(super) fn to_stored(&self) -> f64 {
+        percentile(&self.shown, 99).div_duration_f64(percentile(&self.stored, 99))
+    }
+
+    pub(super) fn p99(&self, measure: &str, under_ms: u32) -> Row {
+        let Self { stored, shown } = self;
+        Row::time(&format!("{measure}, p99"), percentile(shown, 99), under_ms).detail(format!(
+            "median {:.1?} of {}; the change alone has a p99 of {:.1?}",
+            median(shown),
+            shown.len(),
+            percentile(stored, 99)
+        ))
+    }
 }
 
 pub(super) async fn spec_change(harness: &mut Harness) -> Rows {
     harness.serving().await?;
     let (first, second) = (harness.untouched(SPEC_CHANGES)?, harness.untouched(SPEC_CHANGES)?);
-    let measure = async |when, members| {
-        resize(&harness.admin, when, members, TWENTY_A_SECOND * 2, pending()).await
-    };
-    let calm = measure("", first).await?;
+    let measure =
+        async |members| resize(&harness.admin, members, TWENTY_A_SECOND * 2, pending()).await;
+    let calm = measure(first).await?;
     harness.settle().await?;
     // The worst outage is the one that is not noticed at once: every request waits for its deadline.
     harness.operator.garden.hang();
-    let outage = measure(" in an outage", second).await;
+    let outage = measure(second).await;
     harness.operator.garden.up()?;
     // The next scenario must not measure the recovery, so it gets a new process.
     harness.operator.stop().await?;
-    Ok(vec![calm, outage?])
+    Ok(vec![
+        calm.p99("Spec change to Pending", 1000),
+        outage?.p99("Spec change to Pending in an outage", 1000),
+    ])
 }
 
 /// Raises the maximum of a pool in each member, until `over`.
 pub(super) async fn resize(
     admin: &Client,
-    when: &str,
     members: Range<usize>,
     spacing: Duration,
     over: impl Future<Output = ()>,
-) -> anyhow::Result<Row> {
+) -> anyhow::Result<Samples> {
     let pending = |runtime: &Value| {
         runtime.at("status.state") == "Pending" && runtime.number("metadata.generation") > 1
     };
@@ -100,8 +109,7 @@ pub(super) async fn resize(
     let patch =
         json!([{"op": "replace", "path": "/spec/shoot/provider/workers/0/maximum", "value": 21}]);
     let change = async |member: Member| admin.patch(&member.runtime_path(), &patch).await;
-    let samples = sample(members, spacing, over, &shown, change).await?;
-    Ok(p99(&format!("Spec change to Pending{when}"), &samples, 1000))
+    sample(members, spacing, over, &shown, change).await
 }
 
 pub(super) async fn shoot_change(harness: &mut Harness) -> Rows {
@@ -136,7 +144,7 @@ pub(super) async fn shoot_change(harness: &mut Harness) -> Rows {
     let (ours, floor) = (percentile(&samples.shown, 99), percentile(&bare.shown, 99));
     let measure = "Shoot change to status, to a bare round trip";
     Ok(vec![
-        p99("Shoot change to status", &samples, 250),
+        samples.p99("Shoot change to status", 250),
         Row::new(measure, ours.div_duration_f64(floor), "×", AtMost(3.0))
             .detail(format!("bare p99 {floor:.1?}, median {:.1?}", median(&bare.shown))),
     ])

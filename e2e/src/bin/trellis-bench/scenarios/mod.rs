@@ -4,6 +4,7 @@
 mod bare;
 mod cluster_api;
 mod latency;
+mod memory;
 mod plugin;
 mod provision;
 mod requests;
@@ -35,10 +36,16 @@ pub(crate) enum Scenario {
     Relist,
     /// Requests, CPU and memory while nothing changes
     Rest,
+    /// The memory of one of four shards, beside a single process's
+    Shard,
     /// From a spec change to `Pending`, also while Gardener is away
     SpecChange,
     /// From a Shoot's change to the Runtime's status, beside a bare round trip
     ShootChange,
+    /// Memory with two incidents for each Runtime
+    Incidents,
+    /// From Gardener's success to `Ready`, in a burst of 200 creates
+    Finish,
     /// A burst of creates beside a bare client, and spec changes during it
     Provision,
     /// Memory and requests of `--source cluster-api`, on Clusters of 10 Machines
@@ -53,7 +60,9 @@ impl Scenario {
     /// Whether it runs unasked at this size.
     pub(crate) fn suits(self, size: usize) -> bool {
         match self {
-            Self::Requests | Self::Check | Self::Provision | Self::ClusterApi => size == SMALL,
+            Self::Requests | Self::Check | Self::Finish | Self::Provision | Self::ClusterApi => {
+                size == SMALL
+            }
             Self::Growth => size > SMALL,
             Self::Fleet => size <= MEDIUM,
             _ => true,
@@ -72,6 +81,9 @@ impl Scenario {
             Self::Rest => rest::rest(harness).await,
             Self::SpecChange => latency::spec_change(harness).await,
             Self::ShootChange => latency::shoot_change(harness).await,
+            Self::Shard => memory::shard(harness).await,
+            Self::Incidents => memory::incidents(harness).await,
+            Self::Finish => provision::finish(harness).await,
             Self::Provision => provision::burst(harness).await,
             Self::ClusterApi => cluster_api::rest(harness).await,
         }

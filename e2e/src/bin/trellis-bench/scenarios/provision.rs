@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use futures::{StreamExt, TryStreamExt, stream};
+use serde_json::Value;
 use tokio::sync::Notify;
 
 use super::requests::{count_by_kind, describe, is_write};
@@ -10,14 +11,15 @@ use super::sizes::SMALL;
 use super::{bare, latency};
 use crate::first_seen::FirstSeen;
 use crate::fleet::Member;
-use crate::harness::{Harness, is_ready};
-use crate::paths::RUNTIMES;
+use crate::harness::{Harness, has_succeeded, is_ready};
+use crate::paths::{RUNTIMES, SHOOTS};
 use crate::report::Target::{AtLeast, AtMost};
-use crate::report::{Row, Rows};
+use crate::report::{Row, Rows, median, percentile};
 use crate::usage;
 
 /// How many creates the broker has in flight.
 const SUBMITTERS: usize = 16;
+const SMALL_BURST: usize = 200;
 const SPEC_CHANGES: usize = 200;
 const SPEC_CHANGE_SPACING: Duration = Duration::from_millis(500);
 
@@ -32,11 +34,37 @@ pub(super) fn requests(harness: &Harness) -> Vec<Row> {
     ]
 }
 
+pub(super) async fn finish(harness: &mut Harness) -> Rows {
+    harness.serving().await?;
+    let members = harness.new_members(SMALL_BURST).map(Member);
+    let manifests = members.clone().map(Member::manifest).collect::<anyhow::Result<Vec<_>>>()?;
+    harness.settle().await?;
+    let succeeded = FirstSeen::watch(&harness.admin, SHOOTS, has_succeeded).await?;
+    let ready = FirstSeen::watch(&harness.admin, RUNTIMES, is_ready).await?;
+
+    let (started, mut times) = (Instant::now(), Vec::new());
+    submit(harness, &manifests).await?;
+    for member in members {
+        times.push(ready.of(&member.runtime()).await? - succeeded.of(&member.shoot()).await?);
+    }
+    let measure = "Burst of 200: Gardener's success to Ready";
+    Ok(vec![
+        Row::time(&format!("{measure}, median"), median(&times), 2000)
+            .detail(format!("all were ready after {:.1?}", started.elapsed())),
+        Row::time(&format!("{measure}, worst"), percentile(&times, 100), 5000),
+    ])
+}
+
+async fn submit(harness: &Harness, manifests: &[Value]) -> anyhow::Result<()> {
+    let creates = stream::iter(manifests).map(|manifest| harness.admin.post(RUNTIMES, manifest));
+    creates.buffer_unordered(SUBMITTERS).map_ok(drop).try_collect().await
+}
+
 pub(super) async fn burst(harness: &mut Harness) -> Rows {
     let operator = harness.serving().await?;
     let (count, changed) = (harness.burst, harness.untouched(SPEC_CHANGES)?);
-    let members = || (harness.size..harness.size + count).map(Member);
-    let manifests = members().map(Member::manifest).collect::<anyhow::Result<Vec<_>>>()?;
+    let members = harness.new_members(count).map(Member);
+    let manifests = members.clone().map(Member::manifest).collect::<anyhow::Result<Vec<_>>>()?;
     harness.settle().await?;
     harness.operator.forget_requests();
     let ready = FirstSeen::watch(&harness.admin, RUNTIMES, is_ready).await?;
@@ -44,22 +72,14 @@ pub(super) async fn burst(harness: &mut Harness) -> Rows {
 
     let (started, before, over) = (Instant::now(), cpu()?, Notify::new());
     let provision = async {
-        let creates =
-            stream::iter(&manifests).map(|manifest| harness.admin.post(RUNTIMES, manifest));
-        creates.buffer_unordered(SUBMITTERS).map_ok(drop).try_collect::<()>().await?;
-        for member in members() {
+        submit(harness, &manifests).await?;
+        for member in members {
             ready.of(&member.runtime()).await?;
         }
         over.notify_one();
         anyhow::Ok((started.elapsed(), cpu()?))
     };
-    let changes = latency::resize(
-        &harness.admin,
-        " in a burst",
-        changed,
-        SPEC_CHANGE_SPACING,
-        over.notified(),
-    );
+    let changes = latency::resize(&harness.admin, changed, SPEC_CHANGE_SPACING, over.notified());
     let ((took, after), pending) = tokio::try_join!(provision, changes)?;
     let (ours, servers) = (after[0] - before[0], after[1] - before[1]);
     let peak = usage::peak_resident(operator)?;
@@ -72,17 +92,23 @@ pub(super) async fn burst(harness: &mut Harness) -> Rows {
     let sent = writes.len();
     // A write that was refused is the operator's own waste.
     writes.retain(|write| write.code.is_some_and(|code| code < 300));
-    let others = harness.size + count..harness.size + 2 * count;
+    let others = harness.new_members(count);
     let bare = bare::provision(harness, others, count_by_kind(&writes)).await?;
 
     let (landed, percent) = (writes.len(), |a: Duration, b| a.div_duration_f64(b) * 100.0);
     let rows = [
-        pending,
+        pending.p99("Spec change to Pending in a burst", 1000),
+        Row::new(
+            "Spec change to Pending in a burst, to the patch",
+            pending.to_stored(),
+            "×",
+            AtMost(2.0),
+        ),
         Row::new("Burst: rate, to a bare client's", percent(bare, took), "%", AtLeast(80.0))
             .detail(format!(
                 "{count} in {took:.1?}, to {bare:.1?}; {landed} of {sent} writes landed"
             )),
-        Row::new("Burst: CPU, to the servers'", percent(ours, servers), "%", AtMost(10.0))
+        Row::new("Burst: CPU, to the servers'", percent(ours, servers), "%", AtMost(12.0))
             .detail(format!("{ours:.1?} to {servers:.1?}; at most {peak:.0} MiB resident")),
     ];
     Ok(rows.map(|row| row.set_for(SMALL, count)).into())

@@ -35,6 +35,7 @@ pub(super) async fn rest(harness: &mut Harness) -> Rows {
     let (started, before) = (Instant::now(), usage::cpu(&[operator])?);
     sleep(WINDOW).await;
     let share = (usage::cpu(&[operator])? - before).div_duration_f64(started.elapsed());
+    let round = started.elapsed().as_secs_f64() / 60.0 * harness.size as f64 / probes() as f64;
     let mut requests = harness.operator.requests().concat();
     // Each probe reads its kubeconfig first, and the last may still be on its way.
     sleep(Duration::from_secs(1)).await;
@@ -51,7 +52,12 @@ pub(super) async fn rest(harness: &mut Harness) -> Rows {
         Row::new("At rest: share of a core", share * 100.0, "%", Under(2.0)).detail(during),
         Row::new("At rest: resident", usage::resident(operator)?, " MiB", AtMost(128.0)),
     ];
-    Ok(rows.map(|row| row.set_for(LARGE, harness.size)).into())
+    let probing = [
+        Row::new("Probes: a round of the fleet", round, " min", AtMost(30.0)),
+        Row::new("Probes: share of a core", share * 100.0, "%", AtMost(3.0)),
+    ];
+    let rows = rows.into_iter().chain(probing.into_iter().filter(|_| harness.size >= LARGE));
+    Ok(rows.map(|row| row.set_for(LARGE, harness.size)).collect())
 }
 
 pub(super) async fn relist(harness: &mut Harness) -> Rows {
