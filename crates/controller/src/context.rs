@@ -16,6 +16,7 @@ use crate::prerequisite::Prerequisite;
 use crate::queue::Queues;
 use crate::state::StateStore;
 use crate::store::Stores;
+use crate::triggers::Triggers;
 
 pub(crate) struct Context {
     pub(crate) options: Options,
@@ -40,6 +41,11 @@ pub(crate) struct Context {
 }
 
 impl Context {
+    pub(crate) fn triggers(&self) -> Triggers<'_> {
+        let observe_only = self.options.observe_only;
+        Triggers { stores: &self.stores, queues: &self.queues, observe_only }
+    }
+
     pub(crate) fn until(&self, time: Timestamp) -> Duration {
         self.clock.until(time)
     }

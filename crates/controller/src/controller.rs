@@ -29,7 +29,6 @@ use crate::rollouts::{self, Members};
 use crate::sample::{ClusterSample, KubeconfigTimes, Names, OrphanSample, RuntimeSample};
 use crate::store::{Change, Changed, Entry, Index, Store, Stores};
 use crate::takeover::Assessments;
-use crate::triggers::Triggers;
 use crate::workers::Pool;
 use crate::{audit_logs, informer, startup};
 
@@ -117,7 +116,7 @@ impl Controller {
         }
         let (stopped, runtimes) = (CancellationToken::new(), self.history_source());
         let history = self.cx.history.as_ref().map(|history| history.run(&runtimes, &stopped));
-        self.triggers().resync();
+        self.cx.triggers().resync();
         let pools: JoinSet<()> = Pool::iter()
             .map(|pool| pool.run(self.cx.clone(), self.assessments.clone(), stop.clone()))
             .collect();
@@ -145,11 +144,6 @@ impl Controller {
         Runtimes { stores: &self.cx.stores, clock: &*self.cx.clock }
     }
 
-    fn triggers(&self) -> Triggers<'_> {
-        let Context { stores, queues, options, .. } = &*self.cx;
-        Triggers { stores, queues, observe_only: options.observe_only }
-    }
-
     async fn watch<E: Entry>(self, kind: Kind, store: fn(&Stores) -> &Store<E>) -> Infallible {
         let watch = |kind| self.cx.control_plane.server.watch(kind);
         let on_event = |event: &WatchEvent| {
@@ -165,7 +159,7 @@ impl Controller {
         let connection = Connection {
             client: &self.cx.gardener,
             settings: &self.cx.settings,
-            triggers: self.triggers(),
+            triggers: self.cx.triggers(),
             grace_period: policy.grace_period.unsigned_abs(),
             recheck_interval: policy.recheck_interval.unsigned_abs(),
         };
@@ -176,9 +170,9 @@ impl Controller {
         let cx = &self.cx;
         loop {
             let changed = changes.recv().await.expect("the stores hold the senders");
-            self.triggers().on_change(&changed);
+            cx.triggers().on_change(&changed);
             if let Some(names) = &cx.options.policy.bootstrapper {
-                self.triggers().on_bootstrapper_source(&changed, names);
+                cx.triggers().on_bootstrapper_source(&changed, names);
             }
             if matches!(changed, Changed::Runtime(_)) {
                 self.runtime_changed.notify_one();

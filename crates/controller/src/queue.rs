@@ -13,7 +13,7 @@ use futures::channel::mpsc;
 use kube::runtime::scheduler::{ScheduleRequest, scheduler};
 use parking_lot::Mutex;
 use tokio::sync::Notify;
-use tokio::time::Instant;
+use tokio::time::{Instant, timeout_at};
 use trellis_lifecycle::QueueKind;
 
 use crate::store::Key;
@@ -24,16 +24,33 @@ const BACKOFF: ExponentialBuilder = ExponentialBuilder::new()
     .with_max_delay(Duration::from_secs(20))
     .with_jitter()
     .without_max_times();
+/// A busy server answers every request slowly, whatever its place in our queue was. So while there
+/// is urgent work, and for this long after it, other keys get only a few workers.
+const URGENCY_LASTS: Duration = Duration::from_secs(1);
+const WORKERS_BESIDE_URGENT: usize = 4;
 
 /// Work is queued by the server that it waits for, so that a slow one delays no other work.
 /// The keys are names of Runtimes, but in `kubeconfig`, where they are names of GardenerClusters.
-#[derive(Default)]
 pub(crate) struct Queues {
     pub(crate) status: Queue,
     pub(crate) shoot: Queue,
     pub(crate) set_up: Queue,
     pub(crate) probe: Queue,
     pub(crate) kubeconfig: Queue,
+}
+
+impl Default for Queues {
+    fn default() -> Self {
+        // A set-up or a probe waits for its own cluster, which no other key slows down.
+        let (shared, separate) = (WORKERS_BESIDE_URGENT, usize::MAX);
+        Self {
+            status: Queue::new(shared),
+            shoot: Queue::new(shared),
+            set_up: Queue::new(separate),
+            probe: Queue::new(separate),
+            kubeconfig: Queue::new(shared),
+        }
+    }
 }
 
 impl Queues {
@@ -50,14 +67,23 @@ impl Queues {
 pub(crate) enum Priority {
     /// Someone changed a cluster that exists, and reads its state seconds later.
     Update,
+    /// Gardener has done its part. Finishing a cluster goes before starting another.
+    Finish,
     Normal,
     /// A reconcile of the whole fleet, which will mostly find nothing to do.
     Resync,
 }
 
+impl Priority {
+    fn is_urgent(self) -> bool {
+        self < Self::Normal
+    }
+}
+
 pub(crate) struct Queue {
     state: Mutex<State>,
-    added: Notify,
+    changed: Notify,
+    workers_beside_urgent: usize,
     timers: mpsc::UnboundedSender<ScheduleRequest<Key>>,
     requested_timers: tokio::sync::Mutex<mpsc::UnboundedReceiver<ScheduleRequest<Key>>>,
 }
@@ -65,30 +91,35 @@ pub(crate) struct Queue {
 #[derive(Default)]
 struct State {
     /// By priority. A key that was moved up leaves a stale place behind, which is skipped.
-    order: [VecDeque<Key>; 3],
+    order: [VecDeque<Key>; 4],
     waiting: HashMap<Key, Priority>,
-    /// With the priority at which the key was added again meanwhile.
-    running: HashMap<Key, Option<Priority>>,
+    running: HashMap<Key, Running>,
     backoffs: HashMap<Key, ExponentialBackoff>,
+    urgent_until: Option<Instant>,
 }
 
-impl Default for Queue {
-    fn default() -> Self {
-        let (timers, requested) = mpsc::unbounded();
-        let requested_timers = requested.into();
-        Self { state: Mutex::default(), added: Notify::new(), timers, requested_timers }
-    }
+struct Running {
+    priority: Priority,
+    /// The priority at which the key was added again meanwhile.
+    again: Option<Priority>,
 }
 
 impl Queue {
+    fn new(workers_beside_urgent: usize) -> Self {
+        let (timers, requested) = mpsc::unbounded();
+        let (state, changed, requested_timers) =
+            (Mutex::default(), Notify::new(), requested.into());
+        Self { state, changed, workers_beside_urgent, timers, requested_timers }
+    }
+
     pub(crate) fn add(&self, key: &Key, priority: Priority) {
         let mut state = self.state.lock();
-        if let Some(again) = state.running.get_mut(key) {
+        if let Some(Running { again, .. }) = state.running.get_mut(key) {
             *again = Some(again.map_or(priority, |earlier| earlier.min(priority)));
         } else if state.waiting.get(key).is_none_or(|earlier| priority < *earlier) {
             state.waiting.insert(key.clone(), priority);
             state.order[priority as usize].push_back(key.clone());
-            self.added.notify_one();
+            self.changed.notify_one();
         }
     }
 
@@ -110,10 +141,12 @@ impl Queue {
     /// Waits for the next key. It stays taken until [`Self::done`]. For one caller at a time.
     pub(crate) async fn next(&self) -> Key {
         loop {
-            if let Some(key) = self.state.lock().take() {
-                return key;
+            let taken = self.state.lock().take(self.workers_beside_urgent);
+            match taken {
+                Ok(key) => return key,
+                Err(Some(held_until)) => _ = timeout_at(held_until, self.changed.notified()).await,
+                Err(None) => self.changed.notified().await,
             }
-            self.added.notified().await;
         }
     }
 
@@ -127,8 +160,9 @@ impl Queue {
         {
             self.add_after(key, delay);
         }
-        let again = state.running.remove(key).flatten();
+        let again = state.running.remove(key).and_then(|running| running.again);
         drop(state);
+        self.changed.notify_one();
         if let Some(priority) = again {
             self.add(key, priority);
         }
@@ -140,12 +174,22 @@ impl Queue {
 }
 
 impl State {
-    fn take(&mut self) -> Option<Key> {
+    /// The next key, or else until when the keys that are not urgent are held back, if they are.
+    fn take(&mut self, workers_beside_urgent: usize) -> Result<Key, Option<Instant>> {
+        let (now, others) = (Instant::now(), self.running.values());
+        let others = others.filter(|running| !running.priority.is_urgent()).count();
+        let held_until =
+            self.urgent_until.filter(|until| now < *until && others >= workers_beside_urgent);
+        let open = held_until.map_or(self.order.len(), |_| Priority::Normal as usize);
         loop {
-            let key = self.order.iter_mut().find_map(VecDeque::pop_front)?;
-            if self.waiting.remove(&key).is_some() {
-                self.running.insert(key.clone(), None);
-                return Some(key);
+            let key = self.order[..open].iter_mut().find_map(VecDeque::pop_front);
+            let key = key.ok_or(held_until)?;
+            if let Some(priority) = self.waiting.remove(&key) {
+                if priority.is_urgent() {
+                    self.urgent_until = Some(now + URGENCY_LASTS);
+                }
+                self.running.insert(key.clone(), Running { priority, again: None });
+                return Ok(key);
             }
         }
     }
@@ -163,22 +207,41 @@ mod tests {
 
     #[tokio::test]
     async fn updates_go_first_and_nothing_waits_twice() {
-        let queue = Queue::default();
+        let queue = Queue::new(usize::MAX);
         for (name, priority) in [
             ("resynced", Priority::Resync),
             ("new", Priority::Normal),
             ("changed", Priority::Resync),
             ("new", Priority::Normal),
+            ("built", Priority::Finish),
             ("changed", Priority::Update),
         ] {
             queue.add(&name.into(), priority);
         }
-        assert_eq!(drain(&queue), ["changed", "new", "resynced"]);
+        assert_eq!(drain(&queue), ["changed", "built", "new", "resynced"]);
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn urgent_work_leaves_other_keys_few_workers_and_never_none() {
+        let (queue, start) = (Queue::new(2), Instant::now());
+        for name in ["a", "b", "c", "d", "e"] {
+            queue.add(&name.into(), Priority::Normal);
+        }
+        queue.add(&"built".into(), Priority::Finish);
+        assert_eq!(drain(&queue), ["built", "a", "b"]);
+
+        queue.done(&"a".into(), true);
+        queue.add(&"changed".into(), Priority::Update);
+        assert_eq!(drain(&queue), ["changed", "c"]);
+
+        // Urgent work that hangs holds nothing back for long.
+        assert_eq!((&*queue.next().await, start.elapsed()), ("d", URGENCY_LASTS));
+        assert_eq!(drain(&queue), ["e"]);
     }
 
     #[tokio::test]
     async fn a_name_that_is_being_worked_on_comes_back_only_afterwards() {
-        let queue = Queue::default();
+        let queue = Queue::new(usize::MAX);
         queue.add(&"a".into(), Priority::Normal);
         let key = queue.next().await;
         queue.add(&key, Priority::Update);
@@ -189,7 +252,7 @@ mod tests {
 
     #[tokio::test(start_paused = true)]
     async fn the_earlier_timer_wins() {
-        let (queue, key, start) = (Queue::default(), Key::from("a"), Instant::now());
+        let (queue, key, start) = (Queue::new(usize::MAX), Key::from("a"), Instant::now());
         for seconds in [9, 3, 6] {
             queue.add_after(&key, Duration::from_secs(seconds));
         }

@@ -21,7 +21,6 @@ use crate::queue::Priority;
 use crate::request::{Failure, Head, Kind, Request, Verb, decode};
 use crate::snapshot::Snapshot;
 use crate::store::Key;
-use crate::triggers::Triggers;
 use crate::{audit_logs, probe, registry_cache, rollouts, setup};
 
 /// More than any sequence of reads before a write. What is left then is requeued.
@@ -50,7 +49,7 @@ pub(crate) async fn reconcile_status(key: &Key, cx: &Context) -> Result<(), Fail
         cx.queues.status.add_after(key, cx.until(time));
     }
     match action {
-        Some(action) => cx.queues.of(action.queue()).add(key, priority(&snapshot)),
+        Some(action) => cx.queues.of(action.queue()).add(key, priority(&snapshot, cx)),
         // By the snapshot's time: a backoff that has ended since is the reason for having no action.
         None => cx.state.update(&snapshot.runtime, |state| state.reset_backoff(snapshot.now)),
     }
@@ -60,12 +59,13 @@ pub(crate) async fn reconcile_status(key: &Key, cx: &Context) -> Result<(), Fail
     }
 }
 
-/// Updates go before creates, and those before the routine work on ready clusters.
-fn priority(snapshot: &Snapshot) -> Priority {
+/// Updates go first, then the end of a create, its start, and the routine work on ready clusters.
+fn priority(snapshot: &Snapshot, cx: &Context) -> Priority {
     let status = snapshot.runtime.status.as_ref();
     match status.filter(|status| status.provisioning_completed).map(|status| status.state) {
         Some(State::Ready) => Priority::Resync,
         Some(_) => Priority::Update,
+        None if cx.stores.is_finishing(&snapshot.entry) => Priority::Finish,
         None => Priority::Normal,
     }
 }
@@ -95,8 +95,7 @@ fn check_crd(sent: &RuntimeStatus, response: Option<&str>, cx: &Context) {
     if status.deletion_policy != sent.deletion_policy || status.versions != sent.versions {
         cx.current_crd.set_missing("the Runtime CRD is not this release's");
     } else if !sent.versions.is_empty() && cx.current_crd.set_met() {
-        Triggers { stores: &cx.stores, queues: &cx.queues, observe_only: false }
-            .enqueue_spaced(|_| true);
+        cx.triggers().enqueue_spaced(|_| true);
     }
 }
 
@@ -141,7 +140,7 @@ pub(crate) async fn run_actions(key: &Key, queue: QueueKind, cx: &Context) {
         }
         (previous, last_only_read) = (Some(snapshot), action.only_reads());
     }
-    cx.queues.status.add(key, Priority::Normal);
+    cx.triggers().enqueue_runtime(key);
 }
 
 /// Sends the action's request, and puts the response into the stores and the live reads.

@@ -84,9 +84,12 @@ impl Triggers<'_> {
         old: &Option<Arc<RuntimeEntry>>,
         new: &Option<Arc<RuntimeEntry>>,
     ) {
-        let updated =
-            matches!((old, new), (Some(old), Some(new)) if old.generation != new.generation);
-        self.queues.status.add(key, if updated { Priority::Update } else { Priority::Normal });
+        match (old, new) {
+            (Some(old), Some(new)) if old.generation != new.generation => {
+                self.queues.status.add(key, Priority::Update);
+            }
+            _ => self.enqueue_runtime(key),
+        }
 
         // A changed claim may free a Shoot for another Runtime, and a label may move it to this shard.
         let claims = [old, new].map(|entry| entry.as_ref().map(|entry| &entry.claim));
@@ -100,14 +103,26 @@ impl Triggers<'_> {
 
     /// The GardenerCluster, and the Runtimes that have its name as their id.
     fn enqueue_cluster(self, name: &Key) {
-        self.queues.kubeconfig.add(name, Priority::Normal);
-        self.enqueue_runtimes(Index::RuntimeId, name);
+        let runtimes = self.stores.runtimes.find(Index::RuntimeId, name);
+        let priority = self.priority(runtimes.iter().map(|(_, entry)| &**entry));
+        self.queues.kubeconfig.add(name, priority);
+        runtimes.iter().for_each(|(key, _)| self.queues.status.add(key, priority));
     }
 
     fn enqueue_runtimes(self, index: Index, value: &str) {
         for (key, _) in self.stores.runtimes.find(index, value) {
-            self.queues.status.add(&key, Priority::Normal);
+            self.enqueue_runtime(&key);
         }
+    }
+
+    pub(crate) fn enqueue_runtime(self, key: &Key) {
+        let entry = self.stores.runtimes.get(key).present();
+        self.queues.status.add(key, self.priority(entry.as_deref()));
+    }
+
+    fn priority<'e>(self, runtimes: impl IntoIterator<Item = &'e RuntimeEntry>) -> Priority {
+        let finishing = runtimes.into_iter().any(|runtime| self.stores.is_finishing(runtime));
+        if finishing { Priority::Finish } else { Priority::Normal }
     }
 
     /// Enqueues everything. For what is as it should be, that costs no request.

@@ -10,7 +10,7 @@ use kube::core::ObjectMeta;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
-use trellis_api::gardener::{CloudProfile, Seed, Shoot};
+use trellis_api::gardener::{CloudProfile, OperationState, Seed, Shoot};
 use trellis_api::{
     ConditionStatus, ConditionType, GardenerCluster, GardenerClusterSpec, Runtime, State, Timestamp,
 };
@@ -147,6 +147,7 @@ pub(crate) struct ShootEntry {
     /// Or why it cannot be decoded.
     shoot: Result<Packed<Shoot>, Box<str>>,
     pub(super) replacing_nodes_since: Option<Timestamp>,
+    pub(super) succeeded: bool,
 }
 
 impl ShootEntry {
@@ -157,10 +158,12 @@ impl ShootEntry {
 
 impl Entry for ShootEntry {
     fn decode(json: &str) -> Self {
-        let shoot = read("", json);
+        let shoot: Result<Shoot, _> = read("", json);
+        let last = shoot.as_ref().ok().and_then(Shoot::current_operation);
         Self {
+            succeeded: last.is_some_and(|last| last.outcome() == OperationState::Succeeded),
             replacing_nodes_since: shoot.as_ref().ok().and_then(replacing_nodes_since),
-            shoot: shoot.map(|mut shoot: Shoot| {
+            shoot: shoot.map(|mut shoot| {
                 shoot.metadata.annotations.remove(LAST_APPLIED);
                 Packed::new(&shoot)
             }),

@@ -107,6 +107,12 @@ impl Stores {
         }
     }
 
+    /// Whether Gardener has done its part, and the Runtime waits for ours.
+    pub(crate) fn is_finishing(&self, runtime: &RuntimeEntry) -> bool {
+        runtime.state == State::Pending
+            && self.shoots.get(&runtime.claim.shoot).present().is_some_and(|shoot| shoot.succeeded)
+    }
+
     /// How many updates that replace nodes have started and have a diagnosis, in any shard. A
     /// ready cluster whose runtime bootstrapper fails counts too.
     pub(crate) fn failing_rollouts(&self) -> usize {

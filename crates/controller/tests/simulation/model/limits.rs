@@ -63,7 +63,7 @@ impl Servers {
     pub(super) fn can_lose(&mut self, mark: &'static str) -> bool {
         !self.oracle.id_rests_on_shoot
             && !self.oracle.rolled_back
-            && !(self.oracle.binding_was_lost && mark == keys::shoot::CONTROL_PLANE)
+            && (mark != keys::shoot::CONTROL_PLANE || !self.oracle.binding_was_lost)
             && *self.lossy_mark.get_or_insert(mark) == mark
     }
 
