@@ -63,9 +63,10 @@ impl fmt::Display for Change {
 }
 
 /// The lists whose entries are told apart by a key.
-const KEYED: [(&str, &str); 5] = [
+const KEYED: [(&str, &str); 6] = [
     (WORKERS, "name"),
     ("spec.extensions", "type"),
+    ("spec.extensions[registry-cache].providerConfig.caches", "upstream"),
     ("spec.resources", "name"),
     ("spec.accessRestrictions", "name"),
     ("spec.provider.infrastructureConfig.networks.zones", "name"),
@@ -91,8 +92,28 @@ pub(crate) fn between(before: &Value, after: &Value) -> Vec<Change> {
     let replacing = nodes::replacing_paths(before, after);
     for change in &mut changes {
         change.impact = impact(change, &replacing);
+        if within(&change.path, "spec.extensions[registry-cache]") {
+            change.before.iter_mut().chain(&mut change.after).for_each(hide_logins);
+        }
     }
     changes
+}
+
+/// A cache's proxy may have a password in its address. Once a value has been shortened for a
+/// message, that can no longer be recognised.
+fn hide_logins(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(hide_logins),
+        Value::Object(fields) => fields.values_mut().for_each(hide_logins),
+        Value::String(text) => {
+            if let Some((scheme, rest)) = text.split_once("://")
+                && let Some((_, host)) = rest.rsplit_once('@')
+            {
+                *text = format!("{scheme}://[redacted]@{host}");
+            }
+        }
+        _ => {}
+    }
 }
 
 fn compare(path: &str, before: &Value, after: &Value, changes: &mut Vec<Change>) {

@@ -6,6 +6,7 @@ use serde_json::Value;
 use trellis_api::Runtime;
 use trellis_api::gardener::{Classification, CloudProfile};
 use trellis_api::keys::runtime::KEEP_SHOOT_SETTINGS;
+use trellis_api::keys::shoot::RUNTIME_ID;
 use trellis_api::spec::{ApiServer, ShootSettings, Worker};
 
 use crate::acl::allowed_cidrs;
@@ -78,9 +79,12 @@ impl<'a> RenderInput<'a> {
         Self { extras, ..self }
     }
 
-    /// Whether defaults are written over the values of a running cluster.
+    /// Whether defaults are written over the values of a running cluster. An adoption writes none:
+    /// it may go ahead without consent only because it replaces no node.
     pub(crate) fn applies_defaults(&self) -> bool {
-        self.extras.apply_defaults && self.enforces_config
+        let id = self.live["metadata"]["annotations"][RUNTIME_ID].as_str();
+        let is_adoption = !self.creating && id.is_none_or(str::is_empty);
+        self.extras.apply_defaults && self.enforces_config && !is_adoption
     }
 
     pub(crate) fn api_server(&self) -> Option<&'a ApiServer> {

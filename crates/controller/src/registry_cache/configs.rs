@@ -3,6 +3,7 @@
 use k8s_openapi::api::core::v1::Secret;
 use serde::Deserialize;
 use serde_json::Value;
+use trellis_api::names::is_dns_name;
 use trellis_api::spec::RegistryCache;
 use trellis_api::{Cause, Diagnosis, Owner};
 use trellis_lifecycle::registry_cache::{
@@ -68,6 +69,10 @@ pub(super) async fn read_secret(
     name: &str,
     cluster: Cluster<'_>,
 ) -> Result<Secret, Diagnosis> {
+    // It becomes part of a path, and a running cache keeps its entry even if that is faulty.
+    if !is_dns_name(name) {
+        return Err(missing_secret(cache, name));
+    }
     let sent = cluster.send(Kind::Secret.get(name).in_namespace(&cache.namespace)).await;
     let secret = found(name, sent).and_then(|body| body.as_deref().map(decode).transpose());
     let secret = secret.map_err(|failure| request_failed(&failure, cluster))?;

@@ -138,7 +138,7 @@ pub(crate) async fn delete_all(snapshot: &Snapshot, cx: &Context) -> Result<(), 
     let project = Project { snapshot, cx };
     let deleted = async {
         let copies = project.list().await?;
-        project.delete(&copies, copies.unused(&BTreeMap::new(), &[]), None).await
+        project.delete(&copies, copies.all(), None).await
     };
     let is_optional = cx.options.policy.registry_cache_period.is_none();
     match deleted.await {

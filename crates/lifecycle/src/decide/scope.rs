@@ -82,7 +82,9 @@ impl<'a> Scope<'a> {
     /// What the optional features add to this Runtime's Shoot.
     pub(super) fn extras(&self) -> Extras {
         let mut extras = Extras::default();
-        extras.apply_defaults = self.observed.policy.apply_defaults;
+        // A raised default would pass for a difference from the backup, and start an update.
+        let is_restored = self.shoot.is_some_and(|shoot| self.is_restored(shoot));
+        extras.apply_defaults = self.observed.policy.apply_defaults && !is_restored;
         let synced = self.observed.current_cache_sync();
         extras.cache_secrets = synced.map(|last| last.result.secrets.clone()).unwrap_or_default();
         let claimed = self.observed.audit_log().filter(|log| log.is_claimed);

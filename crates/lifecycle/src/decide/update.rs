@@ -215,7 +215,7 @@ fn plan(scope: &Scope, live: &Value, extras: &Extras) -> Result<Plan, Vec<Diagno
 /// Whether `--apply-defaults-on-update` makes a difference to this Shoot.
 fn gets_new_defaults(scope: &Scope) -> bool {
     let observed = &scope.observed;
-    let live = observed.live.shoot_json().filter(|_| observed.policy.apply_defaults);
+    let live = observed.live.shoot_json().filter(|_| scope.extras().apply_defaults);
     live.is_some_and(|live| {
         let changes = |apply_defaults| {
             let mut extras = scope.extras();
@@ -453,6 +453,22 @@ mod tests {
                 assert_eq!(queued(scope, shoot).is_some(), is_held, "{not_ready_since}");
             });
         }
+    }
+
+    #[test]
+    fn a_restored_runtime_is_compared_without_the_defaults() {
+        under_brake(LATER, &LiveReads::default(), |scope, shoot| {
+            let policy = Policy { apply_defaults: true, ..Policy::default() };
+            let applies_defaults = |shoot: &Shoot| {
+                let shoot = Seen::Present(Ok(shoot));
+                let observed = Observation { policy: &policy, shoot, ..scope.observed };
+                Scope::open(&observed).ok().unwrap().extras().apply_defaults
+            };
+            let mut of_earlier = shoot.clone();
+            let annotations = &mut of_earlier.metadata.annotations;
+            annotations.insert(keys::shoot::RUNTIME_UID.to_owned(), "earlier".to_owned());
+            assert_eq!([shoot, &of_earlier].map(applies_defaults), [true, false]);
+        });
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! From a cluster's RegistryCacheConfigs to `spec.imageRegistryCache`.
 
 use std::collections::BTreeMap;
+use std::iter;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -12,6 +13,8 @@ use crate::model::caches::caches;
 
 /// Each may cost a Secret in the Gardener project, which all clusters share.
 pub const MAX_CONFIGS: u32 = 100;
+/// So that the cluster's users cannot make its Runtime too large to take a status.
+const MAX_CONFIG_BYTES: usize = 4096;
 
 pub struct Collected {
     /// The entries that the Runtime has keep their place and their spelling.
@@ -52,35 +55,52 @@ pub fn collect(runtime: &Runtime, configs: &[Value], running: &[RegistryCacheCon
 
     let mut collected = Collected { caches: Vec::new(), rejected: BTreeMap::new() };
     for (index, &(place, config)) in configs.iter().enumerate() {
-        let earlier = place.map(|place| &stored[place]);
+        let earlier = place.map(|place| &stored[place].config);
         let mut cache = RegistryCache::default();
         (cache.name, cache.namespace) = (text(config, "name"), text(config, "namespace"));
         cache.uid = text(config, "uid");
 
-        // An upstream stays with the cache that has it.
+        // An upstream stays with the cache that has it. KIM may have stored it twice.
+        let before = collected.caches.iter().map(|other| &other.config);
         let later = configs[index + 1..].iter().filter_map(|(place, _)| Some(&stored[(*place)?]));
-        let others = collected.caches.iter().chain(later).map(|other| &other.config);
-        let checked = match read(&config["spec"]) {
-            Some(wanted) if earlier.is_some_and(|it| same_cache(&it.config, &wanted)) => Ok(None),
-            Some(wanted) => match cache_faults(&wanted, others, running).into_iter().next() {
-                Some(fault) => Err(fault),
-                None => Ok(Some(wanted)),
-            },
-            None => Err(unreadable()),
-        };
-        match checked {
-            Ok(Some(wanted)) => {
-                cache.config = wanted;
-                collected.caches.push(cache);
-            }
-            Ok(None) => collected.caches.extend(earlier.cloned()),
+        let later = (later.map(|other| &other.config))
+            .filter(|other| earlier.is_none_or(|own| own.upstream != other.upstream));
+        let usable = match check(&config["spec"], before.clone().chain(later), running) {
+            Ok(wanted) => earlier.filter(|it| same_cache(it, &wanted)).cloned().or(Some(wanted)),
             Err(fault) => {
-                collected.caches.extend(earlier.cloned());
                 collected.rejected.insert(cache.uid.clone(), about(&cache, fault));
+                earlier.filter(|earlier| may_stay(earlier, before, running)).cloned()
             }
+        };
+        if let Some(usable) = usable {
+            cache.config = usable;
+            collected.caches.push(cache);
         }
     }
     collected
+}
+
+fn check<'a>(
+    spec: &Value,
+    others: impl Iterator<Item = &'a RegistryCacheConfig>,
+    running: &[RegistryCacheConfig],
+) -> Result<RegistryCacheConfig, Diagnosis> {
+    let config = read(spec).ok_or_else(unreadable)?;
+    if json!(config).to_string().len() > MAX_CONFIG_BYTES {
+        return Err(too_large());
+    }
+    cache_faults(&config, others, running).into_iter().next().map_or(Ok(config), Err)
+}
+
+/// KIM stores configs unchecked. A faulty entry stays only if its cache would go with it.
+fn may_stay<'a>(
+    entry: &RegistryCacheConfig,
+    mut others: impl Iterator<Item = &'a RegistryCacheConfig>,
+    running: &[RegistryCacheConfig],
+) -> bool {
+    let is_running = running.iter().any(|cache| cache.upstream == entry.upstream);
+    others.all(|other| other.upstream != entry.upstream)
+        && (is_running || cache_faults(entry, iter::empty(), running).is_empty())
 }
 
 /// With the defaults that the Runtime's CRD would add, so that the stored entry compares equal.
@@ -99,6 +119,12 @@ fn read(spec: &Value) -> Option<RegistryCacheConfig> {
 fn unreadable() -> Diagnosis {
     Diagnosis::new(Cause::InvalidSpec, "cache-config-unreadable", "Its spec cannot be read.")
         .with_remedy("Give it an upstream, and values of the types that its CRD describes.")
+}
+
+fn too_large() -> Diagnosis {
+    let summary = format!("Its spec has more than {MAX_CONFIG_BYTES} bytes.");
+    Diagnosis::new(Cause::InvalidSpec, "cache-config-too-large", summary)
+        .with_remedy("Shorten its addresses.")
 }
 
 /// A diagnosis's `field` is a path in the Runtime, so the config's own goes into the summary.

@@ -18,8 +18,14 @@ use trellis_api::keys::{self, label};
 use trellis_api::spec::RegistryCache;
 use trellis_api::{Cause, Diagnosis, Owner};
 
+use super::collect::MAX_CONFIGS;
+
 /// Old copies wait for Gardener, so a password that keeps changing must not fill the project.
 const MAX_COPIES_PER_CACHE: usize = 10;
+/// Nor must configs that are deleted and made again, each time with another UID.
+const MAX_COPIES: usize = 2 * MAX_CONFIGS as usize;
+/// Several times the size of a cloud account's key.
+const MAX_DATA_BYTES: usize = 16 * 1024;
 
 /// The Secrets that carry one Runtime's name, without those that were made for another Shoot.
 pub struct Copies<'a> {
@@ -57,12 +63,17 @@ impl<'a> Copies<'a> {
         let data = |secret: &Secret| secret.data.clone().unwrap_or_default();
         let current = self.of(cache).filter(|copy| !is_dirty(copy) && data(copy) == data(source));
         let is_unused = |name: &String| !shoot.cache_secrets().contains(name);
-        match current.map(ResourceExt::name_any).min_by_key(is_unused) {
-            Some(name) => CopyStep::Use(name),
-            None if self.of(cache).count() >= MAX_COPIES_PER_CACHE => {
-                CopyStep::Wait(Box::new(too_many_copies(cache)))
-            }
-            None => CopyStep::Create(Box::new(self.copy(cache, source))),
+        if let Some(name) = current.map(ResourceExt::name_any).min_by_key(is_unused) {
+            return CopyStep::Use(name);
+        }
+        let bytes = source.data.iter().flatten().map(|(key, value)| key.len() + value.0.len());
+        if bytes.sum::<usize>() > MAX_DATA_BYTES {
+            CopyStep::Wait(Box::new(too_large(cache)))
+        } else if self.of(cache).count() >= MAX_COPIES_PER_CACHE || self.secrets.len() >= MAX_COPIES
+        {
+            CopyStep::Wait(Box::new(too_many_copies(cache)))
+        } else {
+            CopyStep::Create(Box::new(self.copy(cache, source)))
         }
     }
 
@@ -105,10 +116,18 @@ impl<'a> Copies<'a> {
         clean.filter(|name| name != current).collect()
     }
 
-    /// The copies that are neither `current` nor in use by the Runtime's Shoot.
+    /// What goes with the Runtime.
+    pub fn all(&self) -> Vec<&Secret> {
+        self.secrets.iter().collect()
+    }
+
+    /// The copies that are neither `current` nor in use by the Runtime's Shoot. A Secret with
+    /// another kind of name is no copy, and the Shoot may need it for something else.
     pub fn unused(&self, current: &BTreeMap<String, String>, in_use: &[String]) -> Vec<&Secret> {
-        let is_needed = |name: String| current.values().chain(in_use).any(|needed| *needed == name);
-        self.secrets.iter().filter(|secret| !is_needed(secret.name_any())).collect()
+        let is_unused = |name: String| {
+            name.starts_with(COPY_PREFIX) && current.values().chain(in_use).all(|it| *it != name)
+        };
+        self.secrets.iter().filter(|secret| is_unused(secret.name_any())).collect()
     }
 
     /// Whether `other`, a Shoot that is not the Runtime's, keeps `copy` from being deleted. Another
@@ -140,10 +159,20 @@ pub fn missing_secret(cache: &RegistryCache, secret: &str) -> Diagnosis {
         .with_remedy("Create it in the config's namespace, or remove secretReferenceName.")
 }
 
+fn too_large(RegistryCache { namespace, name, .. }: &RegistryCache) -> Diagnosis {
+    let summary = format!(
+        "The Secret of the RegistryCacheConfig {namespace}/{name} holds more than \
+         {MAX_DATA_BYTES} bytes."
+    );
+    Diagnosis::new(Cause::InvalidSpec, "cache-secret-too-large", summary)
+        .retried_for(Owner::User)
+        .with_remedy("Leave only the registry's username and password in it.")
+}
+
 fn too_many_copies(RegistryCache { namespace, name, .. }: &RegistryCache) -> Diagnosis {
     let summary = format!(
-        "The credentials of the RegistryCacheConfig {namespace}/{name} have changed \
-         {MAX_COPIES_PER_CACHE} times since Gardener last finished an update."
+        "The credentials of the RegistryCacheConfig {namespace}/{name} are not copied, as too many \
+         earlier copies wait for Gardener to finish an update."
     );
     Diagnosis::new(Cause::OperationInProgress, "cache-copies-too-many", summary)
         .retried_for(Owner::Gardener)

@@ -4,7 +4,7 @@ use serde_json::{Value, from_value, json};
 use trellis_api::gardener::Shoot;
 use trellis_api::keys::registry_cache::{CONFIG_UID, DIRTY, SHOOT};
 use trellis_api::spec::RegistryCache;
-use trellis_api::{Runtime, keys};
+use trellis_api::{Owner, Runtime, keys};
 
 use super::*;
 use crate::model::caches::UpdatePhase;
@@ -49,6 +49,7 @@ fn a_faulty_config_changes_nothing_and_holds_up_no_other() {
         json!({"upstream": "b.io"}),
         json!({"upstream": "a.io", "proxy": proxy}),
         json!({"upstream": "a.io", "secretReferenceName": "../pull"}),
+        json!({"upstream": "a.io", "remoteURL": format!("https://{}", "a".repeat(5000))}),
     ];
     for spec in faulty {
         let configs = [
@@ -64,6 +65,22 @@ fn a_faulty_config_changes_nothing_and_holds_up_no_other() {
         let message = rejected["a"].message();
         assert!(message.contains("apps/a") && !message.contains("hunter2"), "{message}");
     }
+}
+
+#[test]
+fn a_faulty_entry_that_kim_stored_goes_unless_its_cache_runs() {
+    let specs = [
+        ("first", json!({"upstream": "a.io"})),
+        ("resized", json!({"upstream": "b.io", "volume": {"size": "20Gi"}})),
+        ("slip", json!({"upstream": "https://c.io"})),
+        ("twin", json!({"upstream": "a.io"})),
+    ];
+    let stored = runtime(&specs.clone().map(|(uid, spec)| cache(uid, spec)));
+    let running = ["a.io", "b.io"].map(|it| cache("", json!({"upstream": it})).config);
+    let Collected { caches, rejected } =
+        collect(&stored, &specs.map(|(uid, spec)| config(uid, spec)), &running);
+    assert_eq!(Vec::from_iter(caches.iter().map(|it| &*it.uid)), ["first", "resized"]);
+    assert_eq!(Vec::from_iter(rejected.keys()), ["resized", "slip", "twin"]);
 }
 
 #[test]
@@ -98,6 +115,7 @@ fn a_copy_is_made_only_if_no_clean_one_has_the_password() {
     let old = secret("reg-cache-0", "b2xk", json!({}));
     let dirty = secret("reg-cache-1", "bmV3", json!({"labels": {DIRTY: "true"}}));
     let others = secret("reg-cache-1", "bmV3", json!({"annotations": {SHOOT: "other"}}));
+    let of_deleted = secret("reg-cache-3", "b2xk", json!({"labels": {CONFIG_UID: "gone"}}));
     let step = |secrets| {
         Copies::new("shop", "c-1", secrets).step(
             &cache,
@@ -113,6 +131,7 @@ fn a_copy_is_made_only_if_no_clean_one_has_the_password() {
         ("it is about to be deleted", vec![dirty], "create"),
         ("it is another Shoot's", vec![others], "create"),
         ("Gardener does not keep up", vec![old; 10], "wait"),
+        ("configs come and go meanwhile", vec![of_deleted; 200], "wait"),
     ];
     for (situation, secrets, expected) in rows {
         let found = match step(secrets) {
@@ -126,6 +145,23 @@ fn a_copy_is_made_only_if_no_clean_one_has_the_password() {
         panic!("no copy is made")
     };
     assert_eq!((copy.name_any(), &copy.data), (again.name_any(), &source.data));
+}
+
+#[test]
+fn a_secret_that_is_too_large_for_a_password_is_not_copied() {
+    let source = secret("pull", &"bmV3".repeat(6000), json!({}));
+    let cache = cache("a", json!({"upstream": "a.io"}));
+    let step = Copies::new("shop", "c-1", vec![]).step(&cache, &source, &shoot("c-1", "shop", ""));
+    assert!(matches!(step, CopyStep::Wait(why) if why.owner == Owner::User));
+}
+
+#[test]
+fn while_the_runtime_lives_only_copies_are_deleted() {
+    let names = ["reg-cache-current", "reg-cache-running", "reg-cache-old", "dns-credentials"];
+    let copies = Copies::new("shop", "c-1", names.map(|it| secret(it, "", json!({}))).into());
+    let current = [("a".to_owned(), names[0].to_owned())].into();
+    let unused = copies.unused(&current, &[names[1].to_owned()]);
+    assert_eq!(Vec::from_iter(unused.iter().map(|it| it.name_any())), ["reg-cache-old"]);
 }
 
 #[test]

@@ -42,6 +42,16 @@ fn a_raised_default_reaches_only_what_the_runtime_leaves_open() {
 }
 
 #[test]
+fn an_adoption_applies_no_default() {
+    let mut foreign = World::kyma().running(&aws());
+    foreign["metadata"]["annotations"] = json!({});
+    assert_eq!(
+        with_defaults(&World::configured(RAISED), &without_versions(), &foreign).changes,
+        []
+    );
+}
+
+#[test]
 fn a_default_lowers_no_version_and_skips_none() {
     let live = World::kyma().running(&without_versions());
     for (version, warns) in [("1.29", false), ("1.30", false), ("1.32", true)] {

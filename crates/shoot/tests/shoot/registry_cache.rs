@@ -78,6 +78,23 @@ fn a_cache_has_the_newest_copy_that_is_known_and_never_an_empty_name() {
 }
 
 #[test]
+fn a_change_names_its_cache_and_not_the_password_of_its_proxy() {
+    let proxied =
+        |password| format!("upstream: a.io, proxy: {{httpProxy: 'http://bob:{password}@proxy'}}");
+    let (world, wanted) = (World::kyma(), cached(&[&proxied("hunter2")]));
+    let rows = [
+        (world.running(&aws()), "spec.extensions[registry-cache]"),
+        (running(&world, &[&proxied("hunter1")], None), "caches[a.io].proxy.httpProxy"),
+    ];
+    for (live, path) in rows {
+        let Plan { shoot, changes, .. } = world.update(&wanted, &live).unwrap();
+        assert!(matches!(&changes[..], [only] if only.path.ends_with(path)), "{changes:?}");
+        assert!(!format!("{changes:?}").contains("hunter"), "{changes:?}");
+        assert_eq!(caches(&shoot)[0]["proxy"]["httpProxy"], "http://bob:hunter2@proxy");
+    }
+}
+
+#[test]
 fn the_extension_goes_with_the_last_cache_unless_it_is_someone_elses() {
     for world in [World::kyma(), World::plain()] {
         let live = running(&world, &[PRIVATE], Some("reg-cache-1"));
