@@ -111,9 +111,9 @@ fn abandoned(cx: &Context) -> Vec<Arc<AuditLog>> {
     if logs.is_empty() || !stores.shoots.has_synced() {
         return Vec::new();
     }
-    // A Shoot that outlived its Runtime may write to it.
-    for shoot in stores.shoots.all().iter().filter_map(|(_, entry)| entry.unpack().ok()) {
-        logs.retain(|log| log.holder() != shoot.annotation(keys::shoot::RUNTIME_ID));
+    for (name, entry) in stores.shoots.all() {
+        let shoot = entry.unpack().ok();
+        logs.retain(|log| !log.may_serve(&name, shoot.as_ref()));
     }
     logs
 }

@@ -126,8 +126,8 @@ impl Controller {
         };
         let events = self.cx.events.write(&self.cx.control_plane, &stopped);
         let release = stop.run_until_cancelled(audit_logs::release_abandoned(&self.cx));
-        let release =
-            OptionFuture::from(self.cx.options.policy.dedicated_audit_log.then_some(release));
+        let releases = self.cx.options.policy.dedicated_audit_log && !self.cx.options.observe_only;
+        let release = OptionFuture::from(releases.then_some(release));
         futures::join!(work, events, release, OptionFuture::from(history));
     }
 

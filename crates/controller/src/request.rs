@@ -185,6 +185,15 @@ impl Failure {
         self.code() == Some(409)
     }
 
+    /// For a write of a Secret: a webhook's refusal may quote its data.
+    pub(crate) fn without_message(mut self) -> Self {
+        if let Self::Answered(status) = &mut self {
+            status.message = format!("{} (the rest may quote a Secret)", status.reason);
+            status.details.iter_mut().for_each(|details| details.causes.clear());
+        }
+        self
+    }
+
     /// Redacted and bounded.
     pub fn for_log(&self) -> String {
         trellis_diagnose::sanitize(&self.to_string(), 512)

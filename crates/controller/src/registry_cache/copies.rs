@@ -61,7 +61,7 @@ impl<'a> Project<'a> {
             CopyStep::Create(_) if self.is_deleting() => return Err(Error::Stale),
             CopyStep::Create(copy) => {
                 let created = self.send(Kind::Secret.create(&copy)).await;
-                created.map_err(|failure| interpret(without_message(failure)))?;
+                created.map_err(|failure| interpret(failure.without_message()))?;
                 copy.name_any()
             }
         };
@@ -69,7 +69,7 @@ impl<'a> Project<'a> {
         for replaced in copies.replaced(cache, &name) {
             let label = Verb::MergePatch(json!({"metadata": {"labels": {DIRTY: "true"}}}));
             let labelled = self.send(Kind::Secret.request(&replaced, label)).await;
-            labelled.map_err(|failure| interpret(without_message(failure)))?;
+            labelled.map_err(|failure| interpret(failure.without_message()))?;
         }
         Ok(name)
     }
@@ -156,14 +156,6 @@ pub(crate) async fn delete_all(snapshot: &Snapshot, cx: &Context) -> Result<(), 
         }
         deleted => deleted,
     }
-}
-
-/// A webhook's refusal may quote the Secret.
-fn without_message(mut failure: Failure) -> Failure {
-    if let Failure::Answered(status) = &mut failure {
-        (status.message, status.details) = (status.reason.clone(), None);
-    }
-    failure
 }
 
 pub(super) fn interpret(failure: Failure) -> Error {

@@ -30,7 +30,7 @@ pub(super) async fn write(
 ) -> Result<(), Failure> {
     for write in diff(kind, wanted, live) {
         let sent = cluster.send(write.in_namespace(namespace)).await;
-        sent.map_err(|failure| if kind == Kind::Secret { withheld(failure) } else { failure })?;
+        sent.map_err(|it| if kind == Kind::Secret { it.without_message() } else { it })?;
     }
     Ok(())
 }
@@ -49,14 +49,6 @@ fn diff(kind: Kind, wanted: &Value, live: Option<Value>) -> Vec<Request> {
             .extend(CONTENT.iter().filter_map(|&key| Some((key.into(), wanted.get(key)?.clone()))));
     }
     vec![kind.update(name(wanted), &live)]
-}
-
-/// The failure of a write of a Secret, without the server's words: a webhook's may quote the data.
-pub(super) fn withheld(failure: Failure) -> Failure {
-    let Failure::Answered(mut status) = failure else { return failure };
-    status.message =
-        "for a Secret; the message is not shown, as it may quote the Secret".to_owned();
-    Failure::Answered(status)
 }
 
 #[cfg(test)]

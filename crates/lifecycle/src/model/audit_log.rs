@@ -12,10 +12,12 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use serde_json::{Value, json};
+use trellis_api::gardener::Shoot;
 use trellis_api::keys::audit_log::{RESERVED_AT, RESERVED_FOR, SHOOT};
 use trellis_api::{Cause, Diagnosis, GardenerCluster, Owner, Timestamp};
 use trellis_shoot::AuditTenant;
 
+use super::annotations::runtime_id;
 use super::claim::Claim;
 use super::timing::fingerprint;
 
@@ -82,6 +84,15 @@ impl AuditLog {
     pub fn may_be_for(&self, claim: &Claim) -> bool {
         self.holder() == Some(&claim.runtime_id)
             && self.shoot.as_ref().is_none_or(|shoot| *shoot == claim.shoot)
+    }
+
+    /// Whether the Shoot `name` may write to it, even without a Runtime. `shoot` is `None` if it
+    /// cannot be read.
+    pub fn may_serve(&self, name: &str, shoot: Option<&Shoot>) -> bool {
+        match shoot {
+            Some(shoot) => runtime_id(shoot).is_some_and(|id| self.holder() == Some(id)),
+            None => self.shoot.as_ref().is_none_or(|own| own == name),
+        }
     }
 
     pub(crate) fn is_written_by(&self, shoot: &Value) -> bool {
@@ -176,6 +187,7 @@ pub(crate) fn tenant_not_kept(log: &AuditLog) -> Diagnosis {
 #[cfg(test)]
 mod tests {
     use trellis_api::Runtime;
+    use trellis_api::keys::shoot::RUNTIME_ID;
 
     use super::*;
 
@@ -206,6 +218,25 @@ mod tests {
         ];
         for (patch, is_free) in cases {
             assert_eq!(log("a", patch.clone()).is_free(), is_free, "{patch}");
+        }
+    }
+
+    #[test]
+    fn a_shoot_that_cannot_be_read_is_not_taken_for_anothers() {
+        let labels = json!({RESERVED_FOR: "shop"});
+        let kims = log("a", json!({"metadata": {"labels": labels}}));
+        let ours = log("b", json!({"metadata": {"labels": labels, "annotations": {SHOOT: "c-1"}}}));
+        let cases = [
+            (&kims, "c-1", Some("shop"), true),
+            (&kims, "c-2", Some("bank"), false),
+            (&kims, "c-2", None, true),
+            (&ours, "c-1", None, true),
+            (&ours, "c-2", None, false),
+        ];
+        for (log, name, id, expected) in cases {
+            let shoot = id.map(|id| json!({"metadata": {"annotations": {RUNTIME_ID: id}}}));
+            let shoot = shoot.map(|shoot| serde_json::from_value(shoot).unwrap());
+            assert_eq!(log.may_serve(name, shoot.as_ref()), expected, "{} {name}", log.name);
         }
     }
 

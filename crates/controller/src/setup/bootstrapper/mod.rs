@@ -75,7 +75,7 @@ async fn install(manifests: &Manifests, cluster: Cluster<'_>) -> Result<(), Erro
     for object in &manifests.objects {
         if let Err(failure) = apply_object(object, cluster).await {
             let failure =
-                if object["kind"] == "Secret" { copy::withheld(failure) } else { failure };
+                if object["kind"] == "Secret" { failure.without_message() } else { failure };
             let mut refused = Error::diagnose(&failure, &cluster.snapshot.settings.catalogue);
             let (kind, name) = (object["kind"].as_str().unwrap_or_default(), name(object));
             refused.summary =
