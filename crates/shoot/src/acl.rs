@@ -1,15 +1,12 @@
 //! The ranges that every API server ACL admits, so that the platform keeps its own access.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::net::IpAddr;
 
 use ipnet::IpNet;
 use serde::de::DeserializeOwned;
 use trellis_api::Runtime;
-use trellis_api::gardener::Shoot;
 
-use crate::cloud::Cloud;
-use crate::context::Context;
 use crate::findings::{quote, shorten};
 
 const OPERATORS: &str = "acl-list.json";
@@ -42,17 +39,6 @@ impl AclRanges {
         });
         checked.collect::<Result<_, _>>().map(Self)
     }
-}
-
-/// Whether an update would change which ranges the Shoot's ACL admits. Never for a Shoot or a
-/// Runtime without an ACL, nor while the platform's ranges cannot be read.
-pub fn has_outdated_acl(runtime: &Runtime, shoot: &Shoot, cx: &Context) -> bool {
-    let (own, running) = (allowed_cidrs(runtime), shoot.allowed_ranges());
-    let is_managed = cx.features.api_server_acl
-        && Cloud::named(runtime.provider()).is_some_and(Cloud::supports_acl);
-    cx.acl.filter(|_| is_managed && !own.is_empty() && !running.is_empty()).is_some_and(
-        |platform| BTreeSet::from_iter(own.iter().chain(&platform.0)) != running.iter().collect(),
-    )
 }
 
 pub(crate) fn allowed_cidrs(runtime: &Runtime) -> &[String] {

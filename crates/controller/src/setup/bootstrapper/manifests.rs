@@ -7,7 +7,7 @@ use trellis_lifecycle::{Bootstrapper, stored_hash};
 const DEFAULT_NAMESPACE: &str = "default";
 
 #[derive(Debug)]
-pub(super) struct Manifests {
+pub(crate) struct Manifests {
     /// In the order in which they are applied.
     pub(super) objects: Vec<Value>,
     pub(super) hash: String,
@@ -95,7 +95,7 @@ pub(super) mod tests {
     use super::*;
     use crate::setup::steps::name;
 
-    pub(in crate::setup) fn parse(text: &str) -> Result<Manifests, String> {
+    pub(crate) fn parse(text: &str) -> Result<Manifests, String> {
         let names = Bootstrapper {
             manifests: "manifests".into(),
             config: Copied { source: "config".into(), target: "config".into() },

@@ -23,11 +23,20 @@ impl Servers {
             }
         }
         let Claim { shoot, runtime_id, .. } = &edited.claim;
+        // With the binding and the label both edited, it is the Shoot's id that looks edited.
+        let label = Identity::of(&edited.runtime).runtime_id;
+        let carried = self
+            .shoot_of(edited.name())
+            .and_then(|held| held.shoot.annotation(keys::shoot::RUNTIME_ID));
+        let has_binding = matches!(Binding::of(&edited.runtime), Ok(Some(_)));
+        if has_binding && carried.is_some_and(|id| id != runtime_id && id != label) {
+            return false;
+        }
         if *shoot != bound.shoot || *runtime_id == bound.runtime_id {
             return *shoot == bound.shoot;
         }
         // The id is kept in the binding, in the label and on the Shoot. Two of them must be left.
-        let labelled = Identity::of(&edited.runtime).runtime_id == bound.runtime_id;
+        let labelled = label == bound.runtime_id;
         let remembers = self.lossy_mark.is_none()
             && (labelled || matches!(Binding::of(&edited.runtime), Ok(None)))
             && self.shoot_of(edited.name()).is_some_and(|held| {
