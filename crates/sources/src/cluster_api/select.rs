@@ -20,11 +20,26 @@ pub(super) struct Problem {
     pub(super) pools: Vec<Reference>,
     /// Whether the machines got as far as an instance.
     had_instance: bool,
+    /// Whether no Machine that stays has it: pools go on quoting Machines that are gone.
+    is_secondhand: bool,
 }
 
 impl Problem {
     fn shares_pool(&self, other: &Self) -> bool {
         self.pools.iter().any(|pool| other.pools.contains(pool))
+    }
+
+    fn overlaps(&self, other: &Self) -> bool {
+        self.diagnosis.cause == other.diagnosis.cause || self.shares_pool(other)
+    }
+
+    /// Whether it tells no more than `earlier` did, and may only come of replacing its Machines.
+    fn follows_from(&self, earlier: &Self) -> bool {
+        match self.diagnosis.cause {
+            cause if cause == earlier.diagnosis.cause => self.is_secondhand,
+            Cause::NoProgress | Cause::NodeJoinTimeout => true,
+            cause => self.is_secondhand && (is_vague(cause) || cause.group() == CauseGroup::Symptom),
+        }
     }
 }
 
@@ -65,10 +80,7 @@ pub(super) fn problems(
     if !is_deleting && !tree.cluster().is_paused {
         let lasting = earlier.0.iter().filter(|it| still_holds(tree, it, &problems));
         let lasting: Vec<_> = lasting.cloned().collect();
-        let is_explained = |it: &Problem| {
-            it.diagnosis.cause == Cause::NoProgress && lasting.iter().any(|old| old.shares_pool(it))
-        };
-        problems.retain(|it| !is_explained(it));
+        problems.retain(|it| !lasting.iter().any(|old| old.overlaps(it)));
         problems.extend(lasting);
     }
 
@@ -144,6 +156,7 @@ fn merge(tree: &Tree, mut alike: Vec<Found>) -> Problem {
                 alike[0].1.diagnosis.cause,
                 Cause::BootstrapFailed | Cause::NodeJoinTimeout
             ),
+        is_secondhand: members.iter().all(|it| it.machine.is_none_or(|it| it.deletion.is_some())),
     }
 }
 
@@ -158,10 +171,7 @@ fn still_holds(tree: &Tree, earlier: &Problem, current: &[Problem]) -> bool {
     };
     let mut pools =
         tree.members.iter().filter(|it| it.is_pool() && earlier.pools.contains(&it.object.id));
-    let is_replaced = |it: &Problem| {
-        it.diagnosis.cause == earlier.diagnosis.cause
-            || (it.diagnosis.cause != Cause::NoProgress && it.shares_pool(earlier))
-    };
+    let is_replaced = |it: &Problem| it.overlaps(earlier) && !it.follows_from(earlier);
     // An object speaks for itself until its deletion, which resets its conditions.
     !tree.members.iter().any(|it| it.object.id == earlier.source && it.object.deletion.is_none())
         && !current.iter().any(is_replaced)

@@ -171,6 +171,13 @@ fn a_pools_cause_outlives_its_machine_until_a_replacement_comes_further() {
         [QuotaExceeded]
     );
     assert_eq!(read(condemned().without(&[SERVER])), [QuotaExceeded]);
+
+    // For a moment, a pool's summary still quotes the Machines that are gone.
+    let quoted = "09:09 MachinesReady False NotReady: * Machine w-0:\n  * HealthCheckSucceeded: \
+                  Node failed to report startup in 10m0s";
+    let emptied = || Objects::sound().launching("w-0").without(&["Machine/w", "AcmeMachine/w"]);
+    assert_eq!(causes(&emptied().says(SET, quoted).read("09:20")), [NodeJoinTimeout]);
+    assert_eq!(read(emptied().says(SET, quoted)), [QuotaExceeded]);
 }
 
 #[test]
