@@ -233,11 +233,15 @@ impl Servers {
     pub(super) fn check_removal(&mut self, live: &LiveRuntime) {
         let held = self.last_shoot_of(live.name()).cloned();
         let returned = held.as_ref().is_some_and(|held| held.holder.has_lost(live.name()));
-        let unconsented = (self.oracle.restored.remove(live.name()) || returned)
+        let restored = self.oracle.restored.remove(live.name());
+        // To a restored Runtime, the neighbour looks like the control plane that it was taken from.
+        let named = self.shoots.get(&live.claim.shoot);
+        let may_be_drill = restored && named.is_some_and(|it| it.holder == Holder::Neighbour);
+        let unconsented = (restored || returned)
             && held
                 .as_ref()
                 .is_some_and(|held| held.size() != live.order.size || live.order.broken);
-        if unconsented || live.policy() == DeletionPolicy::Orphan {
+        if unconsented || may_be_drill || live.policy() == DeletionPolicy::Orphan {
             self.oracle.orphaned.insert(live.claim.runtime_id.clone());
         }
         if let Some(held) = held.filter(|_| unconsented) {
