@@ -36,7 +36,7 @@ impl Crate {
     /// Relies on the layout that rustfmt gives.
     fn add(&mut self, module: Module, source: &str) {
         static PATTERNS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
-            let ignored = r#"(?sm)//.*?$|r\#".*?"\#|'\\?"'|"(?:\\.|[^"\\])*"|^mod tests \{.*"#;
+            let ignored = r#"(?sm)//.*?$|r\#".*?"\#|'\\?"'|"(?:\\.|[^"\\])*"|^(?:pub\(super\) )?mod tests \{.*"#;
             [ignored, r"(?m)^\s*(pub\S* )?use ([^;]+);", r"\w+(?:::\w+)+"]
                 .map(|pattern| Regex::new(pattern).unwrap())
         });

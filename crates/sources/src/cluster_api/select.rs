@@ -38,7 +38,9 @@ impl Problem {
         match self.diagnosis.cause {
             cause if cause == earlier.diagnosis.cause => self.is_secondhand,
             Cause::NoProgress | Cause::NodeJoinTimeout => true,
-            cause => self.is_secondhand && (is_vague(cause) || cause.group() == CauseGroup::Symptom),
+            cause => {
+                self.is_secondhand && (is_vague(cause) || cause.group() == CauseGroup::Symptom)
+            }
         }
     }
 }
