@@ -58,7 +58,7 @@ pub(crate) struct Oracle {
     /// The Shoots, by UID, that were adopted with nobody's consent.
     pub(super) adopted_without_consent: BTreeSet<String>,
     /// The Shoots, by UID, that our Runtimes or the neighbour's have ever held.
-    pub(super) our_shoots: BTreeSet<String>,
+    our_shoots: BTreeSet<String>,
     pub(super) neighbours_shoots: BTreeSet<String>,
     /// One of the servers has been put back to an earlier state.
     pub(super) rolled_back: bool,
@@ -234,14 +234,18 @@ impl Servers {
         let held = self.last_shoot_of(live.name()).cloned();
         let returned = held.as_ref().is_some_and(|held| held.holder.has_lost(live.name()));
         let restored = self.oracle.restored.remove(live.name());
-        // To a restored Runtime, the neighbour looks like the control plane that it was taken from.
-        let named = self.shoots.get(&live.claim.shoot);
-        let may_be_drill = restored && named.is_some_and(|it| it.holder == Holder::Neighbour);
+        // A Shoot with its id runs on for someone else, and was or may have been its own.
+        let in_doubt = restored || self.oracle.binding_was_lost;
+        let runs_on = self.shoots.all().any(|other| {
+            (in_doubt || self.oracle.our_shoots.contains(&other.shoot.metadata.uid))
+                && matches!(other.holder, Holder::LostRuntime(_) | Holder::Neighbour)
+                && other.shoot.annotation(keys::shoot::RUNTIME_ID) == Some(&live.claim.runtime_id)
+        });
         let unconsented = (restored || returned)
             && held
                 .as_ref()
                 .is_some_and(|held| held.size() != live.order.size || live.order.broken);
-        if unconsented || may_be_drill || live.policy() == DeletionPolicy::Orphan {
+        if unconsented || runs_on || live.policy() == DeletionPolicy::Orphan {
             self.oracle.orphaned.insert(live.claim.runtime_id.clone());
         }
         if let Some(held) = held.filter(|_| unconsented) {

@@ -190,17 +190,9 @@ impl Servers {
     /// the Shoot or its cluster runs on, and a ConfigMap if another's Shoot may have referred to it.
     fn leftover(&self) -> Option<String> {
         let id_vanished = self.oracle.id_vanished();
-        let runs_on = |id: &str| {
-            self.shoots.all().any(|live| {
-                let was_ours = self.oracle.our_shoots.contains(&live.shoot.metadata.uid);
-                (was_ours || self.oracle.binding_was_lost)
-                    && matches!(live.holder, Holder::LostRuntime(_) | Holder::Neighbour)
-                    && live.shoot.annotation(keys::shoot::RUNTIME_ID) == Some(id)
-            })
-        };
         let claims = || self.runtimes.all().map(|live| &live.claim);
         let clusters = (self.clusters.all().map(|cluster| cluster.name()))
-            .filter(|id| !self.oracle.orphaned.contains(*id) && !runs_on(id))
+            .filter(|id| !self.oracle.orphaned.contains(*id))
             .filter(|id| !id_vanished && !claims().any(|claim| claim.runtime_id == *id));
         let secrets = self.secrets.all().map(|secret| secret.name()).filter(|name| {
             let protects = |live: &LiveRuntime| {
