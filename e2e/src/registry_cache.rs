@@ -2,29 +2,16 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
-use trellis_sandbox::Json;
+use trellis_sandbox::{Json, schemaless_crd};
 
 use crate::{OrFail, World};
 
 /// The two CRDs, and then a Kyma that has the module.
 pub fn cache_module() -> [Value; 3] {
     let crd = |group: &str, version: &str, kind: &str| {
-        let plural = format!("{}s", kind.to_lowercase());
-        let schema = json!({"type": "object", "x-kubernetes-preserve-unknown-fields": true});
-        json!({
-            "apiVersion": "apiextensions.k8s.io/v1",
-            "kind": "CustomResourceDefinition",
-            "metadata": {"name": format!("{plural}.{group}")},
-            "spec": {
-                "group": group,
-                "scope": "Namespaced",
-                "names": {"kind": kind, "plural": plural},
-                "versions": [{
-                    "name": version, "served": true, "storage": true,
-                    "subresources": {"status": {}}, "schema": {"openAPIV3Schema": schema},
-                }],
-            },
-        })
+        let mut crd = schemaless_crd(&format!("{group}/{version}"), kind, "Namespaced");
+        crd.set("spec.versions.0.subresources", json!({"status": {}}));
+        crd
     };
     let kyma = json!({
         "apiVersion": "operator.kyma-project.io/v1beta2",

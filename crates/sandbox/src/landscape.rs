@@ -138,7 +138,8 @@ pub(crate) async fn settle<T, F: Future<Output = Result<T, ApiError>>>(
     }
 }
 
-pub(crate) fn schemaless_crd(api_version: &str, kind: &str, scope: &str) -> Value {
+/// A CRD that stores whatever it is given.
+pub fn schemaless_crd(api_version: &str, kind: &str, scope: &str) -> Value {
     let (group, version) = api_version.split_once('/').unwrap_or_default();
     let plural = crate::api::plural(kind);
     json!({

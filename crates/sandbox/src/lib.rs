@@ -41,7 +41,7 @@ pub use cluster_api::{BOOT_LOG, Managers, Provider, install_cluster_api, recorde
 pub use front::{Fault, Front, Held, Logged, Pause, Requests, Rule, Selection};
 pub use gardener::{FAILURE_ANNOTATION, Gardener, MANUAL_ANNOTATION};
 pub use json::{Json, documents};
-pub use landscape::install_landscape;
+pub use landscape::{install_landscape, schemaless_crd};
 pub use port::Port;
 pub use process::{Process, find_tool, remove_at_exit};
 pub use sandbox::{Link, Sandbox};

@@ -17,6 +17,7 @@ mod gardener_cluster;
 mod gates;
 mod ownership;
 mod probe;
+mod progress;
 mod registry_cache;
 mod rollout;
 mod scope;
