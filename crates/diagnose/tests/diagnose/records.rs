@@ -184,6 +184,18 @@ fn each_match_that_lost_says_why() {
 }
 
 #[test]
+fn a_client_that_hangs_up_on_a_grpc_server_is_no_failure() {
+    let logged = |error| {
+        let message = format!("grpc: Server.Serve failed to create ServerTransport: {error}");
+        incident_of([&format!(r#"{{"level":"warn","caller":"grpclog.go:60","msg":"{message}"}}"#)])
+    };
+    for error in ["EOF", "read tcp 192.0.2.1:2379->192.0.2.2:4711: read: connection reset by peer"]
+    {
+        assert_eq!(causes(&logged(error)), [], "{error}");
+    }
+}
+
+#[test]
 fn noise_around_a_case_hardly_ever_changes_its_answer() {
     const ROUNDS: usize = 8;
     let noise = fixture("noise.log");
