@@ -1,7 +1,8 @@
 //! Faults of either server that look like success, and what the operator must still notice.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use futures::future::join_all;
 use trellis_e2e::*;
 
 use crate::keys::{LIVE_MAXIMUM, MAXIMUM};
@@ -103,6 +104,35 @@ async fn gardener_is_told_who_calls_and_its_address_is_kept_without_a_password()
     for request in world.operator.garden.requests(Requests::any()) {
         assert!(request.user_agent.starts_with("trellis-operator/"), "{}", request.path);
     }
+}
+
+/// An API server that has just started denies everyone for a moment.
+#[tokio::test]
+async fn a_denial_fails_a_runtime_only_once_it_has_lasted_the_grace_period() {
+    const GRACE: Duration = Duration::from_secs(6);
+    let outlasts = [false, true].map(async |after_long_outage| {
+        let world = World::builder().flag("--gardener-grace-period=6s").start().await;
+        let garden = &world.operator.garden;
+        world.provision(minimal("running")).await;
+        garden.on(Requests::create("shoots/adminkubeconfig")).always(Fault::status(503));
+        world.apply(minimal("waiting")).await;
+        world.wait_for_condition("waiting", "KubeconfigReady", "False").await;
+        if after_long_outage {
+            garden.on(Requests::any()).always(Fault::status(503));
+            garden.cut_watches(Requests::watches());
+            world.wait_for_condition("running", "Healthy", "Unknown").await;
+        }
+
+        let denied_at = Instant::now();
+        garden.heal();
+        garden.on(Requests::any().except(Requests::writes())).always(Fault::status(401));
+        garden.on(Requests::writes()).always(Fault::status(503));
+        garden.cut_watches(Requests::watches());
+        let failed = world.wait_for_state("waiting", "Failed").await;
+        assert_eq!(failed.cause(), "GardenerAccessDenied");
+        denied_at.elapsed() >= GRACE
+    });
+    assert_eq!(join_all(outlasts).await, [true, true]);
 }
 
 #[tokio::test]

@@ -59,8 +59,9 @@ impl Breaker {
             if outage.as_ref().is_some_and(|outage| outage.diagnosis.cause == diagnosis.cause) {
                 return false;
             }
-            let since = outage.as_ref().map_or_else(|| self.clock.now(), |outage| outage.since);
-            *outage = Some(Arc::new(Outage { since, diagnosis: diagnosis.clone() }));
+            let cause_since = self.clock.now();
+            let since = outage.as_ref().map_or(cause_since, |outage| outage.since);
+            *outage = Some(Arc::new(Outage { since, diagnosis: diagnosis.clone(), cause_since }));
             true
         });
     }

@@ -1,10 +1,10 @@
 //! The reasons to hold an action back, whatever it is for.
 
 use kube::ResourceExt;
-use trellis_api::{Retry, SignedDuration, State, keys};
+use trellis_api::{SignedDuration, State, keys};
 
 use crate::model::hashes::{ineffective_write, input_hash};
-use crate::model::timing::{after, exponential};
+use crate::model::timing::{after, earliest, exponential};
 use crate::model::{
     Action, AuditLogChange, Decision, Edit, Observation, Progress, Verdict, diagnoses,
 };
@@ -121,7 +121,7 @@ fn back_off(observed: &Observation, decision: &mut Decision) {
     }
 }
 
-/// The end of the outage, and of its grace period, requeue every Runtime: no timer is needed.
+/// The end of the outage, and of its grace period, requeue every Runtime.
 fn pause_during_outage(observed: &Observation, decision: &mut Decision) {
     let Some(outage) = observed.outage else { return };
     decision.action.take_if(|action| action.calls_gardener());
@@ -130,8 +130,9 @@ fn pause_during_outage(observed: &Observation, decision: &mut Decision) {
         Progress::Ready | Progress::Stalled if !observed.past_grace() => {}
         Progress::Ready | Progress::Stalled => verdict.diagnoses.push(outage.diagnosis.clone()),
         Progress::Trying | Progress::Working | Progress::Paused => {
-            if outage.diagnosis.retry == Retry::NeedsAction && observed.past_grace() {
-                verdict.progress = Progress::Stalled;
+            match outage.stalls_from(observed.policy) {
+                Some(from) if from <= observed.now() => verdict.progress = Progress::Stalled,
+                from => decision.requeue_at = earliest(decision.requeue_at, from),
             }
             verdict.diagnoses.insert(0, outage.diagnosis.clone());
         }

@@ -160,7 +160,10 @@ fn rotate(observed: &Observation) -> Decision {
 
     let shoot = match (observed.outage, observed.shoot) {
         (Some(outage), _) => {
-            return report(observed, Some((Failure::Fetch, outage.diagnosis.clone())), None);
+            let later = outage.stalls_from(observed.policy).filter(|from| observed.now < *from);
+            let (fault, owner) = (outage.diagnosis.clone(), outage.diagnosis.owner);
+            let fault = if later.is_some() { fault.retried_for(owner) } else { fault };
+            return report(observed, Some((Failure::Fetch, fault)), later);
         }
         (None, Seen::Unknown) => return Decision::default(),
         (None, shoot) => shoot.present(),

@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use kube::ResourceExt;
 use trellis_api::gardener::{CloudProfile, HealthCheck, Shoot};
 use trellis_api::{
-    CauseGroup, ConditionStatus, ConditionType, Diagnosis, GardenerCluster, Runtime, RuntimeStatus,
-    SignedDuration, State, StepName, StepState, Timestamp,
+    CauseGroup, ConditionStatus, ConditionType, Diagnosis, GardenerCluster, Retry, Runtime,
+    RuntimeStatus, SignedDuration, State, StepName, StepState, Timestamp,
 };
 use trellis_diagnose::Catalogue;
 use trellis_shoot::Context;
@@ -29,6 +29,17 @@ use super::timing::after;
 pub struct Outage {
     pub since: Timestamp,
     pub diagnosis: Diagnosis,
+    /// Since when it has had this cause.
+    pub cause_since: Timestamp,
+}
+
+impl Outage {
+    /// From when it stalls a Runtime, if it ever does. An API server that has just started denies
+    /// everyone until it has read its roles, also at the end of a long outage.
+    pub(crate) fn stalls_from(&self, policy: &Policy) -> Option<Timestamp> {
+        let needs_action = self.diagnosis.retry == Retry::NeedsAction;
+        needs_action.then(|| after(self.cause_since, policy.grace_period))
+    }
 }
 
 #[derive(Clone, Copy)]
