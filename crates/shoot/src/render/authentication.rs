@@ -45,10 +45,14 @@ pub(crate) fn resolve_dash_prefix(mut wanted: ConfigMap, live: Option<&ConfigMap
         (config.pointer(PREFIX)? == DASH).then_some(config)
     };
     if let Some(mut config) = with_dash(&wanted).filter(|_| live.and_then(with_dash).is_none()) {
-        config["jwt"][0].set("claimMappings.username.prefix", "");
+        clear_prefix(&mut config);
         wanted.data.get_or_insert_default().insert(FILE.to_owned(), to_yaml(&config));
     }
     wanted
+}
+
+fn clear_prefix(config: &mut Value) {
+    config["jwt"][0].set("claimMappings.username.prefix", "");
 }
 
 pub(super) fn write(
@@ -75,25 +79,25 @@ pub(super) fn write(
     };
     shoot.set(REFERENCE, &*name);
     shoot.unset(LEGACY);
-    let config_map = ConfigMap {
+    let mut config = configuration(issuer);
+    if issuer.username_prefix.as_deref() == Some(DASH) {
+        match live == Some(&name) {
+            true => findings.warn(
+                format!("{FIELD}.oidcConfig.usernamePrefix"),
+                r#"If KIM or an earlier Trellis created the cluster, alice logs in as "-alice". Write "" for no prefix."#,
+            ),
+            false => clear_prefix(&mut config),
+        }
+    }
+    Some(ConfigMap {
         metadata: ObjectMeta {
             name: Some(name),
             namespace: Some(input.namespace()),
             ..ObjectMeta::default()
         },
-        data: Some([(FILE.to_owned(), to_yaml(&configuration(issuer)))].into()),
+        data: Some([(FILE.to_owned(), to_yaml(&config))].into()),
         ..ConfigMap::default()
-    };
-    if live != config_map.metadata.name.as_deref() {
-        return Some(resolve_dash_prefix(config_map, None));
-    }
-    if issuer.username_prefix.as_deref() == Some(DASH) {
-        findings.warn(
-            format!("{FIELD}.oidcConfig.usernamePrefix"),
-            r#"If KIM or an earlier Trellis created the cluster, alice logs in as "-alice". Write "" for no prefix."#,
-        );
-    }
-    Some(config_map)
+    })
 }
 
 fn configuration(issuer: &OidcConfig) -> Value {
