@@ -108,10 +108,9 @@ fn abandoned(cx: &Context) -> Vec<Arc<AuditLog>> {
     };
     let mut logs: Vec<_> = stores.audit_logs.all().into_iter().map(|(_, log)| log).collect();
     logs.retain(|log| log.is_only_reserved() && is_old(log) && !has_runtime(log));
-    if logs.is_empty() || !stores.shoots.has_synced() {
-        return Vec::new();
-    }
-    for (name, entry) in stores.shoots.all() {
+    let shoots = (!logs.is_empty()).then(|| stores.shoots_of_no_other_shard());
+    let Some(shoots) = shoots.flatten() else { return Vec::new() };
+    for (name, entry) in shoots {
         let shoot = entry.unpack().ok();
         logs.retain(|log| !log.may_serve(&name, shoot.as_ref()));
     }

@@ -63,7 +63,7 @@ impl Controller {
         };
 
         let mut tasks = JoinSet::new();
-        tasks.spawn(this.clone().watch(Kind::Runtime, |stores| &stores.runtimes));
+        tasks.spawn(this.clone().watch(Kind::Runtime, |stores| &*stores.runtimes));
         tasks.spawn(this.clone().watch(Kind::GardenerCluster, |stores| &stores.clusters));
         tasks.spawn(this.clone().watch(Kind::Secret, |stores| &stores.secrets));
         if this.cx.options.watches_config_maps() {
@@ -135,8 +135,10 @@ impl Controller {
     pub fn notice_cache_change(&self, runtime_id: &str) {
         let Context { stores, state, queues, clock, .. } = &*self.cx;
         for (key, entry) in stores.runtimes.find(Index::RuntimeId, runtime_id) {
-            state.update(&entry.runtime.unpack(), |state| state.notice_cache_change(clock.now()));
-            queues.status.add(&key, Priority::Normal);
+            if let Some(runtime) = entry.unpack() {
+                state.update(&runtime, |state| state.notice_cache_change(clock.now()));
+                queues.status.add(&key, Priority::Normal);
+            }
         }
     }
 
@@ -151,7 +153,15 @@ impl Controller {
                 self.listed.notify_one();
             }
         };
-        informer::run(kind, watch, store(&self.cx.stores), on_event).await
+        if kind != Kind::Runtime {
+            self.cx.stores.shards_known().await;
+        }
+        let (store, find) = (store(&self.cx.stores), |request| self.cx.control_plane.find(request));
+        tokio::select! {
+            biased;
+            never = informer::run(kind, watch, store, on_event) => never,
+            never = informer::read_missing(kind, find, store) => never,
+        }
     }
 
     async fn connect_to_gardener(self) -> Infallible {
@@ -183,7 +193,7 @@ impl Controller {
             }
             if let (Some(old), None) = (old, new)
                 && cx.control_plane.fence.may_write()
-                && cx.stores.serves(&old)
+                && let Some(old) = cx.stores.served(&old)
             {
                 let (runtime, now) = (old.runtime.unpack(), cx.clock.now());
                 cx.sinks.iter().for_each(|sink| sink.removed(&runtime, now));
@@ -225,7 +235,7 @@ impl Controller {
 
     /// Frees what is kept for rollouts that are not among these, or are complete.
     pub fn retain_rollouts(&self, rollouts: &[Arc<RuntimeRollout>]) {
-        self.members.retain(rollouts);
+        self.members.retain(rollouts, &self.cx.stores);
     }
 }
 
@@ -234,15 +244,16 @@ impl Controller {
     /// Visits every Runtime of this shard.
     pub fn runtimes(&self, mut visit: impl FnMut(&RuntimeSample)) {
         let stores = &self.cx.stores;
-        let served = stores.runtimes.all().into_iter().filter(|(_, entry)| stores.serves(entry));
-        served.for_each(|(_, entry)| visit(&entry.sample));
+        let all = stores.runtimes.all();
+        all.iter().filter_map(|(_, entry)| stores.served(entry)).for_each(|it| visit(&it.sample));
     }
 
     /// Visits every Runtime of this shard, with its labels.
     pub fn labels(&self, mut visit: impl FnMut(&Names, &BTreeMap<String, String>)) {
         let stores = &self.cx.stores;
-        let served = stores.runtimes.all().into_iter().filter(|(_, entry)| stores.serves(entry));
-        served.for_each(|(_, entry)| visit(&entry.sample.object, &entry.labels.unpack()));
+        let all = stores.runtimes.all();
+        let served = all.iter().filter_map(|(_, entry)| stores.served(entry));
+        served.for_each(|it| visit(&it.sample.object, &it.labels.unpack()));
     }
 
     /// Visits every GardenerCluster of this shard, with its kubeconfig if one is stored.
@@ -264,8 +275,7 @@ impl Controller {
     /// `None` while that cannot be told.
     pub fn orphans(&self) -> Option<Vec<OrphanSample>> {
         let stores = &self.cx.stores;
-        let shoots =
-            (self.has_synced() && stores.shoots.has_synced()).then(|| stores.shoots.all())?;
+        let shoots = self.has_synced().then(|| stores.shoots_of_no_other_shard())??;
         let unclaimed =
             shoots.iter().filter(|(name, _)| stores.runtimes.find(Index::Shoot, name).is_empty());
         let (identity, mut undecided) = (self.cx.identity.get(), false);

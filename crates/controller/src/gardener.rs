@@ -13,7 +13,7 @@ use tokio::sync::{Notify, watch};
 use tokio::time::{sleep, timeout};
 use tracing::{info, warn};
 use trellis_api::State;
-use trellis_lifecycle::Landscape;
+use trellis_lifecycle::{Landscape, Outage};
 
 use crate::clients::{GardenerClient, backoff};
 use crate::config::Settings;
@@ -92,6 +92,12 @@ impl Connection<'_> {
             }
             _ => {}
         });
+        let shoots = stores.shards_known().then(|()| shoots);
+        let find = |request| async {
+            breaker.subscribe().wait_for(Option::is_none).await.ok();
+            self.client.find(request).await
+        };
+        let missing = informer::read_missing(Kind::Shoot, find, &stores.shoots);
         let identify = async {
             // Profiles and seeds need not be readable, but if they are, the first decision has them.
             let (identity, (), ()) = futures::join!(
@@ -104,8 +110,14 @@ impl Connection<'_> {
             pending().await
         };
         let probe = self.close_breaker(&watching);
-        let tasks =
-            [profiles.boxed(), seeds.boxed(), shoots.boxed(), identify.boxed(), probe.boxed()];
+        let tasks = [
+            profiles.boxed(),
+            seeds.boxed(),
+            shoots.boxed(),
+            missing.boxed(),
+            identify.boxed(),
+            probe.boxed(),
+        ];
         select_all(tasks).await.0
     }
 
@@ -177,16 +189,24 @@ impl Connection<'_> {
             metrics.record(Measurement::GardenerReachable(false));
             self.triggers.enqueue_spaced(|state| state != State::Ready);
 
-            if timeout(self.grace_period, outages.wait_for(Option::is_none)).await.is_err() {
+            if timeout(self.grace_period, self.report_new_causes(&mut outages)).await.is_err() {
                 // The decision reads the wall clock, which may be slightly behind this one.
                 sleep(OUTAGE_SPACING).await;
                 self.triggers.enqueue_spaced(|_| true);
-                outages.wait_for(Option::is_none).await.ok();
+                self.report_new_causes(&mut outages).await;
             }
             info!("Gardener is back");
             metrics.record(Measurement::GardenerReachable(true));
             // Even a Runtime that is ready may have had a request held back.
             self.triggers.enqueue_spaced(|_| true);
+            self.triggers.resync_kubeconfigs();
+        }
+    }
+
+    /// Completes when the outage has ended.
+    async fn report_new_causes(&self, outages: &mut watch::Receiver<Option<Arc<Outage>>>) {
+        while outages.changed().await.is_ok() && outages.borrow_and_update().is_some() {
+            self.triggers.enqueue_spaced(|state| state != State::Ready);
             self.triggers.resync_kubeconfigs();
         }
     }

@@ -31,30 +31,38 @@ enum NotRenewed {
 
 pub(crate) async fn reconcile(key: &Key, cx: &Context) -> Result<(), Failure> {
     let stores = &cx.stores;
-    let Some(entry) = stores.clusters.get(key).present() else {
+    if stores.is_foreign_id(key) {
         cx.state.kubeconfigs.lock().remove(key);
-        return delete_secrets(key, cx).await;
+        return Ok(());
+    }
+    // An object that this shard had dropped brings another reconcile once it is read.
+    let found = stores.clusters.require(key).known().zip(runtimes_with_id(key, cx));
+    let Some((entry, runtimes)) = found else { return Ok(()) };
+    let Some(entry) = entry else {
+        cx.state.kubeconfigs.lock().remove(key);
+        return delete_secrets(key, &runtimes, cx).await;
     };
     if !stores.serves_cluster(key, &entry) {
         return Ok(());
     }
 
     let state = cx.state.kubeconfigs.lock().get(key).cloned().unwrap_or_default();
-    let (cluster, secret) = (entry.cluster.unpack(), stores.secrets.get(&entry.secret).present());
+    let Some(secret) = stores.secrets.require(&entry.secret).known() else { return Ok(()) };
+    let cluster = entry.cluster.shared();
     let (landscape, settings) = (stores.landscape.read().clone(), cx.settings.borrow().clone());
-    let shoot = match stores.shoots.get(&entry.shoot) {
+    let shoot = match stores.shoots.require(&entry.shoot) {
         _ if landscape.is_none() => Seen::Unknown,
-        Seen::Present(entry) => entry.unpack().map_or(Seen::Unknown, Seen::Present),
+        Seen::Present(entry) => entry.shared().map_or(Seen::Unknown, Seen::Present),
         Seen::Absent => Seen::Absent,
         Seen::Unknown => Seen::Unknown,
     };
-    let runtimes = runtimes_with_id(key, cx);
+    let shoot = shoot.as_ref().map(AsRef::as_ref);
     let (control_plane, outage) = (cx.identity.get(), cx.gardener.breaker.outage());
     // Without a Runtime, nothing else would find out which control plane this is.
     let has_owner = |shoot: &Shoot| shoot.annotation(keys::shoot::CONTROL_PLANE).is_some();
     if runtimes.is_empty()
         && matches!(control_plane, Seen::Unknown)
-        && shoot.as_ref().present().is_some_and(has_owner)
+        && shoot.present().is_some_and(has_owner)
     {
         cx.identity.read(&cx.options.namespace, &cx.control_plane).await?;
         cx.queues.kubeconfig.add(key, Priority::Normal);
@@ -65,7 +73,7 @@ pub(crate) async fn reconcile(key: &Key, cx: &Context) -> Result<(), Failure> {
         policy: &cx.options.policy,
         cluster: &cluster,
         secret: secret.as_deref(),
-        shoot: shoot.as_ref(),
+        shoot,
         outage: outage.as_deref(),
         owners: Owners {
             runtimes: &runtimes,
@@ -120,7 +128,7 @@ pub(crate) async fn reconcile(key: &Key, cx: &Context) -> Result<(), Failure> {
         }
         (Some(Action::ProtectSecret(on)), _) => return protect_secret(&entry.secret, on, cx).await,
         (Some(Action::WriteStatus(status)), _) => {
-            let write = cx.control_plane.write_status(Kind::GardenerCluster, &cluster, &status);
+            let write = cx.control_plane.write_status(Kind::GardenerCluster, &*cluster, &status);
             return stores.clusters.write_through(key, write).await.map(drop);
         }
         (Some(Action::Renew { .. }) | None, _) => return Ok(()),
@@ -129,9 +137,11 @@ pub(crate) async fn reconcile(key: &Key, cx: &Context) -> Result<(), Failure> {
     Ok(())
 }
 
-fn runtimes_with_id(id: &str, cx: &Context) -> Vec<Runtime> {
-    let found = cx.stores.runtimes.find(Index::RuntimeId, id);
-    found.iter().map(|(_, entry)| entry.runtime.unpack()).collect()
+fn runtimes_with_id(id: &str, cx: &Context) -> Option<Vec<Arc<Runtime>>> {
+    let runtimes = &cx.stores.runtimes;
+    let whole =
+        |name: &Key| Some(runtimes.require(name).present()?.content.as_ref()?.runtime.shared());
+    runtimes.find(Index::RuntimeId, id).iter().map(|(name, _)| whole(name)).collect()
 }
 
 /// The new kubeconfig replaces the old one in a single write, so that readers never find none.
@@ -238,10 +248,14 @@ fn refused(failure: &Failure, shoot: &str, cx: &Context) -> NotRenewed {
 }
 
 /// Deletes the Secrets of a GardenerCluster, once the server itself says that it is gone.
-async fn delete_secrets(cluster: &str, cx: &Context) -> Result<(), Failure> {
-    let (client, secrets) = (&cx.control_plane, cx.stores.secrets.find(Index::Cluster, cluster));
+async fn delete_secrets(
+    cluster: &str,
+    runtimes: &[Arc<Runtime>],
+    cx: &Context,
+) -> Result<(), Failure> {
+    let (client, secrets) = (&cx.control_plane, cx.stores.secrets_of(cluster).unwrap_or_default());
     if secrets.is_empty()
-        || is_protected(&runtimes_with_id(cluster, cx), None)
+        || is_protected(runtimes, None)
         || client.find(Kind::GardenerCluster.get(cluster)).await?.is_some()
     {
         return Ok(());
@@ -259,8 +273,8 @@ async fn delete_secrets(cluster: &str, cx: &Context) -> Result<(), Failure> {
 
 /// On the cluster's Runtime, where people look, or else on the GardenerCluster.
 fn record_event(cluster: &GardenerCluster, event: EventRecord, cx: &Context) {
-    match cx.stores.runtimes.find(Index::RuntimeId, &cluster.name_any()).pop() {
-        Some((_, entry)) => cx.events.record(&entry.runtime.unpack(), event),
+    match runtimes_with_id(&cluster.name_any(), cx).unwrap_or_default().pop() {
+        Some(runtime) => cx.events.record(&*runtime, event),
         None => cx.events.record(cluster, event),
     }
 }

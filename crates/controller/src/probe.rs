@@ -106,6 +106,6 @@ async fn replace_if_outdated(
     let cluster = Key::from(snapshot.entry.claim.runtime_id.as_str());
     cx.state.update_rotation(&cluster, |rotation| rotation.invalidate());
     cx.queues.kubeconfig.add(&cluster, Priority::Update);
-    cx.events.record(&snapshot.runtime, EventRecord::new(true, stale.cause, &stale.message()));
+    cx.events.record(&*snapshot.runtime, EventRecord::new(true, stale.cause, &stale.message()));
     Some(stale)
 }

@@ -5,7 +5,8 @@
 //! waits for, where [`run_actions`] decides again and carries it out.
 
 use kube::core::PartialObjectMeta;
-use trellis_api::{RuntimeStatus, State};
+use serde::Deserialize;
+use trellis_api::{ComponentVersion, DeletionPolicy, RuntimeStatus, State};
 use trellis_diagnose::Refusal;
 use trellis_lifecycle::{
     Action, EventRecord, GardenKind, GardenObject, LiveReads, Outcome, QueueKind, Seen, decide,
@@ -75,7 +76,7 @@ async fn write_status(
     status: &RuntimeStatus,
     cx: &Context,
 ) -> Result<(), Failure> {
-    let write = cx.control_plane.write_status(Kind::Runtime, runtime, status);
+    let write = cx.control_plane.write_status(Kind::Runtime, &**runtime, status);
     let write = async { write.await.inspect(|stored| check_crd(status, stored.as_deref(), cx)) };
     if cx.stores.runtimes.write_through(key, write).await?.is_some() {
         let transition = Transition { before: runtime, after: status, at: cx.clock.now() };
@@ -87,9 +88,16 @@ async fn write_status(
 
 /// An earlier release's CRD drops the newer fields, which would then be written again and again.
 fn check_crd(sent: &RuntimeStatus, response: Option<&str>, cx: &Context) {
-    #[derive(serde::Deserialize)]
+    #[derive(Deserialize)]
     struct Stored {
-        status: RuntimeStatus,
+        status: NewerFields,
+    }
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct NewerFields {
+        deletion_policy: Option<DeletionPolicy>,
+        #[serde(default)]
+        versions: Vec<ComponentVersion>,
     }
     let Some(Stored { status }) = response.and_then(|body| decode(body).ok()) else { return };
     if status.deletion_policy != sent.deletion_policy || status.versions != sent.versions {
@@ -281,7 +289,7 @@ async fn write_shoot(
         // Gardener names dropped and deprecated fields nowhere else.
         if !response.warnings.is_empty() {
             let event = EventRecord::new(true, "GardenerWarning", &response.warnings.join("; "));
-            cx.events.record(&snapshot.runtime, event);
+            cx.events.record(&*snapshot.runtime, event);
         }
         Ok(Some(response.body))
     };
@@ -320,6 +328,6 @@ fn publish(action: &Action, snapshot: &Snapshot, cx: &Context) {
     }
     let unused = EventRecord::of_unused_fields(action, &snapshot.runtime, &cx.options.policy);
     for event in EventRecord::of(action).into_iter().chain(unused) {
-        cx.events.record(&snapshot.runtime, event);
+        cx.events.record(&*snapshot.runtime, event);
     }
 }

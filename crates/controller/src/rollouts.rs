@@ -17,7 +17,7 @@ use trellis_rollout::{Member, Observation, Plan, Rules, admits, is_complete, rol
 
 use crate::context::Context;
 use crate::request::{Failure, Kind, Verb, decode};
-use crate::store::{Key, RuntimeEntry};
+use crate::store::{Key, RuntimeEntry, Stores};
 
 /// How often the plan may change under the live reads before the reconcile is requeued.
 const MOST_PLANS: usize = 5;
@@ -35,26 +35,29 @@ type Known = BTreeMap<Key, (Weak<RuntimeEntry>, Option<Arc<Member>>)>;
 type Selected = Vec<(Arc<RuntimeEntry>, Arc<Member>)>;
 
 impl Members {
-    /// The Runtimes that the rollout selects, by name.
-    fn of(&self, rollout: &RuntimeRollout, cx: &Context) -> Selected {
+    /// The Runtimes that the rollout selects, by name. `None` while those of other shards are read.
+    fn of(&self, rollout: &RuntimeRollout, cx: &Context) -> Option<Selected> {
         let rules = Rules::of(&rollout.spec).ok().filter(|_| !is_complete(rollout));
-        let Some(rules) = rules else { return Vec::new() };
-        let version = version(rollout);
+        let Some(rules) = rules else { return Some(Vec::new()) };
+        let (runtimes, version) = (cx.stores.runtimes.require_all()?, version(rollout));
         let mut before = self.0.lock().remove(&version).unwrap_or_default();
         let (mut known, mut selected) = (Known::new(), Vec::new());
-        for (key, entry) in cx.stores.runtimes.all() {
+        for (key, entry) in runtimes {
             let member = match before.remove(&key) {
                 Some((read, member)) if read.as_ptr() == Arc::as_ptr(&entry) => member,
-                _ => Member::of(&entry.runtime.unpack(), rollout, &rules).map(Arc::new),
+                _ => Member::of(&entry.unpack()?, rollout, &rules).map(Arc::new),
             };
             known.insert(key, (Arc::downgrade(&entry), member.clone()));
             selected.extend(member.map(|member| (entry, member)));
         }
         self.0.lock().insert(version, known);
-        selected
+        Some(selected)
     }
 
-    pub(crate) fn retain(&self, rollouts: &[Arc<RuntimeRollout>]) {
+    pub(crate) fn retain(&self, rollouts: &[Arc<RuntimeRollout>], stores: &Stores) {
+        if rollouts.iter().all(|rollout| is_complete(rollout)) {
+            stores.runtimes.stop_requiring_all();
+        }
         let is_needed =
             |known: &Version| rollouts.iter().any(|it| version(it) == *known && !is_complete(it));
         self.0.lock().retain(|known, _| is_needed(known));
@@ -74,7 +77,8 @@ pub(crate) async fn reconcile(
 ) -> Result<Option<Duration>, Failure> {
     let mut confirmed = BTreeSet::new();
     for _ in 0..MOST_PLANS {
-        let plan = plan(rollout, rollouts, &members.of(rollout, cx), cx);
+        let Some(selected) = members.of(rollout, cx) else { break };
+        let plan = plan(rollout, rollouts, &selected, cx);
         if !plan.confirm.is_subset(&confirmed) {
             for name in plan.confirm.difference(&confirmed) {
                 let get = cx.control_plane.find(Kind::Runtime.get(name));
@@ -133,7 +137,7 @@ async fn assign(cached: &RuntimeRollout, members: &Members, cx: &Context) -> Res
         items: Vec<Arc<RuntimeRollout>>,
     }
 
-    let selected = members.of(cached, cx);
+    let Some(selected) = members.of(cached, cx) else { return Ok(()) };
     let list = Kind::RuntimeRollout
         .request("", Verb::List { labels: None, limit: None, continue_token: None });
     let List { items } = decode(&cx.control_plane.send(list).await?)?;
@@ -145,7 +149,8 @@ async fn assign(cached: &RuntimeRollout, members: &Members, cx: &Context) -> Res
     let (mut due, mut outcome) = (plan(live, &items, &selected, cx).assign, Ok(()));
     for (entry, member) in &selected {
         let Some(annotations) = due.remove(&member.name) else { continue };
-        let patch = Edit::Annotate(annotations).patch(&entry.runtime.unpack());
+        let Some(runtime) = entry.unpack() else { continue };
+        let patch = Edit::Annotate(annotations).patch(&runtime);
         let patch = Kind::Runtime.request(&member.name, Verb::MergePatch(patch));
         let written = cx.stores.runtimes.write_through(&member.name, cx.control_plane.find(patch));
         // One Runtime that cannot be written must not hold up the others.

@@ -19,10 +19,11 @@ use crate::store::{AclEntry, Index, Key, ProfileEntry, RuntimeEntry, SecretEntry
 pub(crate) struct Snapshot {
     pub(crate) key: Key,
     pub(crate) entry: Arc<RuntimeEntry>,
-    pub(crate) runtime: Runtime,
+    pub(crate) runtime: Arc<Runtime>,
+    unreadable_spec: Option<Box<str>>,
     pub(crate) settings: Arc<Settings>,
-    pub(crate) shoot: Seen<Result<Shoot, Box<str>>>,
-    pub(crate) cluster: Seen<GardenerCluster>,
+    pub(crate) shoot: Seen<Result<Arc<Shoot>, Box<str>>>,
+    pub(crate) cluster: Seen<Arc<GardenerCluster>>,
     pub(crate) now: Timestamp,
     pub(crate) audit_logs: Option<AuditLogs>,
     pub(crate) bootstrapper_sources: Option<String>,
@@ -46,18 +47,21 @@ pub(crate) struct Snapshot {
 }
 
 impl Snapshot {
-    /// `None` if the Runtime is gone, or belongs to another shard.
+    /// `None` if the Runtime is gone or belongs to another shard, and while the GardenerCluster and
+    /// Secret of one that has moved to this shard are being read.
     pub(crate) fn take(key: &Key, cx: &Context) -> Option<Self> {
         let (stores, now) = (&cx.stores, cx.clock.now());
         // A response reaches the stores before the state, so in this order the state is never ahead.
         let known = cx.state.get(key);
-        let Some(entry) = stores.runtimes.get(key).present().filter(|it| stores.serves(it)) else {
+        let entry = stores.runtimes.get(key).present();
+        let Some((entry, content)) = entry.as_ref().and_then(|it| Some((it, stores.served(it)?)))
+        else {
             cx.state.remove(key);
             return None;
         };
-        let runtime = entry.runtime.unpack();
+        let runtime = content.runtime.shared();
         let fresh = || ReconcileState::new(&runtime, now, &cx.options.policy);
-        let state = cx.state.resume(key, known, (&runtime, &entry), fresh);
+        let state = cx.state.resume(key, known, (&runtime, entry), fresh);
 
         let Claim { shoot, runtime_id, .. } = &entry.claim;
         let mut rivals = stores.runtimes.find(Index::Shoot, shoot);
@@ -67,23 +71,29 @@ impl Snapshot {
         let settings = cx.settings.borrow().clone();
         // New credentials clear the landscape before the Shoots, so it is read first.
         let landscape = stores.landscape.read().clone();
-        let cluster = stores.clusters.get(runtime_id);
-        let secret = match &cluster {
-            Seen::Present(cluster) => stores.secrets.get(&cluster.secret),
-            _ => stores.secrets.find(Index::Cluster, runtime_id).pop().map(|(_, it)| it).into(),
+        let shoot = stores.shoots.require(shoot).map(|entry| entry.shared());
+        let cluster = stores.clusters.require(runtime_id);
+        let secret = match cluster.as_ref().known()? {
+            Some(cluster) => stores.secrets.require(&cluster.secret).known()?,
+            None => stores.secrets_of(runtime_id)?.pop().map(|(_, secret)| secret),
         };
         let kubeconfig_error =
             cx.state.kubeconfigs.lock().get(runtime_id.as_str()).and_then(|it| it.error.clone());
         let profile = settings.config.profile_name(&runtime);
-        let shoot = stores.shoots.get(shoot).map(|entry| entry.unpack());
         let shoot_profile = match &shoot {
             Seen::Present(Ok(shoot)) => shoot.cloud_profile(),
             _ => None,
         };
         let may_be_held = entry.state != State::Ready || state.awaits_fleet_update();
-        let cluster = cluster.map(|entry| entry.cluster.unpack());
-        let audit_logs = (cx.options.policy.dedicated_audit_log)
-            .then(|| audit_logs::of(&runtime, &entry.claim, cluster.as_ref().present(), stores));
+        let cluster = cluster.map(|entry| entry.cluster.shared());
+        let audit_logs = cx.options.policy.dedicated_audit_log.then(|| {
+            audit_logs::of(
+                &runtime,
+                &entry.claim,
+                cluster.as_ref().present().map(AsRef::as_ref),
+                stores,
+            )
+        });
         let bootstrapper = cx.options.policy.bootstrapper.as_ref();
         Some(Self {
             key: key.clone(),
@@ -112,12 +122,13 @@ impl Snapshot {
             seeds: stores.seed_list.read().clone(),
             acl: settings.config.acl_config_map().and_then(|name| stores.acls.get(name).present()),
             kubeconfig_error,
-            secret,
+            secret: secret.into(),
             landscape,
             now,
             settings,
             runtime,
-            entry,
+            unreadable_spec: content.unreadable_spec.clone(),
+            entry: entry.clone(),
         })
     }
 
@@ -142,10 +153,10 @@ impl Snapshot {
             control_plane: self.control_plane.as_ref().map(AsRef::as_ref),
             orphan_requested: self.orphan_requested,
             runtime: &self.runtime,
-            unreadable_spec: self.entry.unreadable_spec.as_deref(),
+            unreadable_spec: self.unreadable_spec.as_deref(),
             rivals: &self.rivals,
             failing_rollouts: self.failing_rollouts,
-            shoot: self.shoot.as_ref().map(|shoot| shoot.as_ref().map_err(AsRef::as_ref)),
+            shoot: self.shoot.as_ref().map(|shoot| shoot.as_deref().map_err(AsRef::as_ref)),
             shoot_profile: match &self.shoot_profile {
                 Seen::Present(entry) => entry.profile.as_ref().into(),
                 Seen::Absent => Seen::Absent,
@@ -153,7 +164,7 @@ impl Snapshot {
             },
             crd_is_outdated: self.crd_is_outdated,
             fleet_size: self.fleet_size,
-            cluster: self.cluster.as_ref(),
+            cluster: self.cluster.as_ref().map(AsRef::as_ref),
             secret: self.secret.as_ref().map(AsRef::as_ref),
             kubeconfig_error: self.kubeconfig_error.as_deref(),
             audit_logs: self.audit_logs.as_ref(),
@@ -168,7 +179,7 @@ impl Snapshot {
     }
 
     pub(crate) fn readable_shoot(&self) -> Option<&Shoot> {
-        self.shoot.as_ref().present()?.as_ref().ok()
+        self.shoot.as_ref().present()?.as_deref().ok()
     }
 
     /// Whether both are about the same Runtime, Shoot and runtime id.

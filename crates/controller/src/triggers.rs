@@ -93,7 +93,7 @@ impl Triggers<'_> {
 
         // A changed claim may free a Shoot for another Runtime, and a label may move it to this shard.
         let claims = [old, new].map(|entry| entry.as_ref().map(|entry| &entry.claim));
-        if claims[0] != claims[1] || self.stores.shard.is_some() {
+        if claims[0] != claims[1] || self.stores.is_sharded() {
             for claim in claims.into_iter().flatten() {
                 self.enqueue_runtimes(Index::Shoot, &claim.shoot);
                 self.enqueue_cluster(&claim.runtime_id.as_str().into());

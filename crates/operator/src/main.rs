@@ -32,6 +32,10 @@ use crate::rollouts::Rollouts;
 use crate::sources::Sources;
 use crate::values::Source;
 
+/// A fifth of a burst of creates went into glibc's allocator, which also keeps what a list has freed.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const CONTROL_PLANE_TIMEOUT: Duration = Duration::from_secs(10);
 /// How long the reconciles under way get to end. Any of them can be cut short without harm.
 const STOP_TIMEOUT: Duration = Duration::from_secs(8);

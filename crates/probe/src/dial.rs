@@ -138,6 +138,9 @@ impl Dialer {
 
 impl Tls {
     fn new(access: &Access) -> Result<Self, Failure> {
+        // rustls panics if a program links two providers and has chosen neither.
+        #[expect(deprecated, reason = "a program that wants another provider installs it first")]
+        let _ = rustls::crypto::ring::default_provider().install_default();
         let config = access.config.rustls_client_config().map_err(|e| Failure::credentials(&e))?;
         let name = access.config.tls_server_name.as_ref().unwrap_or(&access.server.host);
         let name = ServerName::try_from(name.clone())

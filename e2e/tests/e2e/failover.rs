@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use trellis_e2e::*;
 
-use crate::keys::{LIVE_MAXIMUM, MAXIMUM};
+use crate::keys::{FORCE_ROTATION, LIVE_MAXIMUM, MAXIMUM};
 
 const KIMS_LEASE: &str = "f1c68560.kyma-project.io";
 const LEASE: Duration = Duration::from_secs(10);
@@ -211,6 +211,55 @@ async fn two_shards_split_a_fleet_and_respect_each_others_shoots() {
     let updates = Requests::verb("update").to("shoots").named("navy");
     assert_eq!((blue.garden.count(updates.clone()), rest.garden.count(updates)), (0, 1));
     assert_eq!(served(blue).await, names(&["blue"]));
+}
+
+#[tokio::test]
+async fn a_shard_reads_what_it_has_dropped_once_it_needs_it() {
+    let world = World::start().await;
+    for name in ["moved", "deleted", "abandoned", "elsewhere"] {
+        world.provision(minimal(name)).await;
+    }
+    let shard = &world.operator;
+    shard.set_flag("--shard-name=blue").set_flag("--shard-selector=colour=blue");
+    shard.start().await;
+    let orphans = async |count| {
+        let counted = async || shard.metrics().await.value("trellis_orphaned_shoots", &[]);
+        eventually("the orphans", async || (counted().await == Some(count)).then_some(())).await;
+    };
+    orphans(0.0).await;
+    shard.control_plane.forget_requests();
+    shard.garden.forget_requests();
+
+    // No Shoot, GardenerCluster or Secret changes, so no watch delivers them again.
+    let to_blue = || json!({"metadata": {"labels": {"colour": "blue"}}});
+    world.patch("moved", to_blue()).await;
+    let exported = async || {
+        let expiry = "trellis_kubeconfig_expiry_timestamp_seconds";
+        shard.metrics().await.value(expiry, &[("name", "moved")])
+    };
+    eventually("the kubeconfig's metric", exported).await;
+    let reads = |resource| Requests::verb("get").to(resource).path_contains("moved");
+    assert_eq!(shard.control_plane.count(reads("gardenerclusters")), 1);
+    assert_eq!(writes(shard).len(), 0);
+
+    let old = world.stored_kubeconfig("moved").await;
+    let force = json!({"metadata": {"annotations": {FORCE_ROTATION: "true"}}});
+    world.api().patch(&format!("{}/moved", world.path("gardenerclusters")), &force).await.unwrap();
+    let rotated = async || (world.stored_kubeconfig("moved").await != old).then_some(());
+    eventually("the rotation", rotated).await;
+    assert_eq!(world.states("moved"), ["Pending", "Ready"]);
+
+    world.delete("deleted").await;
+    world.patch("deleted", to_blue()).await;
+    world.wait_until_gone("deleted").await;
+    assert!(world.find_shoot("deleted").await.is_none());
+    assert!(world.stored_kubeconfig("deleted").await.is_none());
+
+    world.patch("abandoned", json!({"metadata": {"finalizers": null}})).await;
+    world.delete_and_wait("abandoned").await;
+    orphans(1.0).await;
+    let about_other = || Requests::any().path_contains("elsewhere");
+    assert_eq!([&shard.control_plane, &shard.garden].map(|it| it.count(about_other())), [0, 0]);
 }
 
 /// The Runtimes that a replica exports metrics for.

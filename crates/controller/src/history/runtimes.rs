@@ -1,7 +1,8 @@
 //! The Runtimes' cache, as the history's source.
 
-use kube::ResourceExt;
-use trellis_api::{Incident, Runtime};
+use std::sync::Arc;
+
+use trellis_api::Incident;
 use trellis_lifecycle::history::ClusterState;
 
 use super::subjects::{Subjects, Whereabouts};
@@ -26,42 +27,39 @@ impl Runtimes<'_> {
             return;
         }
         let now = self.clock.now();
-        let unpack = |entry: &RuntimeEntry| (entry.runtime.unpack(), self.stores.serves(entry));
-        let (old, new) = (old.map(unpack), new.map(unpack));
-        if let Some((old, true)) = &old {
-            match new.as_ref().filter(|(new, _)| uid(new) == uid(old)) {
-                None => history.observe(&old.name_any(), uid(old), ClusterState::gone(now)),
-                Some((_, false)) => history.hand_over(&old.name_any(), uid(old)),
-                Some((_, true)) => {}
+        if let Some(old) = old.filter(|old| self.stores.serves(old)) {
+            match new.filter(|new| new.uid == old.uid) {
+                None => history.observe(&old.claim.runtime, &old.uid, ClusterState::gone(now)),
+                Some(new) if self.stores.serves(new) => {}
+                Some(_) => history.hand_over(&old.claim.runtime, &old.uid),
             }
         }
-        if let Some((new, true)) = &new
-            && let Some(state) = new.status.as_ref().and_then(|it| ClusterState::of(new, it, now))
+        if let Some(new) = new
+            && let Some(runtime) = self.stores.served(new).map(|it| it.runtime.shared())
+            && let Some(status) = &runtime.status
+            && let Some(state) = ClusterState::of(&runtime, status, now)
         {
-            if state.problem.is_some() && matches!(old, Some((_, false))) {
+            if state.problem.is_some() && old.is_some_and(|old| !self.stores.serves(old)) {
                 history.take_over();
             }
-            history.observe(&new.name_any(), uid(new), state);
+            history.observe(&new.claim.runtime, &new.uid, state);
         }
     }
 
-    /// The incident's own Runtime, and whether this shard serves it.
-    fn runtime_of(&self, incident: &Incident) -> Option<(Runtime, bool)> {
-        let entry = self.stores.runtimes.get(&incident.runtime).present()?;
-        let runtime = entry.runtime.unpack();
-        (uid(&runtime) == incident.runtime_uid).then(|| (runtime, self.stores.serves(&entry)))
+    fn runtime_of(&self, incident: &Incident) -> Option<Arc<RuntimeEntry>> {
+        let entry = self.stores.runtimes.get(&incident.runtime).present();
+        entry.filter(|entry| *entry.uid == incident.runtime_uid)
     }
 }
 
 impl Subjects for Runtimes<'_> {
     fn troubled(&self, visit: &mut dyn FnMut(&str, &str, ClusterState)) {
         for (name, entry) in self.stores.runtimes.all() {
-            if entry.sample.diagnosis.is_some()
-                && self.stores.serves(&entry)
-                && let runtime = entry.runtime.unpack()
+            if entry.has_diagnosis
+                && let Some(runtime) = self.stores.served(&entry).map(|it| it.runtime.unpack())
                 && let Some(state) = ClusterState::stored(&runtime, self.clock.now())
             {
-                visit(&name, uid(&runtime), state);
+                visit(&name, &entry.uid, state);
             }
         }
     }
@@ -72,17 +70,13 @@ impl Subjects for Runtimes<'_> {
             return Whereabouts::Elsewhere;
         }
         match self.runtime_of(incident) {
-            Some((_, true)) => Whereabouts::Here,
-            Some((_, false)) => Whereabouts::Elsewhere,
+            Some(runtime) if self.stores.serves(&runtime) => Whereabouts::Here,
+            Some(_) => Whereabouts::Elsewhere,
             None => Whereabouts::Gone,
         }
     }
 
     fn state(&self, incident: &Incident) -> Option<ClusterState> {
-        ClusterState::stored(&self.runtime_of(incident)?.0, self.clock.now())
+        ClusterState::stored(&self.runtime_of(incident)?.unpack()?, self.clock.now())
     }
-}
-
-fn uid(runtime: &Runtime) -> &str {
-    runtime.metadata.uid.as_deref().unwrap_or_default()
 }

@@ -150,7 +150,7 @@ pub(crate) async fn delete_all(snapshot: &Snapshot, cx: &Context) -> Result<(), 
             let mut caches = snapshot.runtime.spec.image_registry_cache.iter().flatten();
             if caches.any(|cache| cache.config.secret_reference_name.is_some()) {
                 let event = EventRecord::new(true, "RegistryCredentialsLeft", &advice);
-                cx.events.record(&snapshot.runtime, event);
+                cx.events.record(&*snapshot.runtime, event);
             }
             Ok(())
         }

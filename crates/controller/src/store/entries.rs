@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
 
 use k8s_openapi::api::core::v1::ConfigMap;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
@@ -89,10 +90,10 @@ fn read<T: DeserializeOwned>(root: &str, json: &str) -> Result<T, Box<str>> {
 }
 
 pub(crate) struct RuntimeEntry {
-    pub(crate) runtime: Packed<Runtime>,
-    pub(crate) unreadable_spec: Option<Box<str>>,
+    /// A summary lacks it.
+    pub(crate) content: Option<Box<RuntimeContent>>,
+    pub(crate) uid: Box<str>,
     pub(crate) claim: Claim,
-    pub(crate) labels: Packed<BTreeMap<String, String>>,
     pub(crate) generation: i64,
     /// Tells apart two specs of one generation, which a restore of etcd makes possible.
     pub(crate) spec_hash: u64,
@@ -101,8 +102,22 @@ pub(crate) struct RuntimeEntry {
     pub(crate) orphans: bool,
     pub(crate) state: State,
     bootstrapper_fails: bool,
+    pub(crate) has_diagnosis: bool,
     pub(super) not_ready_since: Option<Timestamp>,
+}
+
+pub(crate) struct RuntimeContent {
+    pub(crate) runtime: Packed<Runtime>,
+    pub(crate) unreadable_spec: Option<Box<str>>,
+    pub(crate) labels: Packed<BTreeMap<String, String>>,
     pub(crate) sample: RuntimeSample,
+}
+
+impl RuntimeEntry {
+    /// `None` for a summary.
+    pub(crate) fn unpack(&self) -> Option<Runtime> {
+        Some(self.content.as_ref()?.runtime.unpack())
+    }
 }
 
 impl Entry for RuntimeEntry {
@@ -118,21 +133,30 @@ impl Entry for RuntimeEntry {
             status: status.and_then(|status| serde_json::from_str(status.get()).ok()),
         };
         Self {
-            unreadable_spec,
+            uid: runtime.uid().unwrap_or_default().into(),
             spec_hash,
             claim: Claim::of(&runtime),
             deleting: runtime.metadata.deletion_timestamp.is_some(),
             orphans: runtime.finalizers().iter().any(|name| name == "orphan"),
-            labels: Packed::new(runtime.labels()),
             generation: runtime.metadata.generation.unwrap_or_default(),
             state: runtime.status.as_ref().map(|status| status.state).unwrap_or_default(),
             bootstrapper_fails: (runtime.status.as_ref())
                 .and_then(|status| status.condition(ConditionType::RuntimeBootstrapperReady))
                 .is_some_and(|condition| condition.status == ConditionStatus::False),
             not_ready_since: not_ready_since(&runtime),
-            sample: RuntimeSample::of(&runtime),
-            runtime: Packed::new(&runtime),
+            has_diagnosis: runtime.status.as_ref().is_some_and(|it| !it.diagnoses.is_empty()),
+            content: Some(Box::new(RuntimeContent {
+                runtime: Packed::new(&runtime),
+                unreadable_spec,
+                labels: Packed::new(runtime.labels()),
+                sample: RuntimeSample::of(&runtime),
+            })),
         }
+    }
+
+    /// Ownership and the brake on failing updates hold across shards.
+    fn summary(&self) -> Option<Self> {
+        Some(Self { content: None, uid: self.uid.clone(), claim: self.claim.clone(), ..*self })
     }
 
     fn indexed_as(&self) -> Vec<(Index, &str)> {
@@ -153,6 +177,10 @@ pub(crate) struct ShootEntry {
 impl ShootEntry {
     pub(crate) fn unpack(&self) -> Result<Shoot, Box<str>> {
         self.shoot.as_ref().map(Packed::unpack).map_err(Clone::clone)
+    }
+
+    pub(crate) fn shared(&self) -> Result<Arc<Shoot>, Box<str>> {
+        self.shoot.as_ref().map(Packed::shared).map_err(Clone::clone)
     }
 }
 

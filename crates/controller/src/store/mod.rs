@@ -3,13 +3,14 @@
 mod cache;
 mod entries;
 mod packed;
+mod shard;
 #[cfg(test)]
 mod tests;
 
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use kube::core::{Selector, SelectorExt};
+use kube::core::Selector;
 use parking_lot::RwLock;
 use tokio::sync::mpsc;
 use trellis_api::State;
@@ -20,9 +21,10 @@ pub(crate) use self::cache::{Change, Entry, Index, Key, Store};
 pub(crate) use self::entries::{
     AclEntry, ClusterEntry, ProfileEntry, RuntimeEntry, SecretEntry, SeedEntry, ShootEntry,
 };
+use self::shard::Shard;
 
 pub(crate) struct Stores {
-    pub(crate) runtimes: Store<RuntimeEntry>,
+    pub(crate) runtimes: Arc<Store<RuntimeEntry>>,
     pub(crate) clusters: Store<ClusterEntry>,
     pub(crate) secrets: Store<SecretEntry>,
     pub(crate) acls: Store<AclEntry>,
@@ -37,8 +39,7 @@ pub(crate) struct Stores {
     /// The Runtimes that were deleted with `--cascade=orphan`. The garbage collector removes that
     /// finalizer within moments, so it is noted before any reconcile can see a later version.
     pub(crate) orphaned: Arc<RwLock<HashSet<Key>>>,
-    /// Every shard caches all Runtimes, so that it sees those that compete with its own.
-    pub(crate) shard: Option<Selector>,
+    shard: Shard,
 }
 
 /// A change in any of the stores.
@@ -77,33 +78,33 @@ impl Stores {
             }
             _ = sender.send(Changed::Runtime(change));
         });
+        let shard = Shard(shard);
+        let own = shard.clone();
+        let runtimes = Arc::new(runtimes.dropping(move |_, entry| own.served(entry).is_none()));
+        let fleet = || (shard.clone(), runtimes.clone());
         Self {
-            runtimes,
             orphaned,
-            clusters: store(changes, Changed::Cluster),
-            secrets: store(changes, Changed::Secret),
+            clusters: store(changes, Changed::Cluster).dropping({
+                let (shard, runtimes) = fleet();
+                move |name, _| shard.lacks_id(name, &runtimes)
+            }),
+            secrets: store(changes, Changed::Secret).dropping({
+                let (shard, runtimes) = fleet();
+                move |name, secret| shard.lacks_secret((name, secret), &runtimes)
+            }),
             acls: store(changes, Changed::Acl),
             audit_logs: store(changes, Changed::AuditLog),
             trust_bundles: store(changes, Changed::TrustBundle),
-            shoots: store(changes, Changed::Shoot),
+            shoots: store(changes, Changed::Shoot).dropping({
+                let (shard, runtimes) = fleet();
+                move |name, shoot| shard.lacks_shoot((name, shoot), &runtimes)
+            }),
             profiles: store(changes, Changed::Profile),
             seeds: store(changes, Changed::Seed),
             seed_list: RwLock::default(),
             landscape: RwLock::default(),
+            runtimes,
             shard,
-        }
-    }
-
-    pub(crate) fn serves(&self, runtime: &RuntimeEntry) -> bool {
-        self.shard.as_ref().is_none_or(|selector| selector.matches(&runtime.labels.unpack()))
-    }
-
-    /// A GardenerCluster is in its Runtime's shard, and goes by its own labels if it has none.
-    pub(crate) fn serves_cluster(&self, name: &str, cluster: &ClusterEntry) -> bool {
-        let Some(selector) = &self.shard else { return true };
-        match self.runtimes.find(Index::RuntimeId, name).first() {
-            Some((_, runtime)) => self.serves(runtime),
-            None => selector.matches(&cluster.cluster.unpack().metadata.labels.unwrap_or_default()),
         }
     }
 
@@ -120,7 +121,7 @@ impl Stores {
             matches!(runtime.state, State::Pending | State::Failed)
                 && runtime.not_ready_since == shoot.replacing_nodes_since
                 && runtime.claim.had_shoot()
-                && runtime.sample.diagnosis.is_some()
+                && runtime.has_diagnosis
         };
         let started = self.shoots.find(Index::ReplacingNodes, "").into_iter();
         started

@@ -115,3 +115,49 @@ fn a_relist_reports_only_what_changed_or_went_meanwhile() {
     });
     assert!(reported.eq([("changed".to_owned(), true), ("gone".to_owned(), false)]));
 }
+
+/// Every object belongs to another shard.
+fn dropping_store() -> Store<Version> {
+    let store = Store::new(drop).dropping(|_, _| true);
+    store.list(&[("a", 1), ("b", 2)]);
+    store
+}
+
+fn missing(store: &Store<Version>) -> Vec<String> {
+    store.missing().now_or_never().iter().flatten().map(ToString::to_string).collect()
+}
+
+#[test]
+fn a_dropped_object_is_unknown_and_never_absent() {
+    let store = dropping_store();
+    store.respond(3, || ());
+    assert_eq!(store.held(), Seen::Unknown);
+    assert!(missing(&store).is_empty(), "nothing requires it");
+    store.apply(&WatchEvent::Delete(object("a", 4)));
+    assert_eq!(store.held(), Seen::Absent);
+}
+
+#[test]
+fn a_required_object_is_read_once_and_then_kept() {
+    let store = dropping_store();
+    assert!(matches!(store.require("a"), Seen::Unknown));
+    assert_eq!(missing(&store), ["a"]);
+    store.respond(1, || ());
+    assert_eq!(store.held(), Seen::Present(1));
+    store.apply(&WatchEvent::Apply(object("a", 3)));
+    assert_eq!((store.held(), missing(&store)), (Seen::Present(3), Vec::new()));
+}
+
+#[test]
+fn all_objects_are_given_only_once_none_is_missing() {
+    let store = dropping_store();
+    assert!(store.require_all().is_none());
+    store.respond(1, || ());
+    assert_eq!(missing(&store), ["b"]);
+    store.apply(&WatchEvent::Apply(object("b", 3)));
+    assert_eq!(store.require_all().unwrap().len(), 2);
+
+    store.stop_requiring_all();
+    store.apply(&WatchEvent::Apply(object("a", 4)));
+    assert_eq!(store.held(), Seen::Unknown);
+}

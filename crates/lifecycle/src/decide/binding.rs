@@ -48,7 +48,7 @@ pub(super) fn bind(scope: &Scope) -> Option<Action> {
     // An upgrade writes to no Shoot, so the hash is kept on this side until the next update.
     let lacks_hash = |shoot| {
         annotations::runtime_generation(shoot) == Some(observed.generation())
-            && scope.has_spec(shoot).is_none()
+            && scope.has_spec.is_none()
             && !scope.is_restored(shoot)
     };
     if scope.shoot.is_some_and(lacks_hash) && observed.unreadable_spec.is_none() {
@@ -83,7 +83,7 @@ pub(super) fn annotate(scope: &Scope, shoot: &mut Value) {
 pub(super) fn claim(scope: &Scope, shoot: &Shoot) -> Option<Action> {
     let restored = scope.is_restored(shoot);
     let patch = match restored {
-        true if scope.has_spec(shoot) == Some(true) => {
+        true if scope.has_spec == Some(true) => {
             owner(scope).into_iter().chain(spec(scope)).collect()
         }
         false if annotations::runtime_id(shoot).is_none() => owner(scope),

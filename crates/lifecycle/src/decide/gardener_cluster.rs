@@ -8,6 +8,8 @@ use trellis_api::{
 };
 use trellis_shoot::Identity;
 
+use crate::model::secret::secret_name;
+
 const INHERITED_LABELS: [&str; 6] = [
     label::INSTANCE_ID,
     label::PLAN_ID,
@@ -19,7 +21,7 @@ const INHERITED_LABELS: [&str; 6] = [
 
 pub(super) fn new(runtime: &Runtime, identity: &Identity, shoot: &Shoot) -> GardenerCluster {
     let secret = SecretTarget {
-        name: format!("kubeconfig-{}", identity.runtime_id),
+        name: secret_name(&identity.runtime_id),
         namespace: runtime.namespace().unwrap_or_default(),
         key: "config".to_owned(),
     };

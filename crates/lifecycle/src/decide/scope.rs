@@ -19,6 +19,8 @@ pub(super) struct Scope<'a> {
     pub(super) shoot: Option<&'a Shoot>,
     pub(super) binding: Option<Binding>,
     pub(super) landscape: &'a Landscape,
+    /// Whether the Shoot was last written with this Runtime's spec, if that is known.
+    pub(super) has_spec: Option<bool>,
 }
 
 pub(super) enum Obstacle {
@@ -76,7 +78,9 @@ impl<'a> Scope<'a> {
         }
         let identity =
             Identity { shoot: claim.shoot.clone(), runtime_id: claim.runtime_id.clone() };
-        Ok(Self { observed: *observed, identity, claim, shoot, binding, landscape })
+        let has_spec = (shoot.filter(|_| observed.unreadable_spec.is_none()))
+            .and_then(|shoot| restore::has_spec(shoot, observed.runtime, binding.as_ref()));
+        Ok(Self { observed: *observed, identity, claim, shoot, binding, landscape, has_spec })
     }
 
     /// What the optional features add to this Runtime's Shoot.
@@ -118,17 +122,12 @@ impl<'a> Scope<'a> {
                 .annotation(keys::shoot::RUNTIME_UID)
                 .is_some_and(|uid| uid != self.observed.uid())
             || written > ours
-            || written == ours && self.has_spec(shoot) == Some(false)
+            || written == ours && self.has_spec == Some(false)
             || self.restore_is_recorded(shoot)
     }
 
     pub(super) fn restore_is_recorded(&self, shoot: &Shoot) -> bool {
         restore::is_recorded(shoot, self.observed.runtime, self.binding.as_ref())
-    }
-
-    pub(super) fn has_spec(&self, shoot: &Shoot) -> Option<bool> {
-        let readable = self.observed.unreadable_spec.is_none();
-        restore::has_spec(shoot, self.observed.runtime, self.binding.as_ref()).filter(|_| readable)
     }
 
     /// Whether this generation has been `Ready` in this very cluster.

@@ -94,7 +94,7 @@ fn need(scope: &Scope, shoot: &Shoot) -> Option<Need> {
     if observed.is_set(keys::runtime::FORCE) && !suspended && !observed.state.update.force_handled {
         Some(Need::Force)
     } else if scope.is_restored(shoot) {
-        let drifted = match scope.has_spec(shoot) {
+        let drifted = match scope.has_spec {
             Some(true) => return None,
             // KIM's `Ready` names no generation, so it may be about the other spec.
             Some(false) if !observed.has_own_status() => true,

@@ -1,6 +1,8 @@
 //! Whether a GardenerCluster may have a Shoot's kubeconfig. A name can pass to another tenant's
 //! Shoot, and a backup can be restored beside the control plane that it was taken from.
 
+use std::sync::Arc;
+
 use kube::ResourceExt;
 use trellis_api::gardener::Shoot;
 use trellis_api::{Binding, Cause, Diagnosis, GardenerCluster, Owner, Runtime, keys};
@@ -11,7 +13,7 @@ use crate::model::{Claim, Landscape, annotations, restore};
 /// The Runtimes whose id is the GardenerCluster's name, and what the operator serves.
 #[derive(Clone, Copy)]
 pub struct Owners<'a> {
-    pub runtimes: &'a [Runtime],
+    pub runtimes: &'a [Arc<Runtime>],
     pub landscape: Option<&'a Landscape>,
     pub project: &'a str,
     pub control_plane: Option<&'a str>,
@@ -20,8 +22,8 @@ pub struct Owners<'a> {
 
 /// Whether the deletion policy of one of `runtimes` protects the kubeconfig of `shoot`, or of any
 /// Shoot if that is not known.
-pub fn is_protected(runtimes: &[Runtime], shoot: Option<&str>) -> bool {
-    let mut claims = runtimes.iter().map(Claim::of).filter(Claim::had_shoot);
+pub fn is_protected(runtimes: &[Arc<Runtime>], shoot: Option<&str>) -> bool {
+    let mut claims = runtimes.iter().map(|runtime| Claim::of(runtime)).filter(Claim::had_shoot);
     claims.any(|claim| claim.protected && shoot.is_none_or(|shoot| shoot == claim.shoot))
 }
 

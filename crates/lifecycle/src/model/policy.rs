@@ -76,11 +76,11 @@ impl Default for Policy {
 }
 
 impl Policy {
-    /// Spaces the routine probes of a large fleet a second apart. Each is a full TLS handshake with
-    /// a client certificate, and together they are nearly all that an operator at rest computes.
+    /// Keeps the routine probes of a large fleet at six a second. Each is a full TLS handshake
+    /// with a client certificate, and together they are nearly all that an operator at rest computes.
     #[must_use]
     pub fn paced_for(self, runtimes: usize) -> Self {
-        let round = SignedDuration::from_secs(runtimes.try_into().unwrap_or(i64::MAX));
+        let round = SignedDuration::from_secs((runtimes / 6).try_into().unwrap_or(i64::MAX));
         Self { probe_interval: self.probe_interval.max(round), ..self }
     }
 
@@ -102,7 +102,7 @@ mod tests {
 
     #[test]
     fn only_a_large_fleet_is_probed_more_slowly() {
-        for (runtimes, seconds) in [(0, 1800), (1800, 1800), (10_000, 10_000)] {
+        for (runtimes, seconds) in [(0, 1800), (10_000, 1800), (30_000, 5000)] {
             let interval = Policy::default().paced_for(runtimes).probe_interval;
             assert_eq!(interval.as_secs(), seconds, "{runtimes} Runtimes");
         }

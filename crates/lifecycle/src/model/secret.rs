@@ -13,6 +13,11 @@ use trellis_api::{Cause, Diagnosis, GardenerCluster, Owner, Timestamp};
 use super::policy::Policy;
 use super::timing::{after, whole_seconds};
 
+/// The Secret that a Runtime's own GardenerCluster names.
+pub fn secret_name(runtime_id: &str) -> String {
+    format!("kubeconfig-{runtime_id}")
+}
+
 /// What is known of a Secret without reading its data.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct StoredKubeconfig {

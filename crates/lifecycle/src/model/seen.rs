@@ -17,6 +17,11 @@ impl<T> Seen<T> {
         }
     }
 
+    /// The object, if there is one. `None` if that is unknown.
+    pub fn known(self) -> Option<Option<T>> {
+        (!matches!(self, Self::Unknown)).then(|| self.present())
+    }
+
     pub fn as_ref(&self) -> Seen<&T> {
         match self {
             Self::Present(object) => Seen::Present(object),

@@ -49,8 +49,10 @@ impl Cluster {
         let certificate = params.self_signed(&key).unwrap();
         let key = PrivatePkcs8KeyDer::from(key.serialize_der()).into();
         #[expect(deprecated, reason = "loopback needs no post-quantum algorithms")]
-        let tls = ServerConfig::builder();
-        let tls = tls.with_no_client_auth();
+        let provider = rustls::crypto::ring::default_provider().into();
+        let tls =
+            ServerConfig::builder_with_provider(provider).with_safe_default_protocol_versions();
+        let tls = tls.unwrap().with_no_client_auth();
         let tls = tls.with_single_cert(vec![certificate.der().clone()], key).unwrap();
         let (listener, port) = listen().await;
 

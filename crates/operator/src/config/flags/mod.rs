@@ -179,7 +179,7 @@ pub(crate) struct Flags {
     #[arg(help_heading = "Diagnosis")]
     pub(crate) step_budget: Vec<(StepName, Duration)>,
     /// How often a cluster is probed with its stored kubeconfig. Without it, every 30 minutes, or
-    /// as many seconds as there are Runtimes if that is longer.
+    /// less often where that would take more than six probes a second.
     #[arg(long, value_name = "DURATION", value_parser = values::period)]
     #[arg(help_heading = "Diagnosis")]
     pub(crate) probe_interval: Option<Duration>,
