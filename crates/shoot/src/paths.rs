@@ -1,5 +1,9 @@
 //! The paths that both the checks and the rendering read.
 
+// In a Runtime.
+pub(crate) const VERSION_FIELD: &str = "spec.shoot.kubernetes.version";
+pub(crate) const API_SERVER_FIELD: &str = "spec.shoot.kubernetes.kubeAPIServer";
+
 // In a Shoot.
 pub(crate) const KUBERNETES_VERSION: &str = "spec.kubernetes.version";
 pub(crate) const CLUSTER_KUBELET: &str = "spec.kubernetes.kubelet";

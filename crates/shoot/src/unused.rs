@@ -4,9 +4,8 @@ use serde_json::json;
 use trellis_api::Runtime;
 
 use crate::json::is_void;
+use crate::paths::API_SERVER_FIELD;
 use crate::registry_cache::{FIELD, caches};
-
-const API_SERVER: &str = "spec.shoot.kubernetes.kubeAPIServer";
 
 /// A warning for each field that this Runtime sets in vain.
 ///
@@ -45,7 +44,7 @@ pub fn fields_without_effect(runtime: &Runtime) -> Vec<String> {
             ("caBundle", "The issuer needs a certificate that the cluster trusts already."),
             ("clientAuthentication", "Put it in the users' kubeconfigs."),
         ] {
-            check(&format!("{API_SERVER}.{place}.{key}"), issuer[key].clone(), instead);
+            check(&format!("{API_SERVER_FIELD}.{place}.{key}"), issuer[key].clone(), instead);
         }
     }
     for (index, cache) in caches(runtime).iter().enumerate() {

@@ -8,6 +8,7 @@ use trellis_api::spec::OidcConfig;
 use crate::findings::{Findings, invalid, not_among};
 use crate::input::RenderInput;
 use crate::json::stated;
+use crate::paths::API_SERVER_FIELD;
 use crate::render::is_complete;
 
 const ALGORITHMS: [&str; 9] =
@@ -16,7 +17,7 @@ const ALGORITHMS: [&str; 9] =
 pub(super) fn check(input: &RenderInput, findings: &mut Findings) {
     let Some(server) = input.api_server() else { return };
     let mut refuse = |path: String, fault: Option<Diagnosis>| {
-        let field = format!("spec.shoot.kubernetes.kubeAPIServer.{path}");
+        let field = format!("{API_SERVER_FIELD}.{path}");
         fault.into_iter().for_each(|fault| findings.refuse(fault.at(&field)));
     };
     if let Some(issuer) = server.oidc_config.as_deref().filter(|issuer| is_complete(issuer)) {

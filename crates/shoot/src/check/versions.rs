@@ -8,7 +8,7 @@ use super::merged::MergedPool;
 use crate::findings::{Findings, fault, quote, use_one_of};
 use crate::input::RenderInput;
 use crate::json::Json;
-use crate::paths::{KUBERNETES_VERSION, POOL_VERSION};
+use crate::paths::{KUBERNETES_VERSION, POOL_VERSION, VERSION_FIELD};
 use crate::version::{Version, minor_of};
 
 /// How many minor versions a kubelet may be behind its API server.
@@ -35,7 +35,7 @@ pub(super) fn check_cluster(input: &RenderInput, shoot: &Value, findings: &mut F
         if input.kubernetes_version().is_none() {
             fault = of_default(fault, "converter.kubernetes.defaultVersion");
         }
-        findings.refuse(fault.at("spec.shoot.kubernetes.version"));
+        findings.refuse(fault.at(VERSION_FIELD));
     }
 }
 

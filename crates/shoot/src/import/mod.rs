@@ -22,7 +22,7 @@ use crate::findings::quote;
 use crate::identity::Identity;
 use crate::input::RenderInput;
 use crate::json::{Json, is_void};
-use crate::paths::{KUBERNETES_VERSION, WORKERS};
+use crate::paths::{KUBERNETES_VERSION, VERSION_FIELD, WORKERS};
 use crate::plan::{create, update};
 use crate::render::same_authentication;
 use crate::version::minor_of;
@@ -131,7 +131,7 @@ impl Trial<'_> {
         let identity = Identity::of(runtime);
         RenderInput::new(runtime, &identity, None, self.cx).resolve_version(&version)?;
         let mut manifest = serde_json::to_value(runtime).ok()?;
-        manifest.set("spec.shoot.kubernetes.version", version);
+        manifest.set(VERSION_FIELD, version);
         self.adopt(&manifest).ok()
     }
 

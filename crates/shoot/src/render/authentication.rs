@@ -9,10 +9,10 @@ use crate::extension::{OIDC_SERVICE, is_enabled};
 use crate::findings::Findings;
 use crate::input::RenderInput;
 use crate::json::{Json, is_void, stated, to_yaml};
+use crate::paths::API_SERVER_FIELD;
 
 const REFERENCE: &str = "spec.kubernetes.kubeAPIServer.structuredAuthentication.configMapName";
 const LEGACY: &str = "spec.kubernetes.kubeAPIServer.oidcConfig";
-const FIELD: &str = "spec.shoot.kubernetes.kubeAPIServer";
 
 /// The ConfigMap in the Gardener project that holds a Shoot's issuer.
 pub fn authentication_config_map_name(shoot: &str) -> String {
@@ -83,7 +83,7 @@ pub(super) fn write(
     if issuer.username_prefix.as_deref() == Some(DASH) {
         match live == Some(&name) {
             true => findings.warn(
-                format!("{FIELD}.oidcConfig.usernamePrefix"),
+                format!("{API_SERVER_FIELD}.oidcConfig.usernamePrefix"),
                 r#"If KIM or an earlier Trellis created the cluster, alice logs in as "-alice". Write "" for no prefix."#,
             ),
             false => clear_prefix(&mut config),
@@ -137,7 +137,7 @@ fn warn_of_gaps(input: &RenderInput, own: Option<&OidcConfig>, findings: &mut Fi
         !is_complete(own) && stated(&own.issuer_url).or(stated(&own.client_id)).is_some()
     }) {
         let sentence = "It is not used without both issuerURL and clientID.";
-        findings.warn(format!("{FIELD}.oidcConfig"), sentence);
+        findings.warn(format!("{API_SERVER_FIELD}.oidcConfig"), sentence);
     }
 
     let additional = input.api_server().and_then(|server| server.additional_oidc_config.as_deref());
@@ -145,10 +145,10 @@ fn warn_of_gaps(input: &RenderInput, own: Option<&OidcConfig>, findings: &mut Fi
     let served = is_enabled(input.live, OIDC_SERVICE) || (input.creating && input.config.kyma);
     if let Some(index) = additional.iter().position(|issuer| !is_complete(&issuer.oidc)) {
         let sentence = "It lacks issuerURL or clientID, so the whole list is not used.";
-        findings.warn(format!("{FIELD}.additionalOidcConfig[{index}]"), sentence);
+        findings.warn(format!("{API_SERVER_FIELD}.additionalOidcConfig[{index}]"), sentence);
     } else if !additional.is_empty() && !served {
         let sentence =
             format!("It is not used, because the Shoot lacks the extension {OIDC_SERVICE}.");
-        findings.warn(format!("{FIELD}.additionalOidcConfig"), sentence);
+        findings.warn(format!("{API_SERVER_FIELD}.additionalOidcConfig"), sentence);
     }
 }

@@ -7,7 +7,7 @@ use crate::cloud::Cloud;
 use crate::findings::{Findings, invalid, quote};
 use crate::input::RenderInput;
 use crate::json::{Json, stated};
-use crate::paths::KUBERNETES_VERSION;
+use crate::paths::{CLUSTER_KUBELET, KUBERNETES_VERSION, VERSION_FIELD};
 use crate::units::format_duration;
 use crate::version::{minor_of, never_lower};
 
@@ -49,17 +49,14 @@ fn kubernetes(input: &RenderInput, shoot: &mut Value, findings: &mut Findings) {
     let config = input.config;
     if let Some(wanted) = input.kubernetes_version() {
         let live = input.live.text(KUBERNETES_VERSION);
-        shoot.set(
-            KUBERNETES_VERSION,
-            never_lower(wanted, live, "spec.shoot.kubernetes.version", findings),
-        );
+        shoot.set(KUBERNETES_VERSION, never_lower(wanted, live, VERSION_FIELD, findings));
     } else if input.applies_defaults() {
         defaults::kubernetes_version(input, shoot, findings);
     }
     if input.creating {
         shoot.fill(KUBERNETES_VERSION, config.kubernetes_version.as_deref());
         choose_minor(input, shoot, findings);
-        shoot.set("spec.kubernetes.kubelet", json!({}));
+        shoot.set(CLUSTER_KUBELET, json!({}));
         let tokens = config.max_token_expiration.map(
             |life| json!({"extendTokenExpiration": false, "maxTokenExpiration": format_duration(life)}),
         );
@@ -103,7 +100,7 @@ fn choose_minor(input: &RenderInput, shoot: &mut Value, findings: &mut Findings)
                        of binding the cluster needs.";
         findings.refuse(
             invalid("version-needs-minor", summary)
-                .at("spec.shoot.kubernetes.version")
+                .at(VERSION_FIELD)
                 .with_remedy(r#"Name a minor version, such as "1.33"."#),
         );
     }

@@ -10,7 +10,7 @@ use trellis_api::keys::shoot::CONFIGURED_GATES;
 use crate::findings::{Findings, quote};
 use crate::input::{Pool, RenderInput};
 use crate::json::Json;
-use crate::paths::{IMAGE_NAME, IMAGE_VERSION, KUBERNETES_VERSION};
+use crate::paths::{IMAGE_NAME, IMAGE_VERSION, KUBERNETES_VERSION, VERSION_FIELD};
 use crate::units::{format_duration, same_measure};
 use crate::version::Version;
 
@@ -27,7 +27,7 @@ pub(super) fn kubernetes_version(input: &RenderInput, shoot: &mut Value, finding
             "The default {} is not applied, as a version rises one minor version at a time.",
             quote(text)
         );
-        return findings.warn("spec.shoot.kubernetes.version", sentence);
+        return findings.warn(VERSION_FIELD, sentence);
     }
     shoot.set(KUBERNETES_VERSION, text);
 }

@@ -8,7 +8,7 @@ use crate::findings::{Findings, quote};
 use crate::input::RenderInput;
 use crate::json::Json;
 use crate::nodes::kubelet_version;
-use crate::paths::{KUBELET, KUBERNETES_VERSION, WORKERS};
+use crate::paths::{KUBELET, KUBERNETES_VERSION, VERSION_FIELD, WORKERS};
 use crate::version::minor_of;
 
 const FORBIDDEN_FROM_1_35: [&str; 4] = [
@@ -19,7 +19,6 @@ const FORBIDDEN_FROM_1_35: [&str; 4] = [
 ];
 const COMPONENTS: [&str; 5] =
     ["kubeAPIServer", "kubeControllerManager", "kubeScheduler", "kubeProxy", "kubelet"];
-const FIELD: &str = "spec.shoot.kubernetes.version";
 
 pub(super) fn remove(input: &RenderInput, shoot: &mut Value, findings: &mut Findings) {
     let minor = minor_of(shoot.text(KUBERNETES_VERSION));
@@ -47,8 +46,10 @@ fn fields_of_1_34(shoot: &mut Value, findings: &mut Findings) {
     for path in FORBIDDEN_FROM_1_35 {
         if !shoot.at(path).is_null() {
             shoot.unset(path);
-            findings
-                .warn(FIELD, format!("From 1.35 on Gardener forbids {path}, so it is removed."));
+            findings.warn(
+                VERSION_FIELD,
+                format!("From 1.35 on Gardener forbids {path}, so it is removed."),
+            );
         }
     }
     // Below 1.35, Gardener copies each of these two into the other.
@@ -76,7 +77,7 @@ fn gates(
             parent.unset(&format!("{path}.featureGates.{name}"));
             let gate = quote(&name);
             findings.warn(
-                FIELD,
+                VERSION_FIELD,
                 format!("The feature gate {gate} {objection}, so {path} does without it."),
             );
         }
