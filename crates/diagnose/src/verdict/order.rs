@@ -139,13 +139,17 @@ fn weight(it: &Sighting) -> impl Ord + use<> {
     Some((strength, is_connection, Reverse(gravity), Reverse(it.last.position())))
 }
 
+/// Whether it is of a kind that turns up in any long log.
+fn is_common(it: &Sighting) -> bool {
+    it.is_unknown() || it.diagnosis.cause == Cause::EndpointUnreachable
+}
+
 fn is_old(it: &Sighting, all: &[Sighting]) -> bool {
     // Unknown errors are too common to put a known one in the past, unless that is as common.
-    let is_common = it.is_unknown() || it.diagnosis.cause == Cause::EndpointUnreachable;
     all.iter().any(|later| {
         !later.level.is_below_error()
             && later.handling < Handling::Background
-            && (is_common || !later.is_unknown())
+            && (is_common(it) || !later.is_unknown())
             && later.last.seconds_since(&it.last).is_some_and(|gap| gap > OLD_AFTER_SECONDS)
     })
 }
@@ -163,13 +167,12 @@ fn why_past(it: &Sighting, scan: &Scan) -> Option<String> {
     }
     let Moment { input, routine_records, .. } = it.last;
     let went_on_for = scan.coverage[input].routine_records - routine_records;
-    let is_common = it.is_unknown() || it.diagnosis.cause == Cause::EndpointUnreachable;
     let has_passed = match it.handling {
         Handling::GaveUp => false,
         Handling::WillRetry if it.is_unknown() && !it.is_repeated() => went_on_for > 0,
         _ => went_on_for >= CARRIED_ON && (!it.is_repeated() || it.level == Level::Info),
     };
-    (is_common && it.level.is_below_error() && has_passed)
+    (is_common(it) && it.level.is_below_error() && has_passed)
         .then(|| "it was logged below the error level, and normal work follows".into())
 }
 
