@@ -24,10 +24,6 @@ impl Clock {
         self.now
     }
 
-    pub fn is_exact(self) -> bool {
-        self.is_exact
-    }
-
     /// When an error that began at `since` has lasted long enough to count.
     pub(crate) fn end_of_grace(self, since: Option<Timestamp>, grace: SignedDuration) -> Timestamp {
         if self.is_exact && !grace.is_zero() { self.deadline(since, grace) } else { self.now }
