@@ -12,7 +12,7 @@ use trellis_lifecycle::registry_cache::{
 
 use crate::clients::found;
 use crate::request::{Failure, Kind, Location, Verb, decode, encode};
-use crate::setup::Cluster;
+use crate::setup::{Cluster, retried};
 
 const KYMA_CRD: &str = "kymas.operator.kyma-project.io";
 const CONFIG_CRD: &str = "registrycacheconfigs.core.kyma-project.io";
@@ -117,6 +117,5 @@ fn request_failed(failure: &Failure, cluster: Cluster) -> Diagnosis {
                 "The caches stay as they are. If it lasts, look at the cluster's API server.",
             )
     });
-    let owner = diagnosis.owner;
-    diagnosis.retried_for(owner)
+    retried(diagnosis)
 }

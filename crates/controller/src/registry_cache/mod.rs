@@ -26,7 +26,7 @@ use crate::clients::ControlPlaneClient;
 use crate::context::Context;
 use crate::probe;
 use crate::request::{Failure, Kind, Verb, decode};
-use crate::setup::Cluster;
+use crate::setup::{Cluster, retried};
 use crate::snapshot::Snapshot;
 
 pub(crate) async fn run(
@@ -48,8 +48,7 @@ pub(crate) async fn run(
         Err(Error::Gardener(failure)) => Err(failure),
         Err(Error::Stale) => stale,
         Err(Error::Fault(fault)) => {
-            let owner = fault.owner;
-            let fault = Some(Box::new(fault.retried_for(owner)));
+            let fault = Some(Box::new(retried(*fault)));
             Ok(Outcome::Synced(Synced { fault, in_use: sync.in_use, ..Synced::default() }))
         }
     }

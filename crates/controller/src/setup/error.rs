@@ -57,8 +57,8 @@ impl Error {
     }
 }
 
-/// Whatever the rule says, a set-up that fails in the cluster is tried again.
-pub(super) fn retried(diagnosis: Diagnosis) -> Diagnosis {
+/// Whatever the rule says, work that fails in the cluster is tried again.
+pub(crate) fn retried(diagnosis: Diagnosis) -> Diagnosis {
     let owner = diagnosis.owner;
     diagnosis.retried_for(owner)
 }

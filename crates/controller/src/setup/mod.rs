@@ -15,7 +15,8 @@ use trellis_shoot::{Setup, identity};
 
 pub(crate) use self::bootstrapper::{Sources, Unusable};
 pub(crate) use self::cluster::Cluster;
-use self::error::{Error, retried};
+use self::error::Error;
+pub(crate) use self::error::retried;
 use self::steps::{NameTaken, STEPS, Step, name};
 use crate::context::Context;
 use crate::probe;
