@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use trellis_api::State;
+use trellis_lifecycle::kubeconfig::SECRET_PREFIX;
 use trellis_lifecycle::{Bootstrapper, Copied};
 
 use crate::queue::{Priority, Queues};
@@ -29,7 +30,12 @@ impl Triggers<'_> {
                 for (cluster, _) in self.stores.clusters.find(Index::Secret, key) {
                     self.enqueue_cluster(&cluster);
                 }
-                if let Some(cluster) = new.iter().chain(old).find_map(|it| it.cluster.as_deref()) {
+                let owner = match (old, new) {
+                    // This shard had dropped it.
+                    (None, None) => key.strip_prefix(SECRET_PREFIX),
+                    _ => new.iter().chain(old).find_map(|it| it.cluster.as_deref()),
+                };
+                if let Some(cluster) = owner {
                     self.enqueue_cluster(&cluster.into());
                 }
             }

@@ -101,11 +101,10 @@ impl<'a> Project<'a> {
         if unused.is_empty() {
             return Ok(());
         }
-        let shoots = &self.cx.stores.shoots;
-        if !shoots.has_synced() {
+        let Some(shoots) = self.cx.stores.shoots_of_no_other_shard() else {
             return Err(Failure::NotSent("the Shoots have not been listed yet".to_owned()));
-        }
-        for (name, entry) in shoots.all() {
+        };
+        for (name, entry) in shoots {
             match entry.unpack() {
                 _ if own.is_some_and(|own| own.metadata.name == *name) => {}
                 Ok(other) => unused.retain(|copy| !copies.is_claimed_by(copy, &other)),

@@ -1,13 +1,15 @@
 //! Which objects belong to this shard, and what it keeps of the others.
 //!
 //! Each shard watches the whole fleet. Of another shard's Runtime it keeps a summary, and of that
-//! Runtime's Shoot, GardenerCluster and Secret only the name. The tests here save memory and decide
-//! nothing: a reconcile requires its objects, and gets those that were dropped read again.
+//! Runtime's Shoot, GardenerCluster and Secret only the name. A reconcile requires its objects, and
+//! has those that were dropped read again.
 
 use std::sync::Arc;
 
 use kube::core::{Selector, SelectorExt};
+use trellis_api::gardener::Shoot;
 use trellis_api::keys;
+use trellis_lifecycle::Claim;
 use trellis_lifecycle::kubeconfig::secret_name;
 
 use super::Stores;
@@ -39,20 +41,25 @@ impl Shard {
         id.is_some_and(|id| self.lacks_id(id, runtimes) && name == secret_name(id))
     }
 
-    /// Every shard counts the Shoots that replace nodes, and reports those without a Runtime.
+    /// Only a Shoot that says nothing about any other Runtime. Every shard counts those that replace
+    /// nodes, reports those without a Runtime, and spares the Secrets that any of them refers to.
     pub(super) fn lacks_shoot(
         &self,
         (name, shoot): (&str, &ShootEntry),
         runtimes: &Store<RuntimeEntry>,
     ) -> bool {
-        let carries =
-            |id| shoot.unpack().is_ok_and(|it| it.annotation(keys::shoot::RUNTIME_ID) == Some(id));
+        let concerns_only = |owner: &Claim, shoot: Shoot| {
+            let id = shoot.annotation(keys::shoot::RUNTIME_ID);
+            id == Some(&owner.runtime_id)
+                && shoot.annotation(keys::shoot::RUNTIME_NAME).or(id) == Some(&owner.runtime)
+                && shoot.cache_secrets().is_empty()
+        };
         self.0.is_some()
             && shoot.replacing_nodes_since.is_none()
             && matches!(&runtimes.find(Index::Shoot, name)[..], [(_, owner)]
                 if self.served(owner).is_none()
                     && owner.claim.had_shoot()
-                    && carries(&owner.claim.runtime_id))
+                    && shoot.unpack().is_ok_and(|shoot| concerns_only(&owner.claim, shoot)))
     }
 }
 
@@ -97,7 +104,7 @@ impl Stores {
         Some(self.secrets.find(Index::Cluster, cluster))
     }
 
-    /// All Shoots, but for those of another shard's Runtimes. `None` while any is being read.
+    /// All Shoots, but for those that concern only another shard. `None` while any is being read.
     pub(crate) fn shoots_of_no_other_shard(&self) -> Option<Vec<(Key, Arc<ShootEntry>)>> {
         let mut ownerless = self.shoots.dropped();
         ownerless.retain(|name| {

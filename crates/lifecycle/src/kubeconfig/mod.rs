@@ -6,4 +6,4 @@ mod rotation;
 pub use owner::{Owners, is_protected};
 pub use rotation::{Action, Decision, Failure, Observation, RotationState, decide};
 
-pub use crate::model::secret::{Granted, StoredKubeconfig, secret_name};
+pub use crate::model::secret::{Granted, SECRET_PREFIX, StoredKubeconfig, secret_name};

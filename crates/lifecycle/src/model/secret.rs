@@ -13,9 +13,11 @@ use trellis_api::{Cause, Diagnosis, GardenerCluster, Owner, Timestamp};
 use super::policy::Policy;
 use super::timing::{after, whole_seconds};
 
-/// The Secret that a Runtime's own GardenerCluster names.
+/// With the runtime id, this is the Secret that a Runtime's own GardenerCluster names.
+pub const SECRET_PREFIX: &str = "kubeconfig-";
+
 pub fn secret_name(runtime_id: &str) -> String {
-    format!("kubeconfig-{runtime_id}")
+    format!("{SECRET_PREFIX}{runtime_id}")
 }
 
 /// What is known of a Secret without reading its data.
