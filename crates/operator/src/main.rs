@@ -32,16 +32,12 @@ use crate::rollouts::Rollouts;
 use crate::sources::Sources;
 use crate::values::Source;
 
-/// A fifth of a burst of creates went into glibc's allocator, which also keeps what a list has freed.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 const CONTROL_PLANE_TIMEOUT: Duration = Duration::from_secs(10);
 /// How long the reconciles under way get to end. Any of them can be cut short without harm.
 const STOP_TIMEOUT: Duration = Duration::from_secs(8);
 
-// The work is waiting, not computing, and each further thread costs an allocator arena.
-#[tokio::main(worker_threads = 2)]
+// The work is mostly waiting. Each further thread costs wake-ups, and an allocator arena.
+#[tokio::main(worker_threads = 1)]
 async fn main() -> anyhow::Result<()> {
     let flags = Flags::from_args();
     logging::init(flags.logging());
