@@ -110,6 +110,7 @@ async fn gardener_is_told_who_calls_and_its_address_is_kept_without_a_password()
 #[tokio::test]
 async fn a_denial_fails_a_runtime_only_once_it_has_lasted_the_grace_period() {
     const GRACE: Duration = Duration::from_secs(6);
+    const DENIAL: &str = r#"shoots.core.gardener.cloud is forbidden: User "trellis" cannot list resource "shoots" in API group "core.gardener.cloud" in the namespace "garden-demo""#;
     let outlasts = [false, true].map(async |after_long_outage| {
         let world = World::builder().flag("--gardener-grace-period=6s").start().await;
         let garden = &world.operator.garden;
@@ -125,7 +126,11 @@ async fn a_denial_fails_a_runtime_only_once_it_has_lasted_the_grace_period() {
 
         let denied_at = Instant::now();
         garden.heal();
-        garden.on(Requests::any().except(Requests::writes())).always(Fault::status(401));
+        garden.on(Requests::any().except(Requests::writes())).always(Fault::refusal(
+            403,
+            "Forbidden",
+            DENIAL,
+        ));
         garden.on(Requests::writes()).always(Fault::status(503));
         garden.cut_watches(Requests::watches());
         let failed = world.wait_for_state("waiting", "Failed").await;
