@@ -12,9 +12,8 @@ use trellis_api::keys;
 use trellis_lifecycle::Claim;
 use trellis_lifecycle::kubeconfig::secret_name;
 
-use super::Stores;
 use super::cache::{Index, Key, Store};
-use super::entries::{ClusterEntry, RuntimeContent, RuntimeEntry, SecretEntry, ShootEntry};
+use super::entries::{RuntimeContent, RuntimeEntry, SecretEntry, ShootEntry};
 
 /// The Runtimes whose labels match a selector, or else the whole fleet.
 #[derive(Clone)]
@@ -60,59 +59,5 @@ impl Shard {
                 if self.served(owner).is_none()
                     && owner.claim.had_shoot()
                     && shoot.unpack().is_ok_and(|shoot| concerns_only(&owner.claim, shoot)))
-    }
-}
-
-impl Stores {
-    pub(crate) fn is_sharded(&self) -> bool {
-        self.shard.0.is_some()
-    }
-
-    /// A shard can drop the other shards' objects only once it knows their Runtimes.
-    pub(crate) async fn shards_known(&self) {
-        if self.is_sharded() {
-            self.runtimes.synced().await;
-        }
-    }
-
-    /// The Runtime's content, if it is in this shard.
-    pub(crate) fn served<'e>(&self, runtime: &'e RuntimeEntry) -> Option<&'e RuntimeContent> {
-        self.shard.served(runtime)
-    }
-
-    pub(crate) fn serves(&self, runtime: &RuntimeEntry) -> bool {
-        self.served(runtime).is_some()
-    }
-
-    /// Whether the Runtime with this id is in another shard, and with it its GardenerCluster.
-    pub(crate) fn is_foreign_id(&self, id: &str) -> bool {
-        self.shard.lacks_id(id, &self.runtimes)
-    }
-
-    /// A GardenerCluster is in its Runtime's shard, and goes by its own labels if it has none.
-    pub(crate) fn serves_cluster(&self, name: &str, cluster: &ClusterEntry) -> bool {
-        let Some(selector) = &self.shard.0 else { return true };
-        match self.runtimes.find(Index::RuntimeId, name).first() {
-            Some((_, runtime)) => self.serves(runtime),
-            None => selector.matches(&cluster.cluster.unpack().metadata.labels.unwrap_or_default()),
-        }
-    }
-
-    /// The Secrets that were made for a GardenerCluster. `None` while one is being read.
-    pub(crate) fn secrets_of(&self, cluster: &str) -> Option<Vec<(Key, Arc<SecretEntry>)>> {
-        self.secrets.require(&secret_name(cluster)).known()?;
-        Some(self.secrets.find(Index::Cluster, cluster))
-    }
-
-    /// All Shoots, but for those that concern only another shard. `None` while any is being read.
-    pub(crate) fn shoots_of_no_other_shard(&self) -> Option<Vec<(Key, Arc<ShootEntry>)>> {
-        let mut ownerless = self.shoots.dropped();
-        ownerless.retain(|name| {
-            !self.runtimes.find(Index::Shoot, name).iter().any(|(_, it)| it.claim.had_shoot())
-        });
-        for name in &ownerless {
-            self.shoots.require(name);
-        }
-        (self.shoots.has_synced() && ownerless.is_empty()).then(|| self.shoots.all())
     }
 }
