@@ -76,6 +76,12 @@ impl Oracle {
                     *run = match (*run, status["lastOperation"]["state"].as_str()) {
                         (Run::UnderWay, Some("Succeeded")) => Run::Succeeded(now),
                         (Run::UnderWay, Some("Failed")) => Run::Failed(now),
+                        // A canary that falls ill during its soak has failed.
+                        (Run::Succeeded(at), Some("Failed"))
+                            if stage_of(name(object)) == 0 && now < at + SOAK =>
+                        {
+                            Run::Failed(now)
+                        }
                         (Run::Failed(_), Some("Processing")) => Run::Handled,
                         (run, _) => run,
                     };
