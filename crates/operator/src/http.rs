@@ -107,7 +107,8 @@ async fn metrics(
     let Ok(parts) = spawn_blocking(scrape).await else {
         return StatusCode::INTERNAL_SERVER_ERROR.into_response();
     };
-    let parts = futures::stream::iter(parts.into_iter().map(Ok::<_, Infallible>));
+    let parts =
+        futures::stream::iter(parts.into_iter().map(|it| Ok::<_, Infallible>(it.into_bytes())));
     ([(header::CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], Body::from_stream(parts))
         .into_response()
 }

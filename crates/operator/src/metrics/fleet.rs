@@ -10,7 +10,7 @@ use trellis_controller::sample::{Names, OrphanSample, Phase};
 
 use super::families::*;
 use super::source::Source;
-use super::text::Series;
+use super::text::{Part, Series};
 use crate::values::{ConditionTypes, LabelKeys};
 
 pub(super) struct Fleet {
@@ -30,7 +30,7 @@ impl Fleet {
         }
     }
 
-    pub(super) fn runtimes(&self, source: &dyn Source) -> [Vec<String>; 9] {
+    pub(super) fn runtimes(&self, source: &dyn Source) -> [Vec<Part>; 9] {
         let (mut conditions, mut transitions) = (Series::of(CONDITION), Series::of(TRANSITION));
         let (mut provisioning, mut deletion) = (Series::of(PROVISIONING), Series::of(DELETION));
         let (mut info, mut diagnoses) = (Series::of(INFO), Series::of(DIAGNOSIS));
@@ -83,7 +83,7 @@ impl Fleet {
         ]
     }
 
-    pub(super) fn clusters(&self, source: &dyn Source) -> [Vec<String>; 4] {
+    pub(super) fn clusters(&self, source: &dyn Source) -> [Vec<Part>; 4] {
         let (mut issued, mut expiry) =
             (Series::of(KUBECONFIG_ISSUED), Series::of(KUBECONFIG_EXPIRES));
         let (mut kim_state, mut kim_expiry) = (Series::of(KIM_CLUSTER), Series::of(KIM_KUBECONFIG));
@@ -111,7 +111,7 @@ impl Fleet {
     }
 }
 
-pub(super) fn upkeep(source: &dyn Source, expiry_warning: Duration) -> [Vec<String>; 4] {
+pub(super) fn upkeep(source: &dyn Source, expiry_warning: Duration) -> [Vec<Part>; 4] {
     let (mut due, mut expiries) = (Series::of(UPKEEP), Series::of(VERSION_EXPIRES));
     let mut by_version = BTreeMap::new();
     source.runtimes(&mut |runtime| {
@@ -140,7 +140,7 @@ pub(super) fn upkeep(source: &dyn Source, expiry_warning: Duration) -> [Vec<Stri
     [due.finish(), expiries.finish(), versions.finish(), warning.finish()]
 }
 
-pub(super) fn labels(source: &dyn Source, LabelKeys(keys): &LabelKeys) -> Vec<String> {
+pub(super) fn labels(source: &dyn Source, LabelKeys(keys): &LabelKeys) -> Vec<Part> {
     let mut series = Series::of(RUNTIME_LABELS);
     if !keys.is_empty() {
         source.labels(&mut |Names { namespace, name, .. }, labels| {
@@ -154,7 +154,7 @@ pub(super) fn labels(source: &dyn Source, LabelKeys(keys): &LabelKeys) -> Vec<St
     series.finish()
 }
 
-pub(super) fn orphans(orphans: &[OrphanSample]) -> [Vec<String>; 2] {
+pub(super) fn orphans(orphans: &[OrphanSample]) -> [Vec<Part>; 2] {
     let (mut count, mut info) = (Series::of(ORPHANS), Series::of(ORPHAN_INFO));
     count.push([], orphans.len());
     for OrphanSample { shoot, runtime } in orphans {

@@ -30,7 +30,7 @@ use families::*;
 use fleet::Fleet;
 use operations::{Ending, Operations};
 use source::Source;
-use text::Series;
+use text::{Part, Series};
 
 const RECONCILE_BUCKETS: &[f64] = &[0.0001, 0.001, 0.005, 0.025, 0.1, 0.25, 1.0, 2.5, 10.0, 30.0];
 const PROVISIONING_BUCKETS: &[f64] = &[
@@ -127,13 +127,12 @@ impl Metrics {
     }
 
     /// The series of the clusters that Trellis did not create. Only the leader exports them.
-    pub(crate) fn scrape_sources(&self, table: &Table) -> Vec<String> {
+    pub(crate) fn scrape_sources(&self, table: &Table) -> Vec<Part> {
         let clusters = sources::clusters(&table.clusters(), &self.0.fleet.conditions);
         clusters.into_iter().flatten().chain(sources::readable(&table.readable())).collect()
     }
 
-    /// The exposition, in parts: a large fleet's runs to megabytes, and joining them would copy it.
-    pub(crate) fn scrape(&self, source: &dyn Source, leads: bool) -> Vec<String> {
+    pub(crate) fn scrape(&self, source: &dyn Source, leads: bool) -> Vec<Part> {
         let Instruments { registry, fleet, shard, labels, version_expiry_warning, .. } = &*self.0;
         let mut leader = Series::of(LEADER);
         leader.push([shard], u8::from(leads));
@@ -147,8 +146,9 @@ impl Metrics {
         }
         // Encoding fails only on a family without series, and `gather` leaves those out.
         let counted = TextEncoder.encode_to_string(&registry.gather()).unwrap_or_default();
+        let counted = vec![Part::of(&counted)];
 
-        let mut families = vec![vec![counted], leader.finish(), queues.finish(), watches.finish()];
+        let mut families = vec![counted, leader.finish(), queues.finish(), watches.finish()];
         // A standby's caches hold the same fleet, which would then be counted twice.
         if leads {
             families.extend(fleet.runtimes(source));

@@ -8,9 +8,9 @@ use trellis_api::rollout::{Counts, RuntimeRollout};
 use trellis_controller::label::name_or_invalid;
 
 use super::families::{ROLLOUT_PHASE, ROLLOUT_RUNTIMES};
-use super::text::Series;
+use super::text::{Part, Series};
 
-pub(super) fn series(rollouts: &[Arc<RuntimeRollout>]) -> [Vec<String>; 2] {
+pub(super) fn series(rollouts: &[Arc<RuntimeRollout>]) -> [Vec<Part>; 2] {
     let (mut phases, mut runtimes) = (Series::of(ROLLOUT_PHASE), Series::of(ROLLOUT_RUNTIMES));
     for rollout in rollouts {
         let Some(status) = &rollout.status else { continue };

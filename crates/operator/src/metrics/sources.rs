@@ -8,10 +8,10 @@ use trellis_controller::label::name_or_invalid;
 use trellis_sources::{ClusterStatus, Kind};
 
 use super::families::*;
-use super::text::Series;
+use super::text::{Part, Series};
 use crate::values::ConditionTypes;
 
-pub(super) fn clusters(all: &[Arc<ClusterStatus>], exported: &ConditionTypes) -> [Vec<String>; 5] {
+pub(super) fn clusters(all: &[Arc<ClusterStatus>], exported: &ConditionTypes) -> [Vec<Part>; 5] {
     let (mut info, mut conditions) = (Series::of(CLUSTER_INFO), Series::of(CLUSTER_CONDITION));
     let mut diagnoses = Series::of(CLUSTER_DIAGNOSIS);
     let (mut by_state, mut by_cause) = (BTreeMap::new(), BTreeMap::new());
@@ -39,7 +39,7 @@ pub(super) fn clusters(all: &[Arc<ClusterStatus>], exported: &ConditionTypes) ->
     [states.finish(), causes.finish(), info.finish(), conditions.finish(), diagnoses.finish()]
 }
 
-pub(super) fn readable(kinds: &BTreeMap<(Kind, String), bool>) -> Vec<String> {
+pub(super) fn readable(kinds: &BTreeMap<(Kind, String), bool>) -> Vec<Part> {
     let mut series = Series::of(SOURCE_READABLE);
     for ((source, kind), works) in kinds {
         let source = if *source == Kind::Cluster { "cluster-api" } else { "shoots" };

@@ -69,7 +69,9 @@ impl Caches {
     }
 
     fn scrape(&self, arguments: &[&str]) -> String {
-        Metrics::new(Flags::read(arguments).unwrap().metrics()).scrape(self, !self.standby).concat()
+        let metrics = Metrics::new(Flags::read(arguments).unwrap().metrics());
+        let parts = metrics.scrape(self, !self.standby);
+        String::from_utf8(parts.into_iter().flat_map(Part::into_bytes).collect()).unwrap()
     }
 }
 

@@ -4,16 +4,26 @@ use std::fmt::Write;
 
 use super::families::Family;
 
-/// A large fleet's lines run to megabytes. In one growing string they would take twice that, and
-/// the allocator would keep it.
 const PART_BYTES: usize = 32 * 1024;
-/// Room for the line that fills a part.
-const LINE_BYTES: usize = 1024;
+
+/// Some lines, compressed until they are sent. A large fleet's run to megabytes, which the
+/// allocator would keep after the scrape.
+pub(crate) struct Part(Box<[u8]>);
+
+impl Part {
+    pub(super) fn of(lines: &str) -> Self {
+        Self(lz4_flex::compress_prepend_size(lines.as_bytes()).as_slice().into())
+    }
+
+    pub(crate) fn into_bytes(self) -> Vec<u8> {
+        lz4_flex::decompress_size_prepended(&self.0).expect("`of` compressed it")
+    }
+}
 
 /// The lines of one family.
 pub(super) struct Series<const LABELS: usize> {
     family: &'static Family<LABELS>,
-    full: Vec<String>,
+    full: Vec<Part>,
     text: String,
 }
 
@@ -37,8 +47,9 @@ impl<const LABELS: usize> Series<LABELS> {
         let text = &mut self.text;
         if text.is_empty() {
             *text = format!("# HELP {name} {help}\n# TYPE {name} {kind}\n");
-        } else if text.len() > PART_BYTES - LINE_BYTES {
-            self.full.push(std::mem::replace(text, String::with_capacity(PART_BYTES)));
+        } else if text.len() > PART_BYTES {
+            self.full.push(Part::of(text));
+            text.clear();
         }
         text.push_str(name);
         let labels: [&'a str; LABELS] = *labels;
@@ -56,8 +67,8 @@ impl<const LABELS: usize> Series<LABELS> {
         _ = writeln!(text, " {value}");
     }
 
-    pub(super) fn finish(mut self) -> Vec<String> {
-        self.full.push(self.text);
+    pub(super) fn finish(mut self) -> Vec<Part> {
+        self.full.push(Part::of(&self.text));
         self.full
     }
 }
