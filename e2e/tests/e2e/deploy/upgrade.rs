@@ -76,7 +76,11 @@ async fn the_release_is_upgraded_as_documented_and_no_shoot_is_written() {
     bench.run("kubectl delete leases --all").await.success();
     installation.start(DEPLOYMENT).await;
     let upgraded = |it: &Value| it.has("status.deletionPolicy") && it.state() == "Ready";
-    let stored = world.wait_for("running", "the new fields", upgraded).await;
+    // Not from the watch: one that is older than the CRD lives on for a second, and prunes them.
+    let stored = eventually("the new fields", async || {
+        Some(world.runtime("running").await).filter(upgraded)
+    })
+    .await;
     assert_eq!(stored.at("metadata.uid"), running.at("metadata.uid"));
     let history = "kubectl-trellis history broken";
     bench.run_until(history, |it| it.stdout.contains("CredentialsMissing")).await;
