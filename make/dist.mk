@@ -8,7 +8,7 @@ DIST_SUMS = cd "$(DIST)" && sum=$$(command -v sha256sum || echo shasum -a 256) &
 
 # DIST_FROM=FOLDER packs binaries that are built already.
 ifndef DIST_FROM
-DIST_FROM = $(TARGET)/release
+DIST_FROM = $(TARGET)/dist
 dist image: dist-binaries
 endif
 
@@ -21,7 +21,7 @@ image: image-tools ## Pack the operator into an OCI image in dist/ (Linux only)
 	@$(DIST_SUMS)
 
 dist-binaries:
-	$(CARGO) build --release --locked --workspace \
+	$(CARGO) build --profile dist --locked --workspace \
 		--bin trellis-operator --bin kubectl-trellis --bin trellis-sandbox
 
 dist-tools image-tools:
