@@ -79,6 +79,9 @@ fn activity(
     let blocked = of_stage().filter_map(|(member, progress)| match progress {
         Progress::Busy => Some(format!("{} (not Ready yet)", member.name)),
         Progress::Taken(other) => Some(format!("{} (in the rollout {other})", member.name)),
+        Progress::Soaking { .. } => {
+            member.readiness.problem().map(|note| format!("{} ({})", member.name, note.reason))
+        }
         _ => None,
     });
     let soaks = of_stage().filter_map(|(_, progress)| match progress {

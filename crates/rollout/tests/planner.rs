@@ -3,7 +3,7 @@
 use kube::ResourceExt;
 use serde_json::{Value, json};
 use trellis_api::rollout::{Phase, RolloutStatus, RuntimeRollout};
-use trellis_api::{Component, Runtime, SignedDuration, Timestamp, keys};
+use trellis_api::{Cause, Component, Diagnosis, Runtime, SignedDuration, Timestamp, keys};
 use trellis_rollout::{Member, Observation, Plan, Rules, plan};
 
 const START: &str = "2030-01-01T00:00:00Z";
@@ -85,6 +85,17 @@ fn a_runtime_is_done_failed_or_skipped_by_its_status_and_the_time() {
         assert_eq!(format!("{state} {reason}"), expected, "{situation}");
         assert_eq!(step(&mut rollout, &runtimes, minutes).status, None, "{situation}");
     }
+}
+
+#[test]
+fn a_soak_that_cannot_end_names_what_it_waits_for() {
+    let mut rollout = rollout(json!({"stages": [{"name": "a", "soak": "1h"}]}));
+    let mut unseen = runtime("one", "1.30.1", READY, Some("Finished"));
+    let outage = Diagnosis::new(Cause::GardenerUnreachable, "outage", "Gardener does not answer.");
+    unseen.status.as_mut().unwrap().diagnoses.push(outage);
+    step(&mut rollout, &[unseen], 90);
+    let message = &status(&rollout).conditions[0].message;
+    assert_eq!(message, "The stage a waits for one (GardenerUnreachable).");
 }
 
 #[test]
