@@ -14,6 +14,8 @@ const FIRST_FOLLOW_UP: SignedDuration = SignedDuration::from_secs(10);
 const SLOWEST_FOLLOW_UP: SignedDuration = SignedDuration::from_mins(5);
 /// A restart causes no probe for a tenth of an interval, or for this long if that is less.
 const MAX_STARTUP_DELAY: SignedDuration = SignedDuration::from_mins(3);
+const BATCHES_PER_INTERVAL: i32 = 360;
+const MAX_BATCH_SPACING: SignedDuration = SignedDuration::from_secs(5);
 
 /// Adds a probe to a decision that has no other action.
 pub(super) fn when_due<'a>(
@@ -63,13 +65,11 @@ fn due(observed: &Observation, shoot: &Shoot, probe: Probe) -> Timestamp {
         if last.symptoms_hash != probe.symptoms_hash {
             return observed.now();
         }
-        let failing = probe.inside || last.result.unreachable.is_some();
-        let pause = if failing {
-            exponential(FIRST_FOLLOW_UP, last.repeats).min(slowest)
-        } else {
-            interval
+        let about = |pause| after(last.at, jittered(pause, 0.8..1.2, (observed.uid(), last.at)));
+        return match probe.inside || last.result.unreachable.is_some() {
+            true => about(exponential(FIRST_FOLLOW_UP, last.repeats).min(slowest)),
+            false => in_batch(about(interval), interval),
         };
-        return after(last.at, jittered(pause, 0.8..1.2, (observed.uid(), last.at)));
     }
 
     // After a restart the stored result stands, and the fleet's probes spread over an interval.
@@ -87,5 +87,33 @@ fn due(observed: &Observation, shoot: &Shoot, probe: Probe) -> Timestamp {
     };
     let startup_delay = (window / 10).min(MAX_STARTUP_DELAY);
     let turn = jittered(window - startup_delay, 0.0..1.0, observed.uid());
-    after(after(observed.state.first_seen, startup_delay), turn)
+    in_batch(after(after(observed.state.first_seen, startup_delay), turn), window)
+}
+
+/// The start of the next batch. An idle process spends more on waking up for each probe alone.
+fn in_batch(due: Timestamp, interval: SignedDuration) -> Timestamp {
+    let spacing = (interval / BATCHES_PER_INTERVAL).min(MAX_BATCH_SPACING).as_millis() as i64;
+    let early = (-due.as_millisecond()).checked_rem_euclid(spacing).unwrap_or_default();
+    Timestamp::from_millisecond(due.as_millisecond() + early).unwrap_or(due)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn routine_probes_wait_for_a_batch_but_never_for_long() {
+        let at = |time: &str| format!("2030-01-01T00:00:{time}Z").parse::<Timestamp>().unwrap();
+        for (due, seconds, expected) in [
+            ("00.2", 1800, "05"),
+            ("04.9", 1800, "05"),
+            ("05", 1800, "05"),
+            ("06", 86_400, "10"),
+            ("06.01", 36, "06.1"),
+            ("06.01", 0, "06.01"),
+        ] {
+            let interval = SignedDuration::from_secs(seconds);
+            assert_eq!(in_batch(at(due), interval), at(expected), "{due}, every {seconds} s");
+        }
+    }
 }
