@@ -15,18 +15,15 @@ pub fn request_body(shoot: &Value, live: Option<&str>) -> String {
 }
 
 fn encode(value: &Value, live: Option<&RawValue>) -> String {
-    let live = live.map_or("", RawValue::get);
+    let Some(live) = live.map(RawValue::get) else { return as_go_writes(value) };
     let old = serde_json::from_str::<Value>(live).ok();
     match value {
         _ if old.as_ref() == Some(value) => live.to_owned(),
         Value::Object(fields) => {
             let live: BTreeMap<String, &RawValue> = serde_json::from_str(live).unwrap_or_default();
             let fields = fields.iter().map(|(key, value)| {
-                format!(
-                    "{}:{}",
-                    scalar(&key.as_str().into()),
-                    encode(value, live.get(key).copied())
-                )
+                let value = encode(value, live.get(key).copied());
+                format!("{}:{value}", as_go_writes(&key.as_str().into()))
             });
             format!("{{{}}}", Vec::from_iter(fields).join(","))
         }
@@ -39,7 +36,7 @@ fn encode(value: &Value, live: Option<&RawValue>) -> String {
             });
             format!("[{}]", Vec::from_iter(items).join(","))
         }
-        _ => scalar(value),
+        _ => as_go_writes(value),
     }
 }
 
@@ -50,7 +47,7 @@ fn position_of(item: &Value, list: &[Value]) -> Option<usize> {
 }
 
 /// Escapes what Go does. Otherwise the text would be read back in other bytes than are stored.
-fn scalar(value: &Value) -> String {
+fn as_go_writes(value: &Value) -> String {
     let escape = |text: String, c: char| text.replace(c, &format!("\\u{:04x}", u32::from(c)));
     ['<', '>', '&', '\u{2028}', '\u{2029}'].into_iter().fold(value.to_string(), escape)
 }

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use kube::core::TypeMeta;
 use kube::{Resource, ResourceExt};
 use serde::Serialize;
-use serde_json::json;
+use serde_json::{Value, json};
 use trellis_api::{Cause, Diagnosis, Owner};
 
 use super::fenced::{found, send};
@@ -34,13 +35,16 @@ impl ControlPlaneClient {
         object: &K,
         status: &impl Serialize,
     ) -> Result<Option<String>, Failure> {
+        #[derive(Serialize)]
+        struct Body<S> {
+            #[serde(flatten)]
+            types: TypeMeta,
+            metadata: Value,
+            status: S,
+        }
         let name = object.name_any();
-        let body = json!({
-            "apiVersion": K::api_version(&()),
-            "kind": K::kind(&()),
-            "metadata": {"name": name, "resourceVersion": object.resource_version()},
-            "status": status,
-        });
+        let metadata = json!({"name": name, "resourceVersion": object.resource_version()});
+        let body = Body { types: TypeMeta::resource::<K>(), metadata, status };
         self.find(kind.request(&name, Verb::UpdateStatus(encode(&body)))).await
     }
 

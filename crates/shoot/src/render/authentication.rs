@@ -25,7 +25,7 @@ pub fn same_authentication(one: &ConfigMap, other: &ConfigMap) -> bool {
         let read = |text: &str| serde_saphyr::from_str(text).unwrap_or_else(|_| text.into());
         config_map.data.iter().flatten().map(|(key, text)| (key.clone(), read(text))).collect()
     };
-    meaning(one) == meaning(other)
+    one.data == other.data || meaning(one) == meaning(other)
 }
 
 /// Whether an issuer says enough to be used.
