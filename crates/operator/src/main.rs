@@ -36,6 +36,10 @@ const CONTROL_PLANE_TIMEOUT: Duration = Duration::from_secs(10);
 /// How long the reconciles under way get to end. Any of them can be cut short without harm.
 const STOP_TIMEOUT: Duration = Duration::from_secs(8);
 
+/// A reconcile makes many small allocations, on which glibc's allocator spends a fifth of the time.
+#[global_allocator]
+static ALLOCATOR: tikv_jemallocator::Jemalloc = tikv_jemallocator::Jemalloc;
+
 // The work is mostly waiting. Each further thread costs wake-ups, and an allocator arena.
 #[tokio::main(worker_threads = 1)]
 async fn main() -> anyhow::Result<()> {

@@ -1,20 +1,39 @@
 //! Keeps credentials and terminal tricks out of everything that is stored or printed.
 
+use std::cell::RefCell;
+use std::num::NonZero;
 use std::ops::Range;
+
+use lru::LruCache;
 
 use super::normalise::{is_invisible, skip_terminal_code};
 use super::outside::Outside;
 
 const ELLIPSIS: &str = "…";
+const CLEAN_TEXTS: NonZero<usize> = NonZero::new(256).unwrap();
+const LONGEST_CLEAN_TEXT: usize = 256;
+
+thread_local! {
+    /// Texts that needed no change. Each reconcile sanitizes every message of a status, and most of
+    /// those are the same in the whole fleet.
+    static CLEAN: RefCell<LruCache<String, ()>> = LruCache::new(CLEAN_TEXTS).into();
+}
 
 /// Makes outside text fit to store and to print: credentials are redacted, control characters
 /// dropped, and what exceeds `max_bytes` is cut off. Sanitizing again changes nothing.
 pub fn sanitize(text: &str, max_bytes: usize) -> String {
-    // A cut can make a harmless word look like a credential, so go on until nothing changes.
+    let is_short = text.len() <= max_bytes.min(LONGEST_CLEAN_TEXT);
+    if is_short && CLEAN.with_borrow_mut(|texts| texts.get(text).is_some()) {
+        return text.to_owned();
+    }
     let mut clean = sanitize_once(text, max_bytes);
     if clean == text {
+        if is_short {
+            CLEAN.with_borrow_mut(|texts| texts.put(clean.clone(), ()));
+        }
         return clean;
     }
+    // A cut can make a harmless word look like a credential, so go on until nothing changes.
     for _ in 0..8 {
         let again = sanitize_once(&clean, max_bytes);
         if again == clean {
@@ -98,6 +117,15 @@ mod tests {
         for (situation, text, secret) in cases {
             let clean = sanitize(&text, 500);
             assert!(!clean.contains(secret) && clean.contains(REDACTED), "{situation}: {clean}");
+        }
+    }
+
+    #[test]
+    fn an_earlier_call_makes_no_difference() {
+        for _ in 0..2 {
+            assert_eq!(sanitize("the pool is ready", 100), "the pool is ready");
+            assert_eq!(sanitize("the pool is ready", 11), "the pool…");
+            assert_eq!(sanitize("password: hunter2", 100), format!("password: {REDACTED}"));
         }
     }
 
