@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::pin::pin;
+use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::Context;
@@ -15,30 +16,44 @@ use trellis_sandbox::Task;
 use crate::client::Client;
 use crate::wait::TIMEOUT;
 
+type Wanted = fn(&Value) -> bool;
+
 pub(crate) struct FirstSeen {
     seen: watch::Receiver<HashMap<String, Instant>>,
-    _watch: Task,
+    _watch: Arc<Task>,
 }
 
 impl FirstSeen {
     pub(crate) async fn watch(
         client: &Client,
         collection: &str,
-        wanted: impl Fn(&Value) -> bool + Send + 'static,
+        wanted: Wanted,
     ) -> anyhow::Result<Self> {
-        let (objects, (sender, seen)) =
-            (client.watch(collection).await?, watch::channel(HashMap::new()));
-        let watch = Task::spawn(async move {
+        Self::watch_each(client, collection, [wanted]).await.map(|[seen]| seen)
+    }
+
+    /// Several states by one watch, as each further watch is work for the servers.
+    pub(crate) async fn watch_each<const N: usize>(
+        client: &Client,
+        collection: &str,
+        states: [Wanted; N],
+    ) -> anyhow::Result<[Self; N]> {
+        let objects = client.watch(collection).await?;
+        let states = states.map(|wanted| (wanted, watch::Sender::new(HashMap::new())));
+        let seen = states.each_ref().map(|(_, sender)| sender.subscribe());
+        let watch = Arc::new(Task::spawn(async move {
             let mut objects = pin!(objects);
             while let Some(object) = objects.next().await {
                 let Ok(object) = object.inspect_err(|error| eprintln!("{error:#}")) else { return };
-                if wanted(&object) && !sender.borrow().contains_key(object.name()) {
-                    let now = Instant::now();
-                    sender.send_modify(|seen| _ = seen.insert(object.name().to_owned(), now));
+                for (wanted, sender) in &states {
+                    if wanted(&object) && !sender.borrow().contains_key(object.name()) {
+                        let now = Instant::now();
+                        sender.send_modify(|seen| _ = seen.insert(object.name().to_owned(), now));
+                    }
                 }
             }
-        });
-        Ok(Self { seen, _watch: watch })
+        }));
+        Ok(seen.map(|seen| Self { seen, _watch: watch.clone() }))
     }
 
     /// Waits for the object, if need be.

@@ -42,6 +42,11 @@ pub(crate) fn resident(process: u32) -> anyhow::Result<f64> {
     mebibytes(&read(process, "status")?, "VmRSS").context("the process has ended")
 }
 
+/// The part of that which is pages of its binary and libraries, in MiB.
+pub(crate) fn resident_files(process: u32) -> anyhow::Result<f64> {
+    mebibytes(&read(process, "status")?, "RssFile").context("the process has ended")
+}
+
 /// The most that was ever resident, in MiB.
 pub(crate) fn peak_resident(process: u32) -> anyhow::Result<f64> {
     mebibytes(&read(process, "status")?, "VmHWM").context("the process has ended")

@@ -22,10 +22,11 @@ pub(super) async fn shard(harness: &mut Harness) -> Rows {
     let (whole, _) = resident(harness, &[]).await?;
     let selector = format!("--shard-selector=shard={}", Member::TEMPLATE.shard());
     let (part, served) = resident(harness, &["--shard-name=first", &selector]).await?;
+    let files = usage::resident_files(harness.operator.id()?)?;
     harness.operator.stop().await?;
     ensure!(served == harness.size.div_ceil(SHARDS), "the shard serves {served} Runtimes");
     let row = Row::new("One of four shards: resident", part / whole * 100.0, "%", AtMost(45.0))
-        .detail(format!("{part:.0} MiB to {whole:.0} MiB"));
+        .detail(format!("{part:.0} MiB, of which {files:.0} are its binary, to {whole:.0} MiB"));
     Ok(vec![row.set_for(LARGE, harness.size)])
 }
 

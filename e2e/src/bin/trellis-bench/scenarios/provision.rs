@@ -80,10 +80,11 @@ pub(super) async fn burst(harness: &mut Harness) -> Rows {
         anyhow::Ok((started.elapsed(), cpu()?))
     };
     let changes = latency::resize(&harness.admin, changed, SPEC_CHANGE_SPACING, over.notified());
-    let ((took, after), pending) = tokio::try_join!(provision, changes)?;
+    let ((took, after), (pending, delivered)) = tokio::try_join!(provision, changes)?;
     let (ours, servers) = (after[0] - before[0], after[1] - before[1]);
     let peak = usage::peak_resident(operator)?;
-    drop(ready);
+    let breakdown = pending.breakdown(&delivered, &harness.operator.control_plane).await?;
+    drop((ready, delivered));
 
     harness.settle().await?;
     let mut writes = harness.operator.requests().concat();
@@ -103,7 +104,8 @@ pub(super) async fn burst(harness: &mut Harness) -> Rows {
             pending.to_stored(),
             "×",
             AtMost(2.0),
-        ),
+        )
+        .detail(breakdown),
         Row::new("Burst: rate, to a bare client's", percent(bare, took), "%", AtLeast(80.0))
             .detail(format!(
                 "{count} in {took:.1?}, to {bare:.1?}; {landed} of {sent} writes landed"
