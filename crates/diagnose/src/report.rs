@@ -42,6 +42,9 @@ pub struct Input {
     pub read_lines: usize,
     /// Lines of other text. Rules see them too, but finding nothing in them proves nothing.
     pub unread_lines: usize,
+    /// The line of the first object that was read as text, being malformed or too large.
+    #[serde(skip)]
+    pub malformed_object: Option<usize>,
 }
 
 impl Input {

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, anyhow, bail};
 use trellis_api::{Cause, Diagnosis, SignedDuration};
-use trellis_diagnose::{Catalogue, Incident, ReadError, sanitize};
+use trellis_diagnose::{Catalogue, Incident, Input, ReadError, sanitize};
 
 use self::objects::Objects;
 use self::view::{Brief, View, write_success};
@@ -62,6 +62,12 @@ pub(crate) fn run(args: &Args, console: &Console) -> anyhow::Result<Verdict> {
         read(&mut incident, input, console)?;
     }
     let report = objects.report(incident, &catalogue);
+    for Input { file, malformed_object, .. } in &report.inputs {
+        if let Some(line) = malformed_object {
+            let what = "this object is malformed or too large, so it is read as plain text";
+            console.warn(&format!("{file}:{line}: {what}"));
+        }
+    }
     let view = View::of(&report, args.explain);
     console.show(&view, |page| view.write(page))?;
     if let Some(input) = view.unread().filter(|_| report.findings.is_empty()) {

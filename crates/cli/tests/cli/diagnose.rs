@@ -41,6 +41,22 @@ fn files_and_standard_input_are_one_incident() {
 }
 
 #[test]
+fn an_object_that_is_read_as_text_gets_a_warning() {
+    let shoot = "apiVersion: v1\nkind: Shoot\nmetadata: {name: a}\nstatus:\n  lastOperation:\n";
+    let logged = r#"{"msg":"ok","status":1,"owner":{"apiVersion":"v1","kind":"Pod"}}"#;
+    for (situation, text, is_warned) in [
+        ("a tab", format!("{shoot}\tprogress: 1\n"), true),
+        ("a wrong type", format!("{shoot}    progress: '1'\n"), true),
+        ("no fault", format!("{shoot}    progress: 1\n"), false),
+        ("a log that names an object", format!("{logged}\n"), false),
+    ] {
+        let run = diagnose(&[("a", &format!("{CAUSE}{text}"))], "a -o json", "");
+        assert_eq!(causes(&run), json!(["DiskFull"]), "{situation}");
+        assert_eq!(run.stderr.contains("warning: a:2: "), is_warned, "{situation}: {}", run.stderr);
+    }
+}
+
+#[test]
 fn text_gives_the_cause_its_evidence_and_its_fix() {
     let Run { stdout, .. } = diagnose(&[], "", CAUSE);
     for expected in ["DiskFull: ", "password=[redacted]", "Fix ", "docs/causes.md#diskfull"] {

@@ -174,6 +174,13 @@ fn is_object_on_one_line(content: &[u8]) -> bool {
         && memchr::memmem::find(content, b"audit.k8s.io").is_none()
 }
 
+/// For a document that does not parse. A single line is more likely a log record that was cut off.
+pub(super) fn looks_like_object(text: &[u8]) -> bool {
+    ["\n", "apiVersion", "kind"]
+        .iter()
+        .all(|it| memchr::memmem::find(text, it.as_bytes()).is_some())
+}
+
 /// The document as a parser takes it. An item of a JSON list ends with a comma.
 pub(super) fn source(text: &[u8]) -> Cow<'_, str> {
     let text = text.trim_ascii_end();

@@ -24,7 +24,7 @@ pub(super) fn diagnose(catalogue: &Catalogue, value: &Value) -> Option<Vec<Diagn
         return Some(each.collect::<Option<Vec<_>>>()?.concat());
     }
     let (kind, status) = (text(value, "kind"), &value["status"]);
-    let is_object = !kind.is_empty() && value["metadata"].is_object();
+    let is_object = is_object(value);
     let diagnoses = match kind {
         "Status" => return refusal(catalogue, &Status::deserialize(value).ok()?),
         "Event" if is_object => return Some(event(catalogue, value)),
@@ -42,6 +42,10 @@ pub(super) fn diagnose(catalogue: &Catalogue, value: &Value) -> Option<Vec<Diagn
         _ => return None,
     };
     Some(about(value, diagnoses))
+}
+
+pub(super) fn is_object(value: &Value) -> bool {
+    !text(value, "kind").is_empty() && value["metadata"].is_object()
 }
 
 /// The items of a list, or the one object.

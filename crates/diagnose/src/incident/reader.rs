@@ -1,5 +1,6 @@
 //! Sends each part of an input to the reader of objects or to the scanner, and reports on both.
 
+use std::collections::BTreeMap;
 use std::io::Read;
 
 use serde_json::Value;
@@ -39,6 +40,8 @@ pub struct Incident<'a> {
     catalogue: &'a Catalogue,
     scanner: Scanner<'a>,
     names: Vec<String>,
+    /// By input, the line of the first object that was read as text.
+    malformed_objects: BTreeMap<usize, usize>,
     from_objects: Vec<(Place, Sighting)>,
     check_runtime: Option<Check<'a>>,
     observer: Option<Observer<'a>>,
@@ -51,6 +54,7 @@ impl<'a> Incident<'a> {
             catalogue,
             scanner,
             names: Vec::new(),
+            malformed_objects: BTreeMap::new(),
             from_objects: Vec::new(),
             check_runtime: None,
             observer: None,
@@ -115,11 +119,13 @@ impl<'a> Incident<'a> {
     pub fn report(self) -> Report {
         let mut scan = self.scanner.finish();
         scan.sightings.extend(self.from_objects.into_iter().map(|(_, sighting)| sighting));
-        let inputs = self.names.iter().zip(&scan.coverage).map(|(name, coverage)| Input {
+        let inputs = self.names.iter().zip(&scan.coverage).enumerate();
+        let inputs = inputs.map(|(input, (name, coverage))| Input {
             file: name.clone(),
             systems: coverage.scope.names().collect(),
             read_lines: coverage.read_lines,
             unread_lines: coverage.unread_lines,
+            malformed_object: self.malformed_objects.get(&input).copied(),
         });
         let inputs = inputs.collect();
         let finding = |Sighting { diagnosis, place: (input, line), count, .. }, lost_because| {
@@ -148,6 +154,10 @@ impl<'a> Incident<'a> {
         let diagnose = |item| Some((item, object::diagnose(self.catalogue, item)?));
         let items = value.as_ref().map(|it| object::items(it).iter().map(diagnose).collect());
         let Some(items): Option<Vec<_>> = items.flatten() else {
+            let is_object = |value: &Value| object::items(value).iter().any(object::is_object);
+            if value.as_ref().map_or_else(|| document::looks_like_object(text), is_object) {
+                self.malformed_objects.entry(self.names.len()).or_insert(line);
+            }
             return self.scanner.text(line, text);
         };
         self.scanner.skip(text);
