@@ -3,8 +3,10 @@
 use std::time::{Duration, Instant};
 
 use futures::{StreamExt, TryStreamExt, stream};
+use k8s_openapi::jiff::Timestamp;
 use serde_json::Value;
 use tokio::sync::Notify;
+use trellis_e2e::Json;
 
 use super::requests::{count_by_kind, describe, is_write};
 use super::sizes::SMALL;
@@ -12,7 +14,7 @@ use super::{bare, latency};
 use crate::first_seen::FirstSeen;
 use crate::fleet::Member;
 use crate::harness::{Harness, has_succeeded, is_ready};
-use crate::paths::{RUNTIMES, SHOOTS};
+use crate::paths::{INCIDENTS, RUNTIMES, SHOOTS};
 use crate::report::Target::{AtLeast, AtMost};
 use crate::report::{Row, Rows, median, percentile};
 use crate::usage;
@@ -70,6 +72,7 @@ pub(super) async fn burst(harness: &mut Harness) -> Rows {
     let ready = FirstSeen::watch(&harness.admin, RUNTIMES, is_ready).await?;
     let cpu = || anyhow::Ok([usage::cpu(&[operator])?, usage::cpu(&harness.servers())?]);
 
+    let began_at = Timestamp::now();
     let (started, before, over) = (Instant::now(), cpu()?, Notify::new());
     let provision = async {
         submit(harness, &manifests).await?;
@@ -89,15 +92,18 @@ pub(super) async fn burst(harness: &mut Harness) -> Rows {
     harness.settle().await?;
     let mut writes = harness.operator.requests().concat();
     harness.operator.stop().await?;
-    writes.retain(is_write);
+    // Incidents have a row of their own.
+    writes.retain(|request| is_write(request) && request.resource != "runtimeincidents");
     let sent = writes.len();
     // A write that was refused is the operator's own waste.
     writes.retain(|write| write.code.is_some_and(|code| code < 300));
+    let incidents = incidents_since(harness, began_at).await?;
     let others = harness.new_members(count);
     let bare = bare::provision(harness, others, count_by_kind(&writes)).await?;
 
     let (landed, percent) = (writes.len(), |a: Duration, b| a.div_duration_f64(b) * 100.0);
     let rows = [
+        incidents,
         pending.p99("Spec change to Pending in a burst", 1000),
         Row::new(
             "Spec change to Pending in a burst, to the patch",
@@ -114,4 +120,13 @@ pub(super) async fn burst(harness: &mut Harness) -> Rows {
             .detail(format!("{ours:.1?} to {servers:.1?}; at most {peak:.0} MiB resident")),
     ];
     Ok(rows.map(|row| row.set_for(SMALL, count)).into())
+}
+
+/// Nothing is meant to fail, and a Runtime that does may hold the whole burst up.
+async fn incidents_since(harness: &Harness, time: Timestamp) -> anyhow::Result<Row> {
+    let list = harness.admin.get(INCIDENTS).await?;
+    let is_new = |it: &&Value| it.text("spec.since").parse().is_ok_and(|at: Timestamp| at >= time);
+    let incidents = Vec::from_iter(list.items("items").iter().filter(is_new));
+    let first = incidents.first().map(|incident| incident["spec"].to_string());
+    Ok(Row::count("Burst: incidents", incidents.len(), 0).detail(first.unwrap_or_default()))
 }
